@@ -1,0 +1,33 @@
+import type { Clock } from "./clock.ts";
+import { formatDuration } from "./duration.ts";
+import { WatchError } from "./error.ts";
+
+/**
+ * Runs work that may never settle. At the timeout, or when `signal` aborts, the work's own signal
+ * is aborted and the promise rejects at once, whether or not the work takes notice.
+ */
+export function within<Value>(
+  limit: { what: string; timeout: number; clock: Clock; signal?: AbortSignal | undefined },
+  work: (signal: AbortSignal) => Value | Promise<Value>,
+): Promise<Value> {
+  const { what, timeout, clock, signal } = limit;
+  return new Promise<Value>((resolve, reject) => {
+    const controller = new AbortController();
+    const finish = () => {
+      cancelTimer();
+      signal?.removeEventListener("abort", stop);
+    };
+    const cut = (error: WatchError) => {
+      finish();
+      reject(error);
+      controller.abort(error);
+    };
+    const stop = () => cut(new WatchError("stopped", `${what} was stopped.`));
+    const cancelTimer = clock.after(timeout, () =>
+      cut(new WatchError("timeout", `${what} timed out after ${formatDuration(timeout)}.`)),
+    );
+    if (signal?.aborted) return stop();
+    signal?.addEventListener("abort", stop);
+    new Promise<Value>((settle) => settle(work(controller.signal))).finally(finish).then(resolve, reject);
+  });
+}

@@ -1,0 +1,113 @@
+import { ok } from "neverthrow";
+import { hashText } from "./hash.ts";
+import { type Json, stableJson } from "./json.ts";
+import { clip, hideCredentials } from "./text.ts";
+import { formatTime, type Instant } from "./time.ts";
+
+interface Taken {
+  /** The command, URL or label that gives this reading again. It holds no secret. */
+  readonly source: string;
+  /** When it was taken, in ISO 8601. */
+  readonly at: string;
+}
+
+/** A poll that gave a value. */
+export interface Measured<Value = unknown> extends Taken {
+  readonly measured: true;
+  /** The value after `select`, masks and sorting. */
+  readonly value: Value;
+  /** What the probe gave before them. */
+  readonly raw: unknown;
+  /** The value as lines: text as it is, anything else as indented JSON with sorted keys. */
+  readonly text: string;
+  /** Equal for two readings exactly when they are the same state. */
+  readonly fingerprint: string;
+  readonly exit?: number;
+  readonly status?: number;
+  /** Present when the probe is a stream, which gives new items in place of a state. */
+  readonly stream?: StreamBatch;
+}
+
+/** A poll that failed. It is never a value. */
+export interface Unmeasured extends Taken {
+  readonly measured: false;
+  readonly error: string;
+}
+
+/** One result of a check, with its time. Narrow it on `measured`. */
+export type Reading<Value = unknown> = Measured<Value> | Unmeasured;
+
+export interface StreamBatch {
+  readonly items: readonly string[];
+  /** Where the next poll starts. It is stored with the items, and handed back to the probe. */
+  readonly cursor: Json;
+  /** Something the reader should know, such as that items may have been missed. */
+  readonly note?: string;
+}
+
+export interface ReadingOptions {
+  /** Default: now. */
+  at?: Instant;
+  source?: string;
+  raw?: unknown;
+  /** A command's exit code, which is part of the state. */
+  exit?: number;
+  /** An HTTP status, which is part of the state. */
+  status?: number;
+}
+
+export const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
+
+/**
+ * Fingerprints a value for the gate. A value that JSON would flatten, such as a `Map` or `NaN`,
+ * gives an unmeasured reading that says why.
+ *
+ * @example const { wake } = observe(gate, { deploy: await toReading("READY") }, Date.now());
+ */
+export async function toReading<Value>(value: Value, options: ReadingOptions = {}): Promise<Reading<Value>> {
+  const json = typeof value === "string" ? ok(value) : stableJson(value);
+  if (json.isErr()) return failedReading(json.error.message, options);
+  const canonical = json.value;
+  if (canonical.length > MAX_OUTPUT_BYTES) {
+    return failedReading("The value is over the limit of 16 MiB. Select a smaller part of it.", options);
+  }
+
+  const { exit, status, raw = value } = options;
+  const code = exit ?? status;
+  return {
+    measured: true,
+    value,
+    raw,
+    text: typeof value === "object" ? JSON.stringify(JSON.parse(canonical), null, 2) : canonical,
+    fingerprint: (await hashText(canonical)) + (code === undefined ? "" : `:${code}`),
+    ...(exit !== undefined && { exit }),
+    ...(status !== undefined && { status }),
+    ...taken(options),
+  };
+}
+
+/** The reading for a poll that failed. */
+export function failedReading(error: string, options: ReadingOptions = {}): Unmeasured {
+  return { measured: false, error: hideCredentials(clip(error, 2000)), ...taken(options) };
+}
+
+/** The reading for a poll of a stream. Every item is news, so a stream has one state: readable. */
+export function streamReading(
+  stream: StreamBatch,
+  options: ReadingOptions = {},
+): Measured<readonly string[]> {
+  const { items } = stream;
+  return {
+    measured: true,
+    value: items,
+    raw: items,
+    text: "",
+    fingerprint: "stream",
+    stream,
+    ...taken(options),
+  };
+}
+
+function taken({ source = "the caller", at = Date.now() }: ReadingOptions): Taken {
+  return { source, at: formatTime(at) };
+}

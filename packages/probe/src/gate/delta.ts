@@ -1,0 +1,81 @@
+import { oneLine } from "@watch/core/internal";
+import { hasNews } from "./backlog.ts";
+import type { Move } from "./move.ts";
+import { textOf, type ValueState } from "./state.ts";
+
+const MAX_LINES = 20;
+
+/** What moved in one check since it was last told. */
+export interface Change {
+  check: string;
+  /** The text of the last value told, or `null` if there has been none. */
+  from: string | null;
+  /** The text of the state now, or `null` for cannot-measure. */
+  to: string | null;
+  /** Lines, or a stream's items. */
+  added: string[];
+  removed: string[];
+  /** How many lines or items are left out of `added` and `removed`. */
+  more?: number;
+  /** Why the check cannot be measured. */
+  error?: string;
+  /** What moved other than lines: the exit code, the status, the order, or being measurable again. */
+  note?: string;
+}
+
+export function describeMove(move: Move): Change {
+  const { check, from, to, backlog } = move;
+  const lines = hasNews(backlog)
+    ? { added: backlog.items, removed: [], more: backlog.dropped }
+    : lineDelta(from?.text ?? "", textOf(to) ?? from?.text ?? "");
+  const { added, removed, more } = lines;
+  const note = to.kind === "value" ? notesOn(move, to, added.length + removed.length > 0).join("; ") : "";
+  return {
+    check,
+    from: textOf(from),
+    to: textOf(to),
+    added,
+    removed,
+    ...(more > 0 && { more }),
+    ...(to.kind !== "value" && { error: to.error }),
+    ...(note !== "" && { note }),
+  };
+}
+
+function notesOn({ from, wasBlind, via, backlog }: Move, to: ValueState, linesMoved: boolean): string[] {
+  const notes = wasBlind ? ["measurable again"] : [];
+  if (backlog?.note !== undefined) notes.push(backlog.note);
+  if (from === null || backlog) return notes;
+  if (from.exit !== to.exit) notes.push(`exit code ${from.exit ?? "none"} → ${to.exit ?? "none"}`);
+  if (from.status !== to.status) notes.push(`status ${from.status ?? "none"} → ${to.status ?? "none"}`);
+  if (!linesMoved && from.text !== to.text) notes.push("the order changed");
+  if (via && !wasBlind && from.fingerprint === to.fingerprint) {
+    notes.push(`back again after ${oneLine(textOf(via) ?? via.kind, 80)}`);
+  }
+  return notes;
+}
+
+/** Compares two texts as bags of lines, in linear time, so a line that only changed place is not listed. */
+export function lineDelta(from: string, to: string): { added: string[]; removed: string[]; more: number } {
+  const unmatched = new Map<string, number>();
+  for (const line of linesOf(from)) unmatched.set(line, (unmatched.get(line) ?? 0) + 1);
+
+  const added: string[] = [];
+  for (const line of linesOf(to)) {
+    const left = unmatched.get(line);
+    if (left) unmatched.set(line, left - 1);
+    else added.push(line);
+  }
+  const removed: string[] = [];
+  for (const [line, left] of unmatched) for (let copy = 0; copy < left; copy++) removed.push(line);
+
+  // Each side may use the room that the other does not need.
+  const shownRemoved = removed.slice(0, Math.max(MAX_LINES / 2, MAX_LINES - added.length));
+  const shownAdded = added.slice(0, MAX_LINES - shownRemoved.length);
+  const more = added.length + removed.length - shownAdded.length - shownRemoved.length;
+  return { added: shownAdded, removed: shownRemoved, more };
+}
+
+function linesOf(text: string): string[] {
+  return text === "" ? [] : text.split(/\r?\n/);
+}

@@ -1,0 +1,68 @@
+import type { Instant } from "@watch/core";
+import { orThrow, validate } from "@watch/core/internal";
+import * as z from "zod/mini";
+import { type Bounds, boundsSchema, limitsSchema } from "./bounds.ts";
+import { type Move, tellTrack } from "./move.ts";
+import { cannotMeasure } from "./state.ts";
+import { shiftTrack, type Track, trackSchema, withStateTold } from "./track.ts";
+
+/** The gate's whole state, as plain JSON. Parse it with this when you load it. */
+export const gateSchema = z.object({
+  format: z.literal(1),
+  limits: limitsSchema,
+  tracks: z.record(z.string(), trackSchema),
+  /** The times of the wakes that count against the budget. */
+  wakes: z.array(z.number()),
+  /** Unchanged polls in a row. */
+  dry: z.int(),
+  polledAt: z.nullable(z.number()),
+  ended: z.boolean(),
+});
+export type Gate = z.infer<typeof gateSchema>;
+
+/**
+ * A gate that has seen nothing. Wrong bounds throw.
+ *
+ * @example let gate = createGate({ budget: 6, settle: "10m" });
+ */
+export function createGate(bounds: Bounds = {}): Gate {
+  const limits = orThrow(validate(boundsSchema, bounds, "bad-bounds", "bounds"));
+  return { format: 1, limits, tracks: {}, wakes: [], dry: 0, polledAt: null, ended: false };
+}
+
+/**
+ * Makes the whole board told, without spending budget. Call it when a handler is given the board
+ * for a reason of its own, such as a retry or a timer.
+ */
+export function tell(gate: Gate, now: Instant): { gate: Gate; moves: Move[] } {
+  // A handler that is shown a check with no value yet must hear when it gets one.
+  const shown = mapTracks(gate, (track) =>
+    track.state === null && track.failing !== null
+      ? withStateTold(track, cannotMeasure(track.failing), +now)
+      : track,
+  );
+  return tellChanges(shown, +now);
+}
+
+export function tellChanges(gate: Gate, now: number): { gate: Gate; moves: Move[] } {
+  const moves: Move[] = [];
+  const told = mapTracks(gate, (before, check) => {
+    const { track, move } = tellTrack(check, before, now);
+    if (move) moves.push(move);
+    return track;
+  });
+  return { gate: told, moves };
+}
+
+/** When the clock has gone back, every stored time goes back with it, so none holds up a wake. */
+export function rewindGate(gate: Gate, now: number): Gate {
+  if (gate.polledAt === null || now >= gate.polledAt) return gate;
+  const by = now - gate.polledAt;
+  const wakes = gate.wakes.map((at) => at + by);
+  return { ...mapTracks(gate, (track) => shiftTrack(track, by)), wakes, polledAt: now };
+}
+
+export function mapTracks(gate: Gate, change: (track: Track, check: string) => Track): Gate {
+  const tracks = Object.entries(gate.tracks).map(([check, track]) => [check, change(track, check)] as const);
+  return { ...gate, tracks: Object.fromEntries(tracks) };
+}

@@ -1,0 +1,44 @@
+import * as z from "zod/mini";
+import { backlogSchema, emptyBacklog, hasNews, joinBacklogs } from "./backlog.ts";
+import { CANNOT_MEASURE, stateSchema, valueStateSchema } from "./state.ts";
+import { differs, type Track, withStateTold } from "./track.ts";
+
+/** One check's way from its told state to the state that a wake carries. A `Change` is its description. */
+export const moveSchema = z.object({
+  check: z.string(),
+  from: z.nullable(valueStateSchema),
+  /** Whether cannot-measure was told after `from`. */
+  wasBlind: z.boolean(),
+  to: stateSchema,
+  /** What an earlier attempt at the same wake carried. */
+  via: z.optional(stateSchema),
+  backlog: z.optional(backlogSchema),
+});
+export type Move = z.infer<typeof moveSchema>;
+
+/** Makes a check's state told, and gives the move if there was one. */
+export function tellTrack(check: string, track: Track, now: number): { track: Track; move?: Move } {
+  const { state, stream } = track;
+  const backlog = stream?.backlog;
+  if (state === null || !(differs(track) || hasNews(backlog))) return { track };
+
+  const told = withStateTold(track, state, now);
+  const move = { check, from: track.toldValue, wasBlind: track.told === CANNOT_MEASURE, to: state };
+  return stream
+    ? { track: { ...told, stream: { ...stream, backlog: emptyBacklog } }, move: { ...move, backlog } }
+    : { track: told, move };
+}
+
+/** Runs each older move on to where the newer one for its check ends. */
+export function joinMoves(older: readonly Move[], newer: readonly Move[]): Move[] {
+  const joined = new Map(older.map((move) => [move.check, move]));
+  for (const move of newer) {
+    const first = joined.get(move.check);
+    const backlog = move.backlog && joinBacklogs(first?.backlog ?? emptyBacklog, move.backlog);
+    joined.set(
+      move.check,
+      first ? { ...first, to: move.to, via: first.to, ...(backlog && { backlog }) } : move,
+    );
+  }
+  return [...joined.values()];
+}

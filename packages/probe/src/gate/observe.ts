@@ -1,0 +1,141 @@
+import type { Instant, Reading } from "@watch/core";
+import { count, formatTime, own } from "@watch/core/internal";
+import { counting, spentUntil } from "./budget.ts";
+import { describeMove } from "./delta.ts";
+import type { GateEvent, GateWake, QuietEvent } from "./events.ts";
+import { type Gate, rewindGate, tellChanges } from "./gate.ts";
+import type { Move } from "./move.ts";
+import { textOf } from "./state.ts";
+import { advance, differs, newTrack, type Step, wantsWake } from "./track.ts";
+
+export interface Observation {
+  /** The next state. A wake's changes count as told in it, so save it once the wake is handled or stored. */
+  gate: Gate;
+  wake?: GateWake;
+  /** The wake's changes in a form that can be stored, and joined with newer ones for a retry. */
+  moves: Move[];
+  /** Every sighting and wake. It is empty for an unchanged poll. */
+  journal: GateEvent[];
+}
+
+export interface ObserveOptions {
+  /** Whether the stop-when condition holds. If so, this poll is the last. */
+  stop?: boolean;
+  /** Set while an earlier wake is pending: news is held, and journaled as held until this time. */
+  busyUntil?: Instant;
+}
+
+interface Polled {
+  check: string;
+  step: Step;
+  /** Whether this poll brought something to tell, or made what was suppressed due. */
+  fresh: boolean;
+}
+
+/**
+ * Takes one poll, and decides whether it is news. Pure: the same arguments give the same answer.
+ *
+ * @example
+ * const { gate: next, wake } = observe(gate, { deploy: await toReading(state) }, Date.now());
+ * if (wake) await askTheAgent(wake.changes);
+ */
+export function observe(
+  previous: Gate,
+  readings: Readonly<Record<string, Reading>>,
+  at: Instant,
+  options: ObserveOptions = {},
+): Observation {
+  if (previous.ended) return { gate: previous, moves: [], journal: [] };
+  const now = +at;
+  const { gate, polled } = advanceAll(rewindGate(previous, now), readings, now);
+  const { budget, dryStop } = gate.limits;
+
+  if (options.stop) return end(gate, polled, now, "done", "stop-when held");
+  if (dryStop !== null && gate.dry >= dryStop) {
+    return end(gate, polled, now, "ended", `dry-stop: ${count(gate.dry, "unchanged poll")} in a row`);
+  }
+
+  const due = polled.some(({ step }) => step.kind !== "skipped" && wantsWake(step.track));
+  if (!due) return { gate, moves: [], journal: quietEvents(polled, now, "suppressed") };
+
+  const heldUntil = spentUntil(gate.wakes, budget, now) ?? options.busyUntil;
+  if (heldUntil !== undefined) return { gate, moves: [], journal: quietEvents(polled, now, { heldUntil }) };
+
+  const wakes = [...counting(gate.wakes, now), now];
+  const quietUntil = spentUntil(wakes, budget, now);
+  return wake({ ...gate, wakes }, polled, now, {
+    event: "change",
+    ...(quietUntil !== undefined && { quietUntil: formatTime(quietUntil) }),
+  });
+}
+
+function advanceAll(gate: Gate, readings: Readonly<Record<string, Reading>>, now: number) {
+  let tracks = gate.tracks;
+  const polled = Object.entries(readings).map(([check, reading]): Polled => {
+    const before = own(gate.tracks, check) ?? newTrack(now);
+    const step = advance(before, reading, now, gate.limits);
+    tracks = { ...tracks, [check]: step.track };
+    const arrived = reading.measured && Boolean(reading.stream?.items.length);
+    return { check, step, fresh: step.kind === "sighting" || arrived || (step.track.due && !before.due) };
+  });
+  return { gate: { ...gate, tracks, dry: dryStreak(gate.dry, polled), polledAt: now }, polled };
+}
+
+/** A poll that could not measure everything neither adds to the streak nor breaks it. */
+function dryStreak(streak: number, polled: readonly Polled[]): number {
+  let counts = polled.length > 0;
+  for (const { step } of polled) {
+    if (step.kind === "baseline" || step.kind === "sighting") return 0;
+    if (step.track.failing !== null) counts = false;
+    else if (step.kind === "steady" && !step.dry) return 0;
+  }
+  return counts ? streak + 1 : streak;
+}
+
+function end(
+  gate: Gate,
+  polled: Polled[],
+  now: number,
+  event: "done" | "ended",
+  reason: string,
+): Observation {
+  return wake({ ...gate, ended: true }, polled, now, { event, reason });
+}
+
+type Occasion = { event: "change"; quietUntil?: string } | { event: "done" | "ended"; reason: string };
+
+function wake(before: Gate, polled: Polled[], now: number, occasion: Occasion): Observation {
+  const { gate, moves } = tellChanges(before, now);
+  const wake: GateWake = { ...occasion, wake: true, at: formatTime(now), changes: moves.map(describeMove) };
+  return { gate, wake, moves, journal: [...quietEvents(polled, now, "told"), wake] };
+}
+
+/** The journal lines for what a poll saw, other than what its wake carries. */
+function quietEvents(
+  polled: readonly Polled[],
+  now: number,
+  news: "told" | "suppressed" | { heldUntil: Instant },
+): QuietEvent[] {
+  const events: QuietEvent[] = [];
+  for (const { check, step, fresh } of polled) {
+    if (step.kind === "steady" && !fresh) continue;
+    const line = { wake: false, at: formatTime(now), check } as const;
+    const state = textOf(step.track.state);
+    if (step.kind === "skipped") {
+      events.push({ event: "poll-failed", ...line, error: step.error });
+    } else if (step.kind === "baseline") {
+      events.push({ event: "baseline", ...line, state });
+    } else if (typeof news === "object" && wantsWake(step.track)) {
+      events.push({ event: "held", ...line, state, until: formatTime(news.heldUntil) });
+    } else if (step.kind === "sighting" && !(news === "told" && differs(step.track))) {
+      events.push({
+        event: "repeat",
+        ...line,
+        state,
+        seen: step.entry.seen,
+        until: formatTime(step.entry.until),
+      });
+    }
+  }
+  return events;
+}

@@ -1,0 +1,41 @@
+import type { Measured } from "@watch/core";
+import * as z from "zod/mini";
+
+export const valueStateSchema = z.object({
+  kind: z.literal("value"),
+  fingerprint: z.string(),
+  text: z.string(),
+  /** Whether `text` is JSON for a value that was not a string. */
+  json: z.boolean(),
+  exit: z.optional(z.number()),
+  status: z.optional(z.number()),
+});
+export type ValueState = z.infer<typeof valueStateSchema>;
+
+export const CANNOT_MEASURE = "cannot-measure";
+
+/** What a check is in: a value, or cannot-measure, which is one state whatever its cause. */
+export const stateSchema = z.discriminatedUnion("kind", [
+  valueStateSchema,
+  z.object({ kind: z.literal(CANNOT_MEASURE), fingerprint: z.literal(CANNOT_MEASURE), error: z.string() }),
+]);
+export type State = z.infer<typeof stateSchema>;
+
+export function valueState({ fingerprint, text, value, exit, status }: Measured): ValueState {
+  return {
+    kind: "value",
+    fingerprint,
+    text,
+    json: typeof value !== "string",
+    ...(exit !== undefined && { exit }),
+    ...(status !== undefined && { status }),
+  };
+}
+
+export function cannotMeasure(error: string): State {
+  return { kind: CANNOT_MEASURE, fingerprint: CANNOT_MEASURE, error };
+}
+
+export function textOf(state: State | null): string | null {
+  return state?.kind === "value" ? state.text : null;
+}

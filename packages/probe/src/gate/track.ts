@@ -1,0 +1,134 @@
+import type { Reading } from "@watch/core";
+import { jsonSchema } from "@watch/core/internal";
+import * as z from "zod/mini";
+import { backlogSchema, emptyBacklog, hasNews, joinBacklogs } from "./backlog.ts";
+import type { Limits } from "./bounds.ts";
+import { type Entry, emptyRegister, markTold, registerSchema, shiftRegister, sight } from "./register.ts";
+import { cannotMeasure, type State, stateSchema, valueState, valueStateSchema } from "./state.ts";
+
+/** Everything that the gate remembers about one check. */
+export const trackSchema = z.object({
+  state: z.nullable(stateSchema),
+  /** The last poll that counted. A lone failure does not. */
+  at: z.number(),
+  /** The fingerprint of the told state. */
+  told: z.nullable(z.string()),
+  /** The last value told, which deltas run from. It outlasts a spell of cannot-measure. */
+  toldValue: z.nullable(valueStateSchema),
+  register: registerSchema,
+  /** How long, on balance, the told state has been wrong. */
+  lag: z.number(),
+  /** Whether `state` is news that is waiting for its wake. */
+  due: z.boolean(),
+  /** The cause, while polls are failing. */
+  failing: z.nullable(z.string()),
+  /** A state that has not held for `confirm` yet. */
+  candidate: z.nullable(z.object({ fingerprint: z.string(), since: z.number() })),
+  stream: z.optional(z.object({ cursor: jsonSchema, backlog: backlogSchema })),
+});
+export type Track = z.infer<typeof trackSchema>;
+
+export function newTrack(now: number): Track {
+  return {
+    state: null,
+    at: now,
+    told: null,
+    toldValue: null,
+    register: emptyRegister,
+    lag: 0,
+    due: false,
+    failing: null,
+    candidate: null,
+  };
+}
+
+/** What one poll was, for one check. */
+export type Step =
+  | { kind: "skipped"; track: Track; error: string }
+  | { kind: "baseline"; track: Track }
+  | { kind: "sighting"; track: Track; entry: Entry }
+  /** No sighting. It is `dry` if it measured just what the poll before it did. */
+  | { kind: "steady"; track: Track; dry: boolean };
+
+export function differs(track: Track): boolean {
+  return track.state !== null && track.state.fingerprint !== track.told;
+}
+
+/** Takes one poll into a check's track. */
+export function advance(before: Track, reading: Reading, now: number, limits: Limits): Step {
+  if (!reading.measured && before.failing === null) {
+    return { kind: "skipped", track: { ...before, failing: reading.error }, error: reading.error };
+  }
+
+  const polled = reading.measured ? valueState(reading) : cannotMeasure(reading.error);
+  const elapsed = now - before.at;
+  const track: Track = {
+    ...before,
+    at: now,
+    failing: reading.measured ? null : reading.error,
+    lag: before.told === null ? 0 : Math.max(0, before.lag + (differs(before) ? elapsed : -elapsed)),
+    candidate: null,
+  };
+  const batch = reading.measured ? reading.stream : undefined;
+  if (batch) {
+    const arrived = { items: [...batch.items], dropped: 0, note: batch.note };
+    track.stream = {
+      cursor: batch.cursor,
+      backlog: joinBacklogs(before.stream?.backlog ?? emptyBacklog, arrived),
+    };
+  }
+
+  if (polled.kind === "value" && before.told === null) {
+    const { register } = sight(before.register, polled.fingerprint, before.at, now, limits);
+    return { kind: "baseline", track: withStateTold({ ...track, register }, polled, now) };
+  }
+
+  const previous = before.candidate ?? before.state;
+  const dry = reading.measured && polled.fingerprint === previous?.fingerprint && !batch?.items.length;
+  if (polled.fingerprint === before.state?.fingerprint) {
+    if (elapsed >= limits.forgetAfter) track.register = emptyRegister;
+    return { kind: "steady", track: settled({ ...track, state: polled }, limits), dry };
+  }
+
+  const since = polled.fingerprint === before.candidate?.fingerprint ? before.candidate.since : now;
+  if (now - since < limits.confirm) {
+    const candidate = { fingerprint: polled.fingerprint, since };
+    return { kind: "steady", track: settled({ ...track, candidate }, limits), dry };
+  }
+
+  const { register, entry, due } = sight(before.register, polled.fingerprint, before.at, now, limits);
+  const sighted = { ...track, state: polled, register, due: due && polled.fingerprint !== track.told };
+  return { kind: "sighting", track: settled(sighted, limits), entry };
+}
+
+/** A suppressed state becomes news once the told state has been wrong for `settle`. */
+function settled(track: Track, { settle }: Limits): Track {
+  const overdue = !track.due && settle !== null && track.lag >= settle && differs(track);
+  return overdue ? { ...track, due: true } : track;
+}
+
+export function wantsWake(track: Track): boolean {
+  return track.due || hasNews(track.stream?.backlog);
+}
+
+export function withStateTold(track: Track, state: State, now: number): Track {
+  return {
+    ...track,
+    state,
+    told: state.fingerprint,
+    toldValue: state.kind === "value" ? state : track.toldValue,
+    register: markTold(track.register, state.fingerprint, now),
+    lag: 0,
+    due: false,
+  };
+}
+
+export function shiftTrack(track: Track, by: number): Track {
+  const { at, register, candidate } = track;
+  return {
+    ...track,
+    at: at + by,
+    register: shiftRegister(register, by),
+    candidate: candidate && { ...candidate, since: candidate.since + by },
+  };
+}

@@ -1,0 +1,10 @@
+export { fromFunction } from "./function.ts";
+export type { Bounds } from "./gate/bounds.ts";
+export type { Change } from "./gate/delta.ts";
+export type { GateEvent, GateWake, QuietEvent } from "./gate/events.ts";
+export { createGate, type Gate, gateSchema, tell } from "./gate/gate.ts";
+export type { Move } from "./gate/move.ts";
+export { type Observation, type ObserveOptions, observe } from "./gate/observe.ts";
+export { beginAttempt, failAttempt, openPending, type Pending, pendingSchema } from "./gate/pending.ts";
+export { type PollContext, type PollOptions, type Probe, poll } from "./probe.ts";
+export { type WakeFacts, wakeText } from "./wake-text.ts";

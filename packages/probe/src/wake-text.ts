@@ -1,0 +1,65 @@
+import { oneLine } from "@watch/core/internal";
+import type { Change } from "./gate/delta.ts";
+
+/** A host that turns each line into an event may cut longer ones. */
+const MAX_LENGTH = 500;
+
+/** The fields of a wake line that its text shows. */
+export interface WakeFacts {
+  event: string;
+  watch: string;
+  at: string;
+  changes?: readonly Change[];
+  reason?: string;
+  quietUntil?: string;
+  id?: string;
+  attempt?: number;
+}
+
+/**
+ * A wake as one inert line of at most 500 characters. Only watched text is ever cut.
+ *
+ * @example wakeText({ ...wake, watch: "deploy" }) // "CHANGE deploy: BUILDING → ERROR (2026-08-09T18:12:00Z)"
+ */
+export function wakeText(wake: WakeFacts): string {
+  const { event, watch, at, changes = [], reason, quietUntil, id, attempt = 1 } = wake;
+  const head = `${event.toUpperCase()} ${watch}`;
+  const facts = [at, id && `wake ${id}`, attempt > 1 && `attempt ${attempt}`].filter(Boolean).join(", ");
+  const tail = ` (${facts})${quietUntil ? ` QUIET until ${quietUntil}` : ""}`;
+
+  const room = MAX_LENGTH - head.length - tail.length - ": ".length;
+  const each = Math.max(60, Math.floor(room / (changes.length + (reason ? 1 : 0))) - "; ".length);
+  const parts = changes.map((change) => {
+    const name = change.check === watch && changes.length === 1 ? "" : `${change.check}: `;
+    return oneLine(name + changeText(change, each - name.length), each);
+  });
+  const body = oneLine([reason, ...parts].filter(Boolean).join("; "), room);
+  return `${head}${body === "" ? "" : `: ${body}`}${tail}`;
+}
+
+/** One check's change in about `room` characters: `A → B` for short states, else the lines that moved. */
+export function changeText({ from, to, added, removed, more = 0, error, note }: Change, room = 200): string {
+  const suffix = note === undefined ? "" : ` [${oneLine(note, 120)}]`;
+  const space = Math.max(20, room - suffix.length);
+  if (to === null) return oneLine(`cannot measure: ${error}`, space);
+
+  const show = (text: string | null, max: number) =>
+    text === "" ? "(empty)" : oneLine(text ?? "(none)", max);
+  if (added.length + removed.length === 0) return show(to, Math.min(space, 80)) + suffix;
+  if (from !== to && !from?.includes("\n") && !to.includes("\n")) {
+    const before = show(from, Math.floor(space / 2) - 2);
+    return `${before} → ${show(to, space - before.length - 3)}${suffix}`;
+  }
+
+  const lines = [...added.map((line) => `+ ${line.trim()}`), ...removed.map((line) => `- ${line.trim()}`)];
+  const shown: string[] = [];
+  let left = space - " (+0,000,000 more)".length;
+  for (const line of lines) {
+    if (shown.length > 0 && Math.min(line.length, 40) > left) break;
+    const cut = oneLine(line, Math.max(10, Math.min(left, lines.length === 1 ? left : 160)));
+    shown.push(cut);
+    left -= cut.length + " | ".length;
+  }
+  const rest = lines.length - shown.length + more;
+  return `${shown.join(" | ")}${rest > 0 ? ` (+${rest} more)` : ""}${suffix}`;
+}

@@ -1,0 +1,17 @@
+packages:
+  - packages/*
+  - examples/*
+
+engineStrict: true
+linkWorkspacePackages: true
+onlyBuiltDependencies:
+  - esbuild
+
+# The root names each package with `file:` so that npm can install them all from a git URL.
+# Inside the repository they are workspace links.
+overrides:
+  "@watch/cli": "workspace:*"
+  "@watch/core": "workspace:*"
+  "@watch/ping": "workspace:*"
+  "@watch/probe": "workspace:*"
+  "@watch/runtime": "workspace:*"
