@@ -20,6 +20,9 @@ export function formatAge(at: Instant, now: Instant): string {
 const MONTHS = "january february march april may june july august september october november december".split(
   " ",
 );
+/** What `Date.parse` reads exactly, and fast. It would roll a day that a month lacks into the next. */
+const PLAIN_ISO =
+  /^\d{4}-(?!02-(?:29|3)|(?:0[469]|11)-31)(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3})?Z$/;
 const TIME_OF_DAY =
   /(?:t|,? +(?:at )?|_)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? *(?:([ap])\.?m\.?)? *(?:z|(?:utc|gmt)?(?:([+-]\d\d):?(\d\d)?)?)(?: utc| \([a-z ]+\))?$/;
 
@@ -29,6 +32,7 @@ const TIME_OF_DAY =
  * because it names two days.
  */
 export function parseTime(text: string): Result<number, WatchError> {
+  if (PLAIN_ISO.test(text)) return ok(Date.parse(text));
   const unreadable = () =>
     fail("bad-time", `${quote(text)} is not a time. Write it like 2026-08-09T18:12:00Z.`);
   if (text.length > 80) return unreadable();
@@ -72,6 +76,7 @@ function day(year: string, month: string, date: string): string[] {
 function timeOfDay(clock: RegExpExecArray | null): string {
   if (!clock) return "00:00:00Z";
   const [, hours, minutes, seconds = "00", fraction = "0", half, zoneHours, zoneMinutes = "00"] = clock;
+  if (half && Number(hours) > 12) return "invalid";
   const hour = half ? (Number(hours) % 12) + (half === "p" ? 12 : 0) : Number(hours);
   const zone = zoneHours ? `${zoneHours}:${zoneMinutes}` : "Z";
   return `${String(hour).padStart(2, "0")}:${minutes}:${seconds}.${fraction.slice(0, 3)}${zone}`;

@@ -1,0 +1,85 @@
+import { MAX_OUTPUT_BYTES, quote } from "@watch/core/internal";
+import { faultAt, type TextStream } from "./text-stream.ts";
+
+/** Whether a text starts as JSON rows do. A title such as `[Export]` does not. */
+export function looksLikeJson(head: string): boolean {
+  return /^\s*(\{|\[\s*([{\]]|$))/.test(head);
+}
+
+/**
+ * Visits each JSON object in a text, with the line it starts on. They may be one to a line, indented
+ * over several, or in one array. Throws a `WatchError` at the first thing that is not such an object.
+ */
+export async function eachJsonRow(
+  { name, pieces }: TextStream,
+  visit: (row: object, line: number) => void,
+): Promise<void> {
+  let line = 1;
+  let arrayLine: number | undefined;
+  let rowLine = 0;
+  /** What earlier pieces held of the open row. */
+  let begun = "";
+  let depth = 0;
+  let inString = false;
+  let escaped = false;
+
+  const malformed = (text: string) =>
+    faultAt(name, rowLine, `${quote(text)} is not a whole JSON object. Correct the row, or remove it.`);
+  const checkLength = (text: string) => {
+    if (text.length <= MAX_OUTPUT_BYTES) return;
+    throw faultAt(
+      name,
+      rowLine,
+      `${quote(text)} runs past the limit of 16 MiB. Close the row, or shorten it.`,
+    );
+  };
+  const parse = (text: string): object => {
+    checkLength(text);
+    try {
+      // It runs from "{" to "}", so whatever parses is an object.
+      return JSON.parse(text);
+    } catch {
+      throw malformed(text);
+    }
+  };
+
+  for await (const piece of pieces) {
+    let start = 0;
+    for (let at = 0; at < piece.length; at++) {
+      const character = piece.charAt(at);
+      if (character === "\n") {
+        if (inString) throw malformed(begun + piece.slice(start, at));
+        line++;
+      } else if (inString) {
+        inString = escaped || character !== '"';
+        escaped = !escaped && character === "\\";
+      } else if (depth > 0) {
+        if (character === '"') inString = true;
+        else if (character === "{") depth++;
+        else if (character === "}" && --depth === 0) {
+          visit(parse(begun + piece.slice(start, at + 1)), rowLine);
+          begun = "";
+        }
+      } else if (character === "{") {
+        depth = 1;
+        start = at;
+        rowLine = line;
+      } else if (character === (arrayLine === undefined ? "[" : "]")) {
+        arrayLine = arrayLine === undefined ? line : undefined;
+      } else if (character !== "," && character.trim() !== "") {
+        rowLine = line;
+        throw malformed(piece.slice(at).split("\n", 1).join());
+      }
+    }
+    if (depth > 0) begun += piece.slice(start);
+    checkLength(begun);
+  }
+  if (depth > 0) throw malformed(begun.trimEnd());
+  if (arrayLine !== undefined) {
+    throw faultAt(
+      name,
+      arrayLine,
+      'the array never ends. Check that the file is whole, and close it with "]".',
+    );
+  }
+}

@@ -1,0 +1,121 @@
+import { setImmediate } from "node:timers/promises";
+import type { Reading } from "@watch/core";
+import { formatTime, HOUR, own } from "@watch/core/internal";
+import { type Gate, type GateEvent, observe } from "@watch/probe";
+import { countPolls, pollEvery, type Span } from "./polls.ts";
+import { createReader } from "./readings.ts";
+import type { Row } from "./row.ts";
+
+const POLLS_A_TURN = 4096;
+
+export type ReplayLine = GateEvent & { watch: string; id?: string; attempt?: number };
+export type Emit = (line: ReplayLine) => void | Promise<void>;
+
+export interface ReplaySummary {
+  event: "summary";
+  polls: number;
+  wakes: number;
+  watches: number;
+  rows: number;
+  /** Polls whose value differed from the value before: the wakes that there would be with no gate. */
+  changes: number;
+  repeats: number;
+  held: number;
+  failedPolls: number;
+  /** How long the told state was wrong, over all watches, to two decimals. */
+  wrongHours: number;
+  /** The longest that one watch's told state was wrong without a break, to two decimals. */
+  longestWrongHours: number;
+  /** The times of the earliest and the latest row. */
+  from: string;
+  to: string;
+}
+
+interface Watch extends Span {
+  gate: Gate;
+  wakes: number;
+  latest?: { row: Row; reading: Reading };
+  /** The fingerprint of the last value polled. */
+  value?: string;
+  wrongSince?: number;
+}
+
+export interface Trace extends Span {
+  rows: number;
+  watches: Map<string, Watch>;
+}
+
+/** Takes sorted rows through their watches' gates, emitting the journal and keeping the tally. */
+export async function play(
+  { watches, rows, first, last }: Trace,
+  sorted: Iterable<Row>,
+  { every, onProgress }: { every?: number; onProgress?: (fraction: number) => void },
+  emit: Emit,
+): Promise<ReplaySummary> {
+  const goesOn = (name: string, at: number) => {
+    const watch = watches.get(name);
+    return watch !== undefined && at <= watch.last && !watch.gate.ended;
+  };
+  const expected = every === undefined ? rows : countPolls(watches.values(), every);
+  const read = createReader();
+  const tally = { polls: 0, wakes: 0, changes: 0, repeats: 0, held: 0, failedPolls: 0 };
+  let wrong = 0;
+  let longestWrong = 0;
+  let done = 0;
+
+  for (const row of every === undefined ? sorted : pollEvery(sorted, every, goesOn)) {
+    if (++done % POLLS_A_TURN === 0) {
+      onProgress?.(done / expected);
+      await setImmediate();
+    }
+    const watch = watches.get(row.watch);
+    if (!watch || watch.gate.ended) continue;
+    if (watch.latest?.row.text !== row.text || watch.latest.row.kind !== row.kind) {
+      const reading = read(row);
+      watch.latest = { row, reading: reading instanceof Promise ? await reading : reading };
+    }
+    const { reading } = watch.latest;
+    if (watch.wrongSince !== undefined) {
+      wrong += row.at - (watch.gate.polledAt ?? row.at);
+      longestWrong = Math.max(longestWrong, row.at - watch.wrongSince);
+    }
+
+    const { gate, journal } = observe(watch.gate, { [row.watch]: reading }, row.at);
+    watch.gate = gate;
+    watch.wrongSince = toldIsWrong(gate, row.watch, reading) ? (watch.wrongSince ?? row.at) : undefined;
+    tally.polls++;
+    if (reading.measured) {
+      if (watch.value !== undefined && watch.value !== reading.fingerprint) tally.changes++;
+      watch.value = reading.fingerprint;
+    } else tally.failedPolls++;
+
+    for (const event of journal) {
+      if (event.wake) tally.wakes++;
+      else if (event.event === "repeat") tally.repeats++;
+      else if (event.event === "held") tally.held++;
+      const line = { ...event, watch: row.watch };
+      const sent = emit(event.wake ? { ...line, id: `${row.watch}-${++watch.wakes}`, attempt: 1 } : line);
+      if (sent) await sent;
+    }
+  }
+
+  onProgress?.(1);
+  const hours = (ms: number) => Math.round((ms / HOUR) * 100) / 100;
+  return {
+    event: "summary",
+    ...tally,
+    watches: watches.size,
+    rows,
+    wrongHours: hours(wrong),
+    longestWrongHours: hours(longestWrong),
+    from: formatTime(first),
+    to: formatTime(last),
+  };
+}
+
+/** A value counts from its first poll, so the wait for `confirm` is part of the cost. */
+function toldIsWrong(gate: Gate, check: string, reading: Reading): boolean {
+  const track = own(gate.tracks, check);
+  const actual = reading.measured ? reading : track?.state;
+  return Boolean(actual && actual.fingerprint !== track?.told);
+}
