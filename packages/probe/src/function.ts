@@ -1,15 +1,20 @@
-import { type Duration, toReading } from "@watch/core";
-import { orThrow, positiveDurationSchema, validate } from "@watch/core/internal";
+import { functionSchema, orThrow, validate } from "@watch/core/internal";
+import * as z from "zod/mini";
 import type { PollContext, Probe } from "./probe.ts";
+import { type ProbeOptions, shapeFields, shapeReading } from "./shape.ts";
 
 /** Makes a probe of any function. If it throws, or returns what JSON cannot hold, the poll has failed. */
-export function fromFunction<Value>(
-  read: (context: PollContext) => Value | Promise<Value>,
-  { source = "a function", timeout = "30s" }: { source?: string; timeout?: Duration } = {},
-): Probe<Value> {
+export function fromFunction<Raw, Value = Raw>(
+  read: (context: PollContext) => Raw | Promise<Raw>,
+  options: ProbeOptions<Raw, Value, PollContext> = {},
+): Probe<NoInfer<Value>> {
+  orThrow(validate(functionSchema(), read, "bad-probe", "fromFunction"));
+  const schema = z.strictObject(shapeFields<Raw, PollContext>());
+  const shape = orThrow(validate(schema, options, "bad-probe", "fromFunction"));
+  const { source = "a function", timeout } = shape;
   return {
     source,
-    timeout: orThrow(validate(positiveDurationSchema, timeout, "bad-probe", "timeout")),
-    read: async (context) => toReading(await read(context), { source, at: context.now }),
+    timeout,
+    read: async (context) => shapeReading(shape, await read(context), context, { source, at: context.now }),
   };
 }

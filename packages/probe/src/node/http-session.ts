@@ -1,0 +1,46 @@
+import { HOUR, SECOND } from "@watch/core/internal";
+import { type Content, toContent, toText } from "./content.ts";
+import { fetchReply, type Reply, type Request } from "./http-transport.ts";
+import { type Hide, hideInContent } from "./secrets.ts";
+
+export interface Answer {
+  reply: Reply;
+  /** Free of the request's secrets. The same object for as long as the body is unchanged. */
+  content: Content;
+}
+
+/** Asks one request again and again, with no more work for either side than it needs. */
+export function openSession(request: Request, hide: Hide | undefined) {
+  let last: (Answer & { at: number; until: number }) | undefined;
+
+  return async (now: number, signal: AbortSignal): Promise<Answer> => {
+    const known = last;
+    // A wait that began in the future means that the clock has gone back, and it holds nothing up.
+    if (known && known.at <= now && now < known.until) return known;
+    const reply = await fetchReply(request, signal, known?.reply);
+    const content = known && sameBody(known.reply, reply) ? known.content : contentOf(reply, hide);
+    last = { reply, content, at: now, until: now + retryDelay(reply, now) };
+    return last;
+  };
+}
+
+function sameBody(a: Reply, b: Reply): boolean {
+  return a.headers["content-type"] === b.headers["content-type"] && a.bytes.equals(b.bytes);
+}
+
+function contentOf({ headers, bytes }: Reply, hide: Hide | undefined): Content {
+  const type = headers["content-type"] ?? "";
+  const charset = /charset\s*=\s*["']?([\w.:-]+)/i.exec(type)?.[1];
+  const content = toContent(toText(bytes, charset), /[/+]json\s*(;|$)/i.test(type));
+  return hide ? hideInContent(content, hide) : content;
+}
+
+/** A date is measured against the server's own clock, where it gives one. */
+function retryDelay({ status, headers }: Reply, now: number): number {
+  const asked = headers["retry-after"]?.trim();
+  if (!asked || (status !== 429 && status !== 503)) return 0;
+  const delay = /^\d+(\.\d+)?$/.test(asked)
+    ? Number(asked) * SECOND
+    : Date.parse(asked) - (Date.parse(headers.date ?? "") || now);
+  return delay > 0 ? Math.min(delay, HOUR) : 0;
+}

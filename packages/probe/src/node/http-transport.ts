@@ -1,0 +1,125 @@
+import { codeOf, messageOf } from "@watch/core/internal";
+import type { Dispatcher } from "undici";
+import { currentAgent } from "./http-agent.ts";
+import { type BodyReader, readBody } from "./http-body.ts";
+
+const MAX_REDIRECTS = 10;
+const REDIRECTS = [301, 302, 303, 307, 308];
+const DROPPED = "the server closed the connection";
+const CAUSES: Record<string, string> = {
+  ECONNREFUSED: "the connection was refused",
+  ECONNRESET: DROPPED,
+  EPIPE: DROPPED,
+  UND_ERR_SOCKET: DROPPED,
+  ENOTFOUND: "the host name was not found",
+  EAI_AGAIN: "the host name could not be looked up",
+  UND_ERR_CONNECT_TIMEOUT: "the connection timed out",
+};
+
+export interface Request {
+  origin: string;
+  path: string;
+  method: string;
+  headers: Record<string, string>;
+  body: string | undefined;
+}
+
+export interface Reply {
+  /** Where the redirects led. */
+  path: string;
+  status: number;
+  /** By lower-case name. */
+  headers: Record<string, string>;
+  /** Decompressed. */
+  bytes: Buffer;
+}
+
+class NoReply extends Error {
+  readonly dropped: boolean;
+
+  constructor(cause: unknown) {
+    const plain = CAUSES[codeOf(cause) ?? ""] ?? (messageOf(cause).trim() || codeOf(cause));
+    super(`No complete reply: ${plain}.`);
+    this.dropped = plain === DROPPED;
+  }
+}
+
+/** Gets the reply, following redirects within the origin. If it is `known`, that reply's body is reused. */
+export async function fetchReply(first: Request, signal: AbortSignal, known?: Reply): Promise<Reply> {
+  const agent = await currentAgent();
+  let request = first;
+  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+    const { origin, path, method, headers } = request;
+    const etag = method === "GET" && known?.status === 200 && known.path === path && known.headers.etag;
+    const sent = etag ? { ...request, headers: { ...headers, "if-none-match": etag } } : request;
+    const reply = await exchange(agent, sent, signal).catch((thrown: unknown) => {
+      // A server may close a kept connection just as it is used again, which says nothing of its health.
+      if (thrown instanceof NoReply && thrown.dropped && method === "GET")
+        return exchange(agent, sent, signal);
+      throw thrown;
+    });
+    if (etag && reply.status === 304) {
+      const fresh = Object.entries(reply.headers).filter(([name]) => !name.startsWith("content-"));
+      return { ...known, headers: { ...known.headers, ...Object.fromEntries(fresh) } };
+    }
+    const { location } = reply.headers;
+    if (location === undefined || !REDIRECTS.includes(reply.status)) return reply;
+
+    if (!URL.canParse(location, origin + path)) throw new Error("The server redirects to an invalid URL.");
+    const next = new URL(location, origin + path);
+    if (next.origin !== origin) {
+      const target = `${next.protocol}//${next.host}`;
+      throw new Error(`Refused a redirect to another origin, ${target}. To watch that, give its URL.`);
+    }
+    const asGet = reply.status === 303 ? method !== "HEAD" : reply.status < 303 && method === "POST";
+    request = {
+      ...request,
+      path: next.pathname + next.search,
+      ...(asGet && { method: "GET", body: undefined }),
+    };
+  }
+  throw new Error(`The server redirects more than ${MAX_REDIRECTS} times. Give the final URL.`);
+}
+
+function exchange(agent: Dispatcher, request: Request, signal: AbortSignal): Promise<Reply> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    let controller: Dispatcher.DispatchController | undefined;
+    let reader: BodyReader | undefined;
+    let failure: Error | undefined;
+    const stop = () => fail(new Error(messageOf(signal.reason)));
+    const fail = (error: Error) => {
+      if (failure) return;
+      failure = error;
+      signal.removeEventListener("abort", stop);
+      reject(error);
+      reader?.cancel();
+      controller?.abort(error);
+    };
+    signal.addEventListener("abort", stop);
+
+    const { origin, path, method, body = null } = request;
+    // The headers are copied because a proxy agent writes to them.
+    const options = { origin, path, method, body, headers: { ...request.headers } };
+    agent.dispatch(options, {
+      onRequestStart(started) {
+        controller = started;
+        if (failure) started.abort(failure);
+      },
+      onResponseStart(_, status, received) {
+        const headers: Record<string, string> = {};
+        for (const [name, value = ""] of Object.entries(received)) {
+          headers[name] = Array.isArray(value) ? value.join(", ") : value;
+        }
+        const done = (bytes: Buffer) => {
+          signal.removeEventListener("abort", stop);
+          resolve({ path, status, headers, bytes });
+        };
+        reader = readBody(headers["content-encoding"]?.toLowerCase() ?? "", done, fail);
+      },
+      onResponseData: (_, chunk) => reader?.write(chunk),
+      onResponseEnd: () => reader?.end(),
+      onResponseError: (_, error) => fail(new NoReply(error)),
+    });
+  });
+}

@@ -1,0 +1,103 @@
+import { failedReading, type Reading } from "@watch/core";
+import { formatTime, messageOf, orThrow, validate } from "@watch/core/internal";
+import * as z from "zod/mini";
+import type { PollContext, Probe } from "../probe.ts";
+import { type ProbeOptions, type Shape, shapeFields, shapeReading } from "../shape.ts";
+import { type Content, contentValue } from "./content.ts";
+import {
+  buildRequest,
+  checkHeader,
+  type FromEnv,
+  parseUrl,
+  type RequestDefinition,
+  requestFields,
+  settingSchema,
+  settingValue,
+} from "./http-request.ts";
+import { openSession } from "./http-session.ts";
+import { publicUrl } from "./secrets.ts";
+
+/** What an HTTP probe's `select` is given beside the body. */
+export interface HttpFacts {
+  readonly status: number;
+  /** By lower-case name. */
+  readonly headers: Readonly<Record<string, string>>;
+  /** The body, unparsed. */
+  readonly text: string;
+}
+
+export interface HttpOptions<Value = unknown> extends ProbeOptions<unknown, Value, HttpFacts> {
+  /** Default: `"GET"`. */
+  method?: string | undefined;
+  body?: string | undefined;
+  /** Their values are kept out of readings and errors, even where the server echoes them. */
+  headers?: Readonly<Record<string, string | FromEnv>> | undefined;
+}
+
+/**
+ * A probe whose state is a reply's body and status. Any status is a reading; no reply, a redirect to
+ * another origin, or over 16 MiB is a failed poll. A JSON body is parsed, with any integer too large
+ * for a number kept as a string. It honours ETags, `Retry-After` and the proxy variables.
+ *
+ * @example http("https://ci.example.com/deploy", { headers: { authorization: { env: "CI_TOKEN", prefix: "Bearer " } } })
+ */
+export function http<Value = unknown>(
+  url: string | FromEnv,
+  options: HttpOptions<Value> = {},
+): Probe<NoInfer<Value>> {
+  const address = orThrow(validate(settingSchema, url, "bad-probe", "http: the URL"));
+  const shown =
+    typeof address === "string" ? publicUrl(parseUrl(address, "http: the URL")) : `$${address.env}`;
+  const schema = z.strictObject({ ...shapeFields<unknown, HttpFacts>(), ...requestFields });
+  const definition = { ...orThrow(validate(schema, options, "bad-probe", "http")), url: address };
+  const { method, headers, timeout, source = `${method} ${shown}` } = definition;
+  for (const [name, value] of Object.entries(headers)) {
+    if (typeof value === "string") checkHeader(name, value.trim());
+  }
+
+  const settings = [address, ...Object.values(headers)];
+  let current: { values: string; read: Probe<Value>["read"] } | undefined;
+  return {
+    source,
+    timeout,
+    async read(context) {
+      // What was learned under one address or token says nothing of another.
+      const values = settings.map(settingValue).join("\n");
+      if (current?.values !== values) current = { values, read: reader<Value>(definition, source) };
+      return current.read(context);
+    },
+  };
+}
+
+function reader<Value>(definition: RequestDefinition & Shape<unknown, HttpFacts>, source: string) {
+  const { request, hide } = buildRequest(definition);
+  const safe = hide ?? ((text: string) => text);
+  const ask = openSession(request, hide);
+  let last: { content: Content; status: number; reading: Reading<Value> } | undefined;
+
+  return async ({ now: at, signal }: PollContext): Promise<Reading<Value>> => {
+    try {
+      const { reply, content } = await ask(at, signal);
+      const { status } = reply;
+      if (last?.content === content && last.status === status) return { ...last.reading, at: formatTime(at) };
+
+      const facts = {
+        status,
+        text: content.text,
+        get headers() {
+          return Object.fromEntries(
+            Object.entries(reply.headers).map(([name, value]) => [name, safe(value)]),
+          );
+        },
+      };
+      const taken = { source, at, status };
+      const reading: Reading<Value> = await shapeReading(definition, contentValue(content), facts, taken);
+      if (!reading.measured) return failedReading(safe(`${reading.error} (HTTP ${status})`), taken);
+      // A `select` may look at the headers or the time, so it runs even on an unchanged body.
+      if (!definition.select) last = { content, status, reading };
+      return reading;
+    } catch (thrown) {
+      return failedReading(safe(messageOf(thrown)), { source, at });
+    }
+  };
+}

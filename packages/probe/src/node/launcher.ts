@@ -1,0 +1,123 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { closeSync, constants, existsSync, mkdtempSync, openSync, readFileSync, rmSync } from "node:fs";
+import { Socket } from "node:net";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { LAUNCHER, prelude } from "./shell-scripts.ts";
+
+/** How long background jobs may go on writing after their shell has ended. */
+const GRACE = 500;
+
+export interface Job {
+  command: string;
+  dir: string;
+  onStdout(chunk: Buffer): void;
+  onStderr(chunk: Buffer): void;
+}
+
+export interface Ending {
+  exit: number;
+  /** Says which program could not be run, if one could not. */
+  unrunnable: string | undefined;
+}
+
+/** A small bash that starts one poll at a time, since a fork costs Node more the larger it grows. */
+export class Launcher {
+  readonly #folder = mkdtempSync(join(resolve(tmpdir()), "watch-shell-"));
+  readonly #note = join(this.#folder, "note");
+  readonly #child: ChildProcess;
+  readonly #ready: Promise<unknown>;
+  #waiting: { resolve(line: string): void; reject(reason: unknown): void } | undefined;
+  #pipes: Socket[] = [];
+  #closed: { reason: unknown } | undefined;
+
+  constructor(environment: NodeJS.ProcessEnv) {
+    // These two would change how the launcher itself runs. `-p` keeps it from reading BASH_ENV.
+    const { SHELLOPTS, TMOUT, ...env } = environment;
+    const args = ["--norc", "-p", "-c", LAUNCHER, "bash", this.#folder, prelude(this.#note)];
+    // Detached, it outlives a signal to Node's whole group, and so can still end the poll.
+    const stdio = ["pipe", "pipe", "ignore", "pipe"] as const;
+    this.#child = spawn("bash", args, { cwd: "/", env, detached: true, stdio: [...stdio] });
+    this.#ready = this.#nextLine();
+
+    const lost = (message: string) => {
+      this.close(new Error(message));
+      rmSync(this.#folder, { recursive: true, force: true });
+    };
+    this.#child.on("error", ({ message }) => lost(`Cannot start bash (${message}). Is it on the PATH?`));
+    this.#child.on("exit", () => lost("The shell that started the command ended before it."));
+    this.#child.stdout?.on("data", (line: Buffer) => this.#waiting?.resolve(line.toString()));
+    this.#child.unref();
+    for (const stream of this.#child.stdio ?? []) {
+      if (stream instanceof Socket) stream.unref().on("error", () => this.close());
+    }
+  }
+
+  /** False once it is closed, or its folder has been cleaned away. */
+  get usable(): boolean {
+    return this.#closed === undefined && existsSync(join(this.#folder, "out"));
+  }
+
+  /** Runs a command to its end. It does not keep Node alive: the caller's deadline does. */
+  async run({ command, dir, onStdout, onStderr }: Job): Promise<Ending> {
+    await this.#ready;
+    this.#throwIfClosed();
+    this.#pipes = [];
+    const writers: number[] = [];
+    let drained: Promise<unknown>;
+    let exit: number;
+    try {
+      drained = Promise.all([this.#open("out", onStdout, writers), this.#open("err", onStderr, writers)]);
+      this.#child.stdin?.write(`${dir}\0${command}\0`);
+      exit = Number(await this.#nextLine());
+    } finally {
+      for (const writer of writers) closeSync(writer);
+    }
+
+    const grace = setTimeout(() => setImmediate(() => this.#dropPipes()), GRACE);
+    await drained;
+    clearTimeout(grace);
+    this.#throwIfClosed();
+
+    const unrunnable = existsSync(this.#note) ? readFileSync(this.#note, "utf8") : undefined;
+    if (unrunnable !== undefined) rmSync(this.#note);
+    // Whatever still holds a pipe may have left the group, and must not write into another poll.
+    if (this.#pipes.every((pipe) => pipe.readableEnded)) this.#child.stdin?.write("\0");
+    else this.close();
+    return { exit, unrunnable };
+  }
+
+  /** Ends the launcher and the group of its running poll, which fails with `reason`. */
+  close(reason: unknown = new Error("The shell that started the command was closed.")): void {
+    if (this.#closed) return;
+    this.#closed = { reason };
+    this.#waiting?.reject(reason);
+    this.#dropPipes();
+    for (const stream of this.#child.stdio ?? []) stream?.destroy();
+  }
+
+  #throwIfClosed(): void {
+    if (this.#closed) throw this.#closed.reason;
+  }
+
+  #nextLine(): Promise<string> {
+    return new Promise((resolve, reject) => {
+      this.#waiting = { resolve, reject };
+    });
+  }
+
+  /** A pipe with no writer reads as ended, so Node holds one until the poll's shell has come and gone. */
+  #open(name: string, onData: (chunk: Buffer) => void, writers: number[]): Promise<unknown> {
+    const path = join(this.#folder, name);
+    const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    const pipe = new Socket({ fd, readable: true, writable: false });
+    this.#pipes.push(pipe);
+    writers.push(openSync(path, constants.O_WRONLY | constants.O_NONBLOCK));
+    pipe.on("data", onData).on("error", (error) => this.close(error));
+    return new Promise((closed) => pipe.on("close", closed));
+  }
+
+  #dropPipes(): void {
+    for (const pipe of this.#pipes) pipe.destroy();
+  }
+}

@@ -1,0 +1,83 @@
+import { type Duration, failedReading, type Reading, type ReadingOptions, toReading } from "@watch/core";
+import {
+  functionSchema,
+  hideCredentials,
+  messageOf,
+  orThrow,
+  positiveDurationSchema,
+  SECOND,
+  stableJson,
+} from "@watch/core/internal";
+import * as z from "zod/mini";
+import { applyMasks, masksSchema } from "./shape-mask.ts";
+
+/** The options of every probe. The state is what is left after `select`, then `mask`, then `sort`. */
+export interface ProbeOptions<Raw, Value, Facts> {
+  /** Picks the state out of the raw value. If it throws, the poll has failed. */
+  select?: ((raw: Raw, facts: Facts) => Value | Promise<Value>) | undefined;
+  /** What to ignore, in a text or in the strings of a structure. Each match becomes `<masked>`. */
+  mask?: RegExp | readonly RegExp[] | undefined;
+  /** Ignores the order of a text's lines, or of an array's items. */
+  sort?: boolean | undefined;
+  /** Default: `"30s"`. */
+  timeout?: Duration | undefined;
+  /** Names the probe in readings and evidence. */
+  source?: string | undefined;
+}
+
+export interface Shape<Raw, Facts> {
+  select?: ((raw: Raw, facts: Facts) => unknown) | undefined;
+  mask: readonly RegExp[];
+  sort: boolean;
+}
+
+/** The fields that check `ProbeOptions`, to spread into a probe's own schema. */
+export function shapeFields<Raw, Facts>() {
+  return {
+    select: z.optional(functionSchema<(raw: Raw, facts: Facts) => unknown>()),
+    mask: z._default(masksSchema, []),
+    sort: z._default(z.boolean(), false),
+    timeout: z._default(positiveDurationSchema, 30 * SECOND),
+    source: z.optional(z.string().check(z.minLength(1), z.overwrite(hideCredentials))),
+  };
+}
+
+/** Turns what a probe got into its reading, which keeps `raw`. */
+export async function shapeReading<Value, Raw, Facts>(
+  { select, mask, sort }: Shape<Raw, Facts>,
+  raw: Raw,
+  facts: Facts,
+  taken: ReadingOptions,
+): Promise<Reading<Value>> {
+  let state: unknown = raw;
+  try {
+    if (select) state = await select(raw, facts);
+  } catch (thrown) {
+    return failedReading(`select failed: ${messageOf(thrown)}`, taken);
+  }
+  try {
+    if (mask.length > 0) state = applyMasks(state, mask);
+    if (sort) state = sorted(state);
+  } catch (thrown) {
+    return failedReading(messageOf(thrown), taken);
+  }
+  // Masks and sorting keep the type that `select` gave, and without `select` the value is the raw one.
+  return toReading(state as Value, { ...taken, raw });
+}
+
+/** By code unit, not by locale, so that every machine finds the same state. */
+function sorted(state: unknown): unknown {
+  if (typeof state === "string") {
+    const ending = state.endsWith("\n") ? "\n" : "";
+    const lines = state.slice(0, state.length - ending.length).split("\n");
+    return lines.sort().join("\n") + ending;
+  }
+  if (!Array.isArray(state)) {
+    throw new Error("sort needs a text or an array. Use select to pick the one whose order is noise.");
+  }
+  if (state.every((item) => typeof item === "number")) return [...state].sort((a, b) => a - b);
+  return state
+    .map((item: unknown) => ({ item, key: orThrow(stableJson(item)) }))
+    .sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key))
+    .map(({ item }) => item);
+}
