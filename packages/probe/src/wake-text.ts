@@ -3,6 +3,7 @@ import type { Change } from "./gate/delta.ts";
 
 /** A host that turns each line into an event may cut longer ones. */
 const MAX_LENGTH = 500;
+const MAX_LABEL = 160;
 
 /** The fields of a wake line that its text shows. */
 export interface WakeFacts {
@@ -17,15 +18,16 @@ export interface WakeFacts {
 }
 
 /**
- * A wake as one inert line of at most 500 characters. Only watched text is ever cut.
+ * A wake as one inert line of at most 500 characters. Watched text is cut to fit; the event and
+ * `QUIET` never are.
  *
  * @example wakeText({ ...wake, watch: "deploy" }) // "CHANGE deploy: BUILDING → ERROR (2026-08-09T18:12:00Z)"
  */
 export function wakeText(wake: WakeFacts): string {
   const { event, watch, at, changes = [], reason, quietUntil, id, attempt = 1 } = wake;
-  const head = `${event.toUpperCase()} ${watch}`;
+  const head = oneLine(`${event.toUpperCase()} ${watch}`, MAX_LABEL);
   const facts = [at, id && `wake ${id}`, attempt > 1 && `attempt ${attempt}`].filter(Boolean).join(", ");
-  const tail = ` (${facts})${quietUntil ? ` QUIET until ${quietUntil}` : ""}`;
+  const tail = ` (${oneLine(facts, MAX_LABEL)})${quietUntil ? ` QUIET until ${quietUntil}` : ""}`;
 
   const room = MAX_LENGTH - head.length - tail.length - ": ".length;
   const each = Math.max(60, Math.floor(room / (changes.length + (reason ? 1 : 0))) - "; ".length);
@@ -41,16 +43,25 @@ export function wakeText(wake: WakeFacts): string {
 export function changeText({ from, to, added, removed, more = 0, error, note }: Change, room = 200): string {
   const suffix = note === undefined ? "" : ` [${oneLine(note, 120)}]`;
   const space = Math.max(20, room - suffix.length);
-  if (to === null) return oneLine(`cannot measure: ${error}`, space);
+  if (to === null) {
+    // A stream may still have items from before it failed.
+    const cause = oneLine(`cannot measure: ${error}`, added.length > 0 ? Math.floor(space / 2) : space);
+    const items = added.length > 0 ? `; ${linesText(added, [], more, space - cause.length - 2)}` : "";
+    return cause + items + suffix;
+  }
 
   const show = (text: string | null, max: number) =>
     text === "" ? "(empty)" : oneLine(text ?? "(none)", max);
   if (added.length + removed.length === 0) return show(to, Math.min(space, 80)) + suffix;
-  if (from !== to && !from?.includes("\n") && !to.includes("\n")) {
+  const isStream = to === "" && added.length > 0;
+  if (!isStream && from !== to && !from?.includes("\n") && !to.includes("\n")) {
     const before = show(from, Math.floor(space / 2) - 2);
     return `${before} → ${show(to, space - before.length - 3)}${suffix}`;
   }
+  return linesText(added, removed, more, space) + suffix;
+}
 
+function linesText(added: string[], removed: string[], more: number, space: number): string {
   const lines = [...added.map((line) => `+ ${line.trim()}`), ...removed.map((line) => `- ${line.trim()}`)];
   const shown: string[] = [];
   let left = space - " (+0,000,000 more)".length;
@@ -61,5 +72,5 @@ export function changeText({ from, to, added, removed, more = 0, error, note }: 
     left -= cut.length + " | ".length;
   }
   const rest = lines.length - shown.length + more;
-  return `${shown.join(" | ")}${rest > 0 ? ` (+${rest} more)` : ""}${suffix}`;
+  return `${shown.join(" | ")}${rest > 0 ? ` (+${rest} more)` : ""}`;
 }

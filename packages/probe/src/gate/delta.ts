@@ -1,7 +1,7 @@
 import { oneLine } from "@watch/core/internal";
 import { hasNews } from "./backlog.ts";
 import type { Move } from "./move.ts";
-import { textOf, type ValueState } from "./state.ts";
+import { textOf } from "./state.ts";
 
 const MAX_LINES = 20;
 
@@ -29,7 +29,7 @@ export function describeMove(move: Move): Change {
     ? { added: backlog.items, removed: [], more: backlog.dropped }
     : lineDelta(from?.text ?? "", textOf(to) ?? from?.text ?? "");
   const { added, removed, more } = lines;
-  const note = to.kind === "value" ? notesOn(move, to, added.length + removed.length > 0).join("; ") : "";
+  const note = notesOn(move, added.length + removed.length > 0).join("; ");
   return {
     check,
     from: textOf(from),
@@ -42,13 +42,16 @@ export function describeMove(move: Move): Change {
   };
 }
 
-function notesOn({ from, wasBlind, via, backlog }: Move, to: ValueState, linesMoved: boolean): string[] {
-  const notes = wasBlind ? ["measurable again"] : [];
+function notesOn({ from, wasBlind, to, via, backlog }: Move, linesMoved: boolean): string[] {
+  const notes = wasBlind && to.kind === "value" ? ["measurable again"] : [];
   if (backlog?.note !== undefined) notes.push(backlog.note);
-  if (from === null || backlog) return notes;
+  if (from === null || to.kind !== "value" || backlog) return notes;
   if (from.exit !== to.exit) notes.push(`exit code ${from.exit ?? "none"} → ${to.exit ?? "none"}`);
   if (from.status !== to.status) notes.push(`status ${from.status ?? "none"} → ${to.status ?? "none"}`);
-  if (!linesMoved && from.text !== to.text) notes.push("the order changed");
+  if (!linesMoved && from.text !== to.text) {
+    const reordered = linesOf(from.text).join("\n") !== linesOf(to.text).join("\n");
+    notes.push(reordered ? "the order changed" : "the line endings changed");
+  }
   if (via && !wasBlind && from.fingerprint === to.fingerprint) {
     notes.push(`back again after ${oneLine(textOf(via) ?? via.kind, 80)}`);
   }
@@ -77,5 +80,5 @@ export function lineDelta(from: string, to: string): { added: string[]; removed:
 }
 
 function linesOf(text: string): string[] {
-  return text === "" ? [] : text.split(/\r?\n/);
+  return text === "" ? [] : text.replace(/\r?\n$/, "").split(/\r?\n/);
 }

@@ -6,7 +6,7 @@ import type { GateEvent, GateWake, QuietEvent } from "./events.ts";
 import { type Gate, rewindGate, tellChanges } from "./gate.ts";
 import type { Move } from "./move.ts";
 import { textOf } from "./state.ts";
-import { advance, differs, newTrack, type Step, wantsWake } from "./track.ts";
+import { advance, bringsNews, differs, newTrack, type Step, wantsWake } from "./track.ts";
 
 export interface Observation {
   /** The next state. A wake's changes count as told in it, so save it once the wake is handled or stored. */
@@ -75,7 +75,7 @@ function advanceAll(gate: Gate, readings: Readonly<Record<string, Reading>>, now
     const before = own(gate.tracks, check) ?? newTrack(now);
     const step = advance(before, reading, now, gate.limits);
     tracks = { ...tracks, [check]: step.track };
-    const arrived = reading.measured && Boolean(reading.stream?.items.length);
+    const arrived = bringsNews(reading);
     return { check, step, fresh: step.kind === "sighting" || arrived || (step.track.due && !before.due) };
   });
   return { gate: { ...gate, tracks, dry: dryStreak(gate.dry, polled), polledAt: now }, polled };

@@ -22,8 +22,8 @@ export const trackSchema = z.object({
   due: z.boolean(),
   /** The cause, while polls are failing. */
   failing: z.nullable(z.string()),
-  /** A state that has not held for `confirm` yet. */
-  candidate: z.nullable(z.object({ fingerprint: z.string(), since: z.number() })),
+  /** A state that has not held for `confirm` yet, and the last poll that gave `state` instead. */
+  candidate: z.nullable(z.object({ fingerprint: z.string(), since: z.number(), leftAt: z.number() })),
   stream: z.optional(z.object({ cursor: jsonSchema, backlog: backlogSchema })),
 });
 export type Track = z.infer<typeof trackSchema>;
@@ -47,11 +47,17 @@ export type Step =
   | { kind: "skipped"; track: Track; error: string }
   | { kind: "baseline"; track: Track }
   | { kind: "sighting"; track: Track; entry: Entry }
-  /** No sighting. It is `dry` if it measured just what the poll before it did. */
+  /** No sighting. It is `dry` if it and the poll before it both measured the present state. */
   | { kind: "steady"; track: Track; dry: boolean };
 
 export function differs(track: Track): boolean {
   return track.state !== null && track.state.fingerprint !== track.told;
+}
+
+/** Whether a stream's poll gave items, or a note about them. */
+export function bringsNews(reading: Reading): boolean {
+  const batch = reading.measured ? reading.stream : undefined;
+  return batch !== undefined && (batch.items.length > 0 || batch.note !== undefined);
 }
 
 /** Takes one poll into a check's track. */
@@ -78,25 +84,26 @@ export function advance(before: Track, reading: Reading, now: number, limits: Li
     };
   }
 
+  const leftAt = before.candidate?.leftAt ?? before.at;
   if (polled.kind === "value" && before.told === null) {
-    const { register } = sight(before.register, polled.fingerprint, before.at, now, limits);
+    const { register } = sight(before.register, polled.fingerprint, leftAt, now, limits);
     return { kind: "baseline", track: withStateTold({ ...track, register }, polled, now) };
   }
 
-  const previous = before.candidate ?? before.state;
-  const dry = reading.measured && polled.fingerprint === previous?.fingerprint && !batch?.items.length;
   if (polled.fingerprint === before.state?.fingerprint) {
-    if (elapsed >= limits.forgetAfter) track.register = emptyRegister;
+    const dry = reading.measured && before.candidate === null && !bringsNews(reading);
+    if (now - leftAt >= limits.forgetAfter) track.register = emptyRegister;
     return { kind: "steady", track: settled({ ...track, state: polled }, limits), dry };
   }
 
   const since = polled.fingerprint === before.candidate?.fingerprint ? before.candidate.since : now;
-  if (now - since < limits.confirm) {
-    const candidate = { fingerprint: polled.fingerprint, since };
-    return { kind: "steady", track: settled({ ...track, candidate }, limits), dry };
+  if (!batch && now - since < limits.confirm) {
+    const candidate = { fingerprint: polled.fingerprint, since, leftAt };
+    // Never dry, or a dry-stop shorter than `confirm` would end the watch on a change that nobody heard of.
+    return { kind: "steady", track: settled({ ...track, candidate }, limits), dry: false };
   }
 
-  const { register, entry, due } = sight(before.register, polled.fingerprint, before.at, now, limits);
+  const { register, entry, due } = sight(before.register, polled.fingerprint, leftAt, now, limits);
   const sighted = { ...track, state: polled, register, due: due && polled.fingerprint !== track.told };
   return { kind: "sighting", track: settled(sighted, limits), entry };
 }
@@ -129,6 +136,6 @@ export function shiftTrack(track: Track, by: number): Track {
     ...track,
     at: at + by,
     register: shiftRegister(register, by),
-    candidate: candidate && { ...candidate, since: candidate.since + by },
+    candidate: candidate && { ...candidate, since: candidate.since + by, leftAt: candidate.leftAt + by },
   };
 }
