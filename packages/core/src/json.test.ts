@@ -1,0 +1,32 @@
+import { expect, test } from "vitest";
+import { MAX_DEPTH, own, sameJson, stableJson } from "./json.ts";
+
+const cycle = {};
+cycle.self = cycle;
+
+test("keys are sorted, dates are text, and a shared object is not a cycle", () => {
+  const shared = { z: 1, gone: undefined };
+  expect(stableJson({ b: [shared, shared], a: new Date(0) })._unsafeUnwrap()).toBe(
+    '{"a":"1970-01-01T00:00:00.000Z","b":[{"z":1},{"z":1}]}',
+  );
+  expect([sameJson({ a: 1, b: 2 }, { b: 2, a: 1 }), sameJson([1, 2], [2, 1])]).toEqual([true, false]);
+});
+
+test.each([
+  ["value.a.0 is NaN", { a: [Number.NaN] }],
+  ["value is a Set", new Set()],
+  ["value.0 is undefined", [undefined]],
+  ["value.n is a bigint", { n: 1n }],
+  ["value.self is a cycle", cycle],
+])("refuses by place: %s", (message, value) => {
+  expect(stableJson(value)._unsafeUnwrapErr().message).toContain(message);
+});
+
+test("nesting is refused just past its limit", () => {
+  const fits = (depth) => stableJson(JSON.parse("[".repeat(depth) + "]".repeat(depth))).isOk();
+  expect([fits(MAX_DEPTH), fits(MAX_DEPTH + 1)]).toEqual([true, false]);
+});
+
+test("own does not look in the prototype", () => {
+  expect([own({}, "constructor"), own({ constructor: 1 }, "constructor")]).toEqual([undefined, 1]);
+});

@@ -1,0 +1,34 @@
+import { expect, test } from "vitest";
+import { hashText } from "./hash.ts";
+import { failedReading, MAX_OUTPUT_BYTES, toReading } from "./reading.ts";
+
+test("text is fingerprinted as it is, with nothing masked", async () => {
+  expect(await toReading("up 31ms")).toMatchObject({
+    raw: "up 31ms",
+    fingerprint: await hashText("up 31ms"),
+  });
+});
+
+test("a structure is fingerprinted as stable JSON, and shown as lines", async () => {
+  expect(await toReading({ b: 1, a: 2 })).toMatchObject({
+    text: '{\n  "a": 2,\n  "b": 1\n}',
+    fingerprint: await hashText('{"a":2,"b":1}'),
+  });
+});
+
+test("an exit code or a status is part of the state", async () => {
+  const codes = [{}, { exit: 0 }, { exit: 1 }, { status: 200 }];
+  const readings = await Promise.all(codes.map((code) => toReading("same", code)));
+  expect(new Set(readings.map(({ fingerprint }) => fingerprint)).size).toBe(4);
+});
+
+test("a value that JSON would flatten, or one too large, is unmeasured", async () => {
+  expect((await toReading({ jobs: new Map() })).error).toContain("value.jobs is a Map");
+  expect((await toReading("x".repeat(MAX_OUTPUT_BYTES + 1))).error).toContain("16 MiB");
+});
+
+test("a failure's cause is short and holds no credentials", () => {
+  const { error } = failedReading(`db://me:secret@host ${"x".repeat(5000)}`);
+  expect(error).toMatch(/^db:\/\/\*\*\*@host x+…$/);
+  expect(error.length).toBeLessThanOrEqual(2000);
+});
