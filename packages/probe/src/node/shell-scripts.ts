@@ -4,12 +4,13 @@
  * field ends whatever is left of the poll's group.
  *
  * Descriptor 3 is a lifeline: Node never writes to it, and the system closes it however Node ends.
+ * Each signal cleans up for itself, because one can arrive in the middle of the EXIT trap.
+ *
  * Output goes through named pipes, because a program cannot open `/dev/stdout` on Node's sockets,
  * and because the end of a pipe proves that nothing is left to write into the next poll.
  */
 export const LAUNCHER = `
-trap '[ -z "$__watch_busy" ] || kill -KILL -- "-$!"; command -p rm -rf -- "$1"' EXIT
-trap exit TERM HUP INT PIPE
+trap '[ -z "$__watch_busy" ] || kill -KILL -- "-$!"; command -p rm -rf -- "$1"; exit' EXIT TERM HUP INT PIPE
 { read -r -u 3; kill -TERM $$; } >/dev/null &
 exec 3<&-
 command -p mkfifo "$1/out" "$1/err" || exit
