@@ -53,8 +53,8 @@ class RecordParser extends Parser {
 }
 
 /**
- * Visits the trimmed cells of each row under a header, with the line it starts on. Empty rows and
- * repeats of the header are left out. Throws a `WatchError` at the first row that is not CSV.
+ * Visits the trimmed cells of each row under a header, with the line it starts on. Empty rows, a
+ * closing Markdown fence and repeats of the header are left out. Throws a `WatchError` at the first row that is not CSV.
  */
 export async function eachCsvRow(
   { name, head, pieces }: TextStream,
@@ -73,7 +73,7 @@ export async function eachCsvRow(
     const error = await new Promise(send);
     for (const record of parser.records.splice(0)) {
       const cells = record.map((cell) => cell.trim());
-      if (cells.some(Boolean) && !isHeader(cells)) {
+      if (cells.some(Boolean) && !isHeader(cells) && cells[0] !== "```") {
         const extra = cells.length > names.length ? cells.slice(names.length).find(Boolean) : undefined;
         if (extra) {
           const fix = `Put quotes around any cell that holds ${JSON.stringify(header.delimiter)}.`;

@@ -3,12 +3,13 @@ import { faultAt, type TextStream } from "./text-stream.ts";
 
 /** Whether a text starts as JSON rows do. A title such as `[Export]` does not. */
 export function looksLikeJson(head: string): boolean {
-  return /^\s*(\{|\[\s*([{\]]|$))/.test(head);
+  return /^(?:\s*[#/`].*\n)*\s*(\{|\[\s*([{\]]|$))/.test(head);
 }
 
 /**
  * Visits each JSON object in a text, with the line it starts on. They may be one to a line, indented
- * over several, or in one array. Throws a `WatchError` at the first thing that is not such an object.
+ * over several, or in one array. Comments and Markdown fences between them are passed over.
+ * Throws a `WatchError` at the first thing that is not such an object.
  */
 export async function eachJsonRow(
   { name, pieces }: TextStream,
@@ -22,6 +23,9 @@ export async function eachJsonRow(
   let depth = 0;
   let inString = false;
   let escaped = false;
+  /** Whether the character before was the first slash of a comment. */
+  let slash = false;
+  let inComment = false;
 
   const malformed = (text: string) =>
     faultAt(name, rowLine, `${quote(text)} is not a whole JSON object. Correct the row, or remove it.`);
@@ -47,8 +51,11 @@ export async function eachJsonRow(
     let start = 0;
     for (let at = 0; at < piece.length; at++) {
       const character = piece.charAt(at);
+      if (slash && character !== "/")
+        throw faultAt(name, line, 'a lone "/" is not JSON. Start a comment with "//".');
       if (character === "\n") {
         if (inString) throw malformed(begun + piece.slice(start, at));
+        inComment = false;
         line++;
       } else if (inString) {
         inString = escaped || character !== '"';
@@ -60,6 +67,9 @@ export async function eachJsonRow(
           visit(parse(begun + piece.slice(start, at + 1)), rowLine);
           begun = "";
         }
+      } else if (inComment || "#/`".includes(character)) {
+        slash = !inComment && character === "/";
+        inComment = true;
       } else if (character === "{") {
         depth = 1;
         start = at;

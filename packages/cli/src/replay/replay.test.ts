@@ -68,6 +68,7 @@ describe("a CSV trace", () => {
       "padded cells": CSV.replaceAll(",", " , "),
       "empty rows": CSV.replaceAll("\n", "\n\n,,\n"),
       titles: `[Export] "uptime\nStatus, by site\n\n${CSV}`,
+      "a Markdown fence": `\`\`\`csv\n${CSV}\`\`\``,
       "a header in capitals": CSV.replace("time,site,status", "Time,SITE,Status"),
       "a repeated header": CSV.replace(at(5), `\ufefftime,site,status\n${at(5)}`),
       "epoch seconds": CSV.replace(/^2026[^,]+/gm, (time) => String(Date.parse(time) / 1000)),
@@ -95,6 +96,7 @@ describe("a JSON trace", () => {
     Object.entries({
       "a BOM, CRLF and blank lines": `\ufeff${jsonLines(POLLS).replaceAll("\n", "\r\n\r\n")}`,
       "UTF-16": Buffer.from(`\ufeff${jsonLines(POLLS)}`, "utf16le"),
+      "comments and a Markdown fence": `\`\`\`json\n// {"at": 1}\n# note\n${jsonLines(POLLS)}\`\`\``,
       "one array": JSON.stringify(POLLS),
       "an indented array": JSON.stringify(POLLS, null, 2),
     }),
@@ -174,6 +176,7 @@ describe("refusals", () => {
     ["a row with no watch", `${CSV}${at(9)},,up`, /line 6: "site" is empty/, { by: "site" }],
     ["a cut JSON row", `${first}{"at":1,\n${first}`, /line 2: .* is not a whole JSON object/],
     ["a JSON row with no state", `${first}{"at":"${at(1)}"}`, /line 2: there is no "state" key/],
+    ["a stray slash", `${first}/${first}`, /line 2: a lone "\/"/],
     ["a cut array", `[${first},`, /line 1: the array never ends/],
     ["a huge JSON line", `${first}{"state":"${huge}"}`, /line 2: .*16 MiB/],
     ["a huge CSV line", `${CSV}${huge}`, /line 6: .*16 MiB/],
