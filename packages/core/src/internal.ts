@@ -5,6 +5,9 @@ export { DAY, durationSchema, HOUR, MINUTE, positiveDurationSchema, SECOND } fro
 export { codeOf, fail, isWatchError, messageOf, orThrow, toResult, toWatchError } from "./error.ts";
 export { hashText } from "./hash.ts";
 export { jsonSchema, MAX_DEPTH, own, sameJson, stableJson } from "./json.ts";
+export { applyEdits, type Edit, editSchema } from "./ledger/edit.ts";
+export { findLine, MAX_LEDGER_BYTES } from "./ledger/ledger.ts";
+export { isKey, ownKey } from "./ledger/line.ts";
 export { MAX_OUTPUT_BYTES } from "./reading.ts";
 export { byteLength, clip, count, hideCredentials, oneLine, printable, quote } from "./text.ts";
 export { formatAge, formatTime, parseTime } from "./time.ts";

@@ -33,6 +33,11 @@ export function byteLength(text: string): number {
   return new TextEncoder().encode(text).length;
 }
 
+/** Whether a text is over `max` bytes of UTF-8. It encodes only when the length cannot tell. */
+export function exceedsBytes(text: string, max: number): boolean {
+  return text.length > max || (text.length * 3 > max && byteLength(text) > max);
+}
+
 /** Hides the user name and password of every URL in a text. */
 export function hideCredentials(text: string): string {
   return text.replace(/(:\/\/)[^\s/?#'"]{1,1024}@/g, "$1***@");

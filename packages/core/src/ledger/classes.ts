@@ -1,0 +1,52 @@
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import type { Json } from "../json.ts";
+
+export type Fields = Record<string, Json>;
+
+/** One class of line, with every default filled in. */
+export interface LineClass {
+  readonly name: string;
+  readonly heading: string;
+  readonly kind: "standing" | "situational" | "record";
+  readonly kindName?: string | undefined;
+  readonly exempt: boolean;
+  readonly inWakePrompt: boolean;
+  readonly fields?: StandardSchemaV1 | undefined;
+  readonly rederive?: string | undefined;
+  readonly recognise?: ((line: { key: string; text: string; fields: unknown }) => boolean) | undefined;
+  readonly forbids?:
+    | ((line: { key: string; text: string; fields: unknown }) => readonly string[])
+    | undefined;
+}
+
+export const OTHER = "other";
+export const UNCLASSED = "unclassed";
+
+const plain = { exempt: false, inWakePrompt: false };
+
+export const BUILT_IN_CLASSES: readonly LineClass[] = [
+  { name: "prohibition", heading: "Prohibitions", kind: "standing", exempt: true, inWakePrompt: true },
+  { name: "trap", heading: "Traps", kind: "standing", exempt: true, inWakePrompt: false },
+  { name: "mechanism", heading: "Mechanisms", kind: "standing", ...plain },
+  { name: "directive", heading: "Directives", kind: "standing", ...plain },
+  { name: "board", heading: "Board", kind: "situational", ...plain },
+  { name: "intervention", heading: "Interventions", kind: "situational", ...plain },
+  { name: "ping", heading: "Recent pings", kind: "situational", ...plain },
+  { name: "quiet-streak", heading: "Quiet streak", kind: "situational", ...plain },
+];
+
+export const PASS_CLASS: LineClass = { name: "pass", heading: "Pass records", kind: "record", ...plain };
+
+/** Where a kind keeps its lines of no class. */
+export function otherClass(kind: LineClass["kind"], kindName?: string): LineClass {
+  return { name: OTHER, heading: "Other", kind, kindName, ...plain };
+}
+
+export function isBuiltIn(name: string): boolean {
+  return name === OTHER || name === PASS_CLASS.name || BUILT_IN_CLASSES.some((known) => known.name === name);
+}
+
+/** "legal-hold" is headed "Legal hold". */
+export function headingFor(name: string): string {
+  return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("-", " ");
+}

@@ -1,0 +1,130 @@
+/** The block structure of a ledger file. Every byte of the text lands in exactly one token. */
+export type Token =
+  | { type: "heading"; raw: string; level: number; title: string; comment?: string }
+  | BulletToken
+  /** `quiet` text needs no remark: a blank line, a rule or a comment. */
+  | { type: "text"; raw: string; quiet: boolean };
+
+export interface BulletToken {
+  type: "bullet";
+  raw: string;
+  /** The bullet's own text, with wrapped rows joined. */
+  head: string;
+  nested: string[];
+}
+
+export const BULLET = /^([ \t]*)(?:[-*+•–]|\d{1,9}[.)])(?:[ \t\u00a0]+|(?=`))/;
+const ATX_HEADING = /^\ufeff? {0,3}(#{1,6})(?:[ \t]+|(?=\p{L}))/u;
+const UNDERLINE = /^ {0,3}(=+|-{2,})\s*$/;
+const RULE = /^ {0,3}([-*_])(?: ?\1){2,}\s*$/;
+const FENCE = /^ {0,3}(```|~~~)[^`]*$/;
+const KEYED = /^`[^`\s]+`\s+\S/;
+
+const isBlank = (row: string) => row.trim() === "";
+const indentOf = (row: string) => (/^[ \t]*/.exec(row)?.[0] ?? "").replaceAll("\t", "    ").length;
+const isBullet = (row: string) => BULLET.test(row) && !RULE.test(row) && !isBlank(row.replace(BULLET, ""));
+
+/** Splits after each line ending, keeping it. */
+export function splitRows(text: string): string[] {
+  return text.match(/[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+/g) ?? [];
+}
+
+export function scan(text: string): Token[] {
+  const rows = splitRows(text);
+  const tokens: Token[] = [];
+  const closerOf = closerFinder(rows);
+
+  for (let at = 0; at < rows.length; ) {
+    const row = rows[at] ?? "";
+    const closer = closerOf(at);
+    if (closer !== undefined) {
+      const raw = rows.slice(at, closer + 1).join("");
+      tokens.push({ type: "text", raw, quiet: !FENCE.test(row) });
+      at = closer + 1;
+      continue;
+    }
+    const { token, end } = headingAt(rows, at) ?? bulletAt(rows, at) ?? textAt(row, at);
+    tokens.push(token);
+    at = end;
+  }
+  return tokens;
+}
+
+interface Scanned {
+  token: Token;
+  end: number;
+}
+
+function textAt(raw: string, at: number): Scanned {
+  return { token: { type: "text", raw, quiet: isBlank(raw) || RULE.test(raw) }, end: at + 1 };
+}
+
+/**
+ * Finds the row that closes a code fence or a comment. One that is never closed is ordinary text,
+ * so that a stray fence cannot hide the prohibitions below it.
+ */
+function closerFinder(rows: readonly string[]): (at: number) => number | undefined {
+  const neverClosed = new Set<string>();
+  return (at) => {
+    const row = rows[at] ?? "";
+    const opener = FENCE.exec(row)?.[1] ?? (row.trimStart().startsWith("<!--") ? "<!--" : undefined);
+    if (opener === undefined || neverClosed.has(opener)) return undefined;
+    const comment = opener === "<!--";
+    for (let next = comment ? at : at + 1; next < rows.length; next++) {
+      const later = (rows[next] ?? "").trim();
+      if (comment && next > at && later.startsWith("<!--")) return undefined;
+      if (comment ? later.endsWith("-->") : later.startsWith(opener) && /^[`~]+$/.test(later)) return next;
+    }
+    neverClosed.add(opener);
+    return undefined;
+  };
+}
+
+function headingAt(rows: readonly string[], at: number): Scanned | undefined {
+  const row = rows[at] ?? "";
+  const hashes = ATX_HEADING.exec(row);
+  const underline = hashes || isBlank(row) || isBullet(row) ? null : UNDERLINE.exec(rows[at + 1] ?? "");
+  if (!hashes && !underline) return undefined;
+
+  const level = hashes?.[1]?.length ?? (underline?.[1]?.startsWith("=") ? 1 : 2);
+  const title = row
+    .slice(hashes?.[0].length ?? 0)
+    .trim()
+    .replace(/ #+$/, "");
+  const after = at + (hashes ? 1 : 2);
+  const next = skipBlanks(rows, after);
+  const comment = /^<!-- ((?:class|kind): .*) -->$/.exec(rows[next]?.trim() ?? "")?.[1];
+  const end = comment === undefined ? after : next + 1;
+  return { token: { type: "heading", raw: rows.slice(at, end).join(""), level, title, comment }, end };
+}
+
+function bulletAt(rows: readonly string[], at: number): Scanned | undefined {
+  const first = rows[at] ?? "";
+  if (!isBullet(first)) return undefined;
+  const content = (row: string) => row.replace(BULLET, "").trim();
+  const indent = indentOf(first);
+  const parts = [content(first)];
+
+  let end = at + 1;
+  for (let next = skipBlanks(rows, end); next < rows.length; next = skipBlanks(rows, end)) {
+    const row = rows[next] ?? "";
+    if (isBullet(row)) {
+      // A bullet with a key of its own is a line, however it is indented.
+      if (indentOf(row) < indent + 2 || KEYED.test(content(row))) break;
+      parts.push(content(row));
+    } else {
+      if (next > end || indentOf(row) <= indent || ATX_HEADING.test(row) || FENCE.test(row)) break;
+      if (row.trimStart().startsWith("<!--")) break;
+      parts.push(`${parts.pop()} ${row.trim()}`);
+    }
+    end = next + 1;
+  }
+  const [head = "", ...nested] = parts;
+  return { token: { type: "bullet", raw: rows.slice(at, end).join(""), head, nested }, end };
+}
+
+function skipBlanks(rows: readonly string[], from: number): number {
+  let at = from;
+  while (at < rows.length && isBlank(rows[at] ?? "")) at++;
+  return at;
+}

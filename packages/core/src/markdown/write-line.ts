@@ -1,0 +1,29 @@
+import type { Line } from "../ledger/line.ts";
+import { writeList, writeValue } from "./fields.ts";
+import { escapeCode, escapeProse, escapeText } from "./inline.ts";
+
+/** A line as a bullet, with its fields nested under it. `bullet` keeps a rewritten line in its list. */
+export function writeLine(line: Line, newline = "\n", bullet = "- "): string {
+  const fields = Object.entries(line.fields).map(([name, value]) => `${name}: ${writeValue(value)}`);
+  const nested = [...fields, ...reservedFields(line), ...(line.notes ?? []).map(escapeProse)];
+  const indent = bullet.replace(/\S/g, " ");
+  return [`${bullet}\`${line.key}\` ${escapeProse(line.text)}`, ...nested.map((row) => `${indent}- ${row}`)]
+    .map((row) => row.trimEnd() + newline)
+    .join("");
+}
+
+function reservedFields(line: Line): string[] {
+  const rows: string[] = [];
+  if (line.kind === "standing") {
+    const { cites } = line;
+    if (line.while !== undefined) rows.push(`while: ${escapeText(line.while)}`);
+    if (line.forbids.length > 0) rows.push(`forbids: ${writeList(line.forbids)}`);
+    if (cites) rows.push(`cites: ${escapeCode(cites.path)}${cites.hash ? ` (xxh64 ${cites.hash})` : ""}`);
+    if (line.source !== undefined) rows.push(`source: ${escapeText(line.source)}`);
+    return rows;
+  }
+  if (line.evidence !== null) rows.push(`evidence: ${line.evidence}`);
+  if (line.kind === "situational" && line.rederive !== null)
+    rows.push(`re-derive: ${escapeCode(line.rederive)}`);
+  return rows;
+}
