@@ -10,6 +10,7 @@ overrides:
   '@watch/ping': workspace:*
   '@watch/probe': workspace:*
   '@watch/runtime': workspace:*
+  '@watch/testing': workspace:*
 
 importers:
 
@@ -33,6 +34,9 @@ importers:
       '@watch/runtime':
         specifier: workspace:*
         version: link:packages/runtime
+      '@watch/testing':
+        specifier: workspace:*
+        version: link:packages/testing
       commander:
         specifier: ^14.0.3
         version: 14.0.3
@@ -48,6 +52,9 @@ importers:
       jiti:
         specifier: ^2.7.0
         version: 2.7.0
+      json5:
+        specifier: ^2.2.3
+        version: 2.2.3
       neverthrow:
         specifier: ^8.2.0
         version: 8.2.0
@@ -86,6 +93,27 @@ importers:
       fs-native-extensions:
         specifier: 1.4.5
         version: 1.4.5
+
+  examples/deploy-watch:
+    dependencies:
+      '@watch/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@watch/ping':
+        specifier: workspace:*
+        version: link:../../packages/ping
+      '@watch/probe':
+        specifier: workspace:*
+        version: link:../../packages/probe
+      '@watch/runtime':
+        specifier: workspace:*
+        version: link:../../packages/runtime
+      jiti:
+        specifier: ^2.7.0
+        version: 2.7.0
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
 
   packages/cli:
     dependencies:
@@ -184,6 +212,9 @@ importers:
       jiti:
         specifier: ^2.7.0
         version: 2.7.0
+      json5:
+        specifier: ^2.2.3
+        version: 2.2.3
       neverthrow:
         specifier: ^8.2.0
         version: 8.2.0
@@ -194,6 +225,27 @@ importers:
       fs-native-extensions:
         specifier: 1.4.5
         version: 1.4.5
+
+  packages/testing:
+    dependencies:
+      '@watch/core':
+        specifier: workspace:*
+        version: link:../core
+      '@watch/ping':
+        specifier: workspace:*
+        version: link:../ping
+      '@watch/probe':
+        specifier: workspace:*
+        version: link:../probe
+      '@watch/runtime':
+        specifier: workspace:*
+        version: link:../runtime
+      neverthrow:
+        specifier: ^8.2.0
+        version: 8.2.0
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
 
 packages:
 
@@ -917,6 +969,11 @@ packages:
   joycon@3.1.1:
     resolution: {integrity: sha512-34wB/Y7MW7bzjKRjUKTa46I2Z7eV62Rkhva+KkopW7Qvv/OSWBqvkSY7vusOPrNuZcUG3tApvdVgNB8POj3SPw==}
     engines: {node: '>=10'}
+
+  json5@2.2.3:
+    resolution: {integrity: sha512-XmOWe7eyHYH14cLdVPoyg+GOH3rYX++KpzrylJwSW98t3Nk+U8XOl8FWKOgwtzdb8lXGf6zYwDUzeHMWfxasyg==}
+    engines: {node: '>=6'}
+    hasBin: true
 
   lilconfig@3.1.5:
     resolution: {integrity: sha512-aRAOI9Ia43ygL4o1EOmC/sc/0OFxrm7qcQngiIyWaqVnSnz932ybJ07zyCcgMNGSDP8Yxaf88Xj1zHEXmvQ4SA==}
@@ -1700,6 +1757,8 @@ snapshots:
   jiti@2.7.0: {}
 
   joycon@3.1.1: {}
+
+  json5@2.2.3: {}
 
   lilconfig@3.1.5: {}
 

@@ -15,3 +15,4 @@ overrides:
   "@watch/ping": "workspace:*"
   "@watch/probe": "workspace:*"
   "@watch/runtime": "workspace:*"
+  "@watch/testing": "workspace:*"

@@ -5,6 +5,17 @@ import base from "./tsconfig.base.json" with { type: "json" };
 const sources = Object.values(base.compilerOptions.paths).flat();
 const folders = new Set(sources.map((source) => source.replace(/\/src\/.*/, "")));
 
+/** Each command is a chunk of its own, loaded only when it runs. */
+const watchctl: Options = {
+  entry: ["packages/cli/src/watchctl.ts"],
+  outDir: "packages/cli/bin",
+  format: "esm",
+  target: "node20",
+  splitting: true,
+  removeNodeProtocol: false,
+  clean: true,
+};
+
 export default defineConfig((flags) => {
   const libraries = [...folders].map(
     (folder): Options => ({
@@ -19,5 +30,5 @@ export default defineConfig((flags) => {
       clean: true,
     }),
   );
-  return libraries;
+  return [...libraries, watchctl];
 });

@@ -6,18 +6,17 @@ export interface Clock {
   after(ms: number, fire: () => void): () => void;
 }
 
-/** `setTimeout` fires at once when given more than this. */
-const LONGEST_TIMEOUT = 2 ** 31 - 1;
+/** A timer does not run while the machine sleeps, and overflows after 24 days, so a long wait is taken in steps. */
+const STEP = 60_000;
 
 export const systemClock: Clock = {
   now: () => Date.now(),
   after(ms, fire) {
     let timer: ReturnType<typeof setTimeout>;
+    const dueAt = Date.now() + ms;
     const wait = (left: number) => {
-      timer = setTimeout(
-        left > LONGEST_TIMEOUT ? () => wait(left - LONGEST_TIMEOUT) : fire,
-        Math.min(left, LONGEST_TIMEOUT),
-      );
+      const again = () => wait(Math.max(0, Math.min(left - STEP, dueAt - Date.now())));
+      timer = left > STEP ? setTimeout(again, STEP) : setTimeout(fire, left);
     };
     wait(Math.max(0, ms));
     return () => clearTimeout(timer);

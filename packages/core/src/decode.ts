@@ -8,8 +8,15 @@ export function decodeText(bytes: Uint8Array, charset?: string): string {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch {
-    return decode(bytes, "windows-1252");
+    return decodeMixed(bytes);
   }
+}
+
+/** One line typed in another encoding must not garble the rest, so each line is judged alone. */
+function decodeMixed(bytes: Uint8Array): string {
+  const asUtf8 = new TextDecoder().decode(bytes).split("\n");
+  const asLegacy = decode(bytes, "windows-1252").split("\n");
+  return asUtf8.map((line, at) => (line.includes("\ufffd") ? asLegacy[at] : line)).join("\n");
 }
 
 /** Without `stream`, some Node releases read Windows-1252 as Latin-1, and lose "€" and curly quotes. */

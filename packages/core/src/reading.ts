@@ -73,13 +73,13 @@ export async function toReading<Value>(value: Value, options: ReadingOptions = {
   }
 
   const { exit, status, raw = value } = options;
-  const code = exit ?? status;
+  const codes = [exit, status].filter((code) => code !== undefined);
   return {
     measured: true,
     value,
     raw,
     text: typeof value === "object" ? JSON.stringify(JSON.parse(canonical), null, 2) : canonical,
-    fingerprint: (await hashText(canonical)) + (code === undefined ? "" : `:${code}`),
+    fingerprint: [await hashText(canonical), ...codes].join(":"),
     ...(exit !== undefined && { exit }),
     ...(status !== undefined && { status }),
     ...taken(options),
@@ -88,7 +88,7 @@ export async function toReading<Value>(value: Value, options: ReadingOptions = {
 
 /** The reading for a poll that failed. */
 export function failedReading(error: string, options: ReadingOptions = {}): Unmeasured {
-  return { measured: false, error: hideCredentials(clip(error, 2000)), ...taken(options) };
+  return { measured: false, error: clip(hideCredentials(error), 2000), ...taken(options) };
 }
 
 /** The reading for a poll of a stream. Every item is news, so a stream has one state: readable. */

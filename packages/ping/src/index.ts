@@ -1,1 +1,16 @@
-export {};
+export { notify, type PingDecision, type PingReason, type ResolveOptions, raise, resolve } from "./dedup.ts";
+export type { AskDraft, EvidenceDraft, PingDraft, ReportDraft } from "./draft.ts";
+export type { PingKey } from "./key.ts";
+export { type Evidence, type Message, messageSchema, type Severity } from "./message.ts";
+export { nextDelivery, recordAttempt } from "./outbox.ts";
+export { attemptDelivery, type Environment, type SendContext, type SendResult, type Sink } from "./sink.ts";
+export {
+  type Answer,
+  answerSchema,
+  createPings,
+  type Delivery,
+  type Incident,
+  type Pings,
+  pingsSchema,
+} from "./state.ts";
+export { renderMessage } from "./template.ts";

@@ -1,1 +1,2 @@
-export {};
+export { consoleSink } from "./sinks/console.ts";
+export { webhook } from "./sinks/webhook.ts";

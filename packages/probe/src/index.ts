@@ -7,4 +7,5 @@ export type { Move } from "./gate/move.ts";
 export { type Observation, type ObserveOptions, observe } from "./gate/observe.ts";
 export { beginAttempt, failAttempt, openPending, type Pending, pendingSchema } from "./gate/pending.ts";
 export { type PollContext, type PollOptions, type Probe, poll } from "./probe.ts";
+export type { ProbeOptions } from "./shape.ts";
 export { type WakeFacts, wakeText } from "./wake-text.ts";

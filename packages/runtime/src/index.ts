@@ -1,1 +1,12 @@
-export {};
+export { armWatch, disarmWatch, type StoreOptions } from "./arming.ts";
+export type { Board, Changes, Check, Checks } from "./board.ts";
+export type { JournalLine, Wake } from "./journal.ts";
+export type { Ending, RunOptions } from "./keeper.ts";
+export type { Pass } from "./pass/pass.ts";
+export type { Reason } from "./reason.ts";
+export { defineWatch, type Runbook, type WatchDefinition } from "./runbook.ts";
+export { type RunningWatch, startWatch } from "./start-watch.ts";
+export { type Health, readStatus, type Status } from "./status.ts";
+export { memoryStore } from "./store/memory-store.ts";
+export { checkName } from "./store/names.ts";
+export type { Claim, Claimant, Committed, SignOfLife, Store, Stored, Write } from "./store/store.ts";

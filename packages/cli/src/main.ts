@@ -1,0 +1,53 @@
+import { codeOf, toWatchError } from "@watch/core/internal";
+import { Command, CommanderError } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { exitStatusOf, REFUSED, USAGE } from "./terminal/exit-status.ts";
+import { addSharedFlags } from "./terminal/flags.ts";
+import { warn } from "./terminal/output.ts";
+
+/** Each command's module declares it. Only the one that is run is loaded. */
+const COMMANDS: Record<string, () => Promise<{ declare(program: Command): void }>> = {
+  arm: () => import("./commands/arm.ts"),
+  run: () => import("./commands/run.ts"),
+  status: () => import("./commands/status.ts"),
+  disarm: () => import("./commands/disarm.ts"),
+  replay: () => import("./commands/replay.ts"),
+};
+
+const EXAMPLE = `
+Example:
+  watchctl arm deploy --probe 'cat deploy.state' --every 30s
+  watchctl run
+
+Exit status: 0 success, 1 a refusal or a bad verdict, 2 wrong usage or unreadable input.`;
+
+/** The command line, with only the command named `only` where that is one. */
+export async function createProgram(only = ""): Promise<Command> {
+  const program = new Command("watchctl")
+    .description("Keep an eye on something for days, and wake only for news.")
+    .version(manifest.version)
+    .enablePositionalOptions()
+    .showHelpAfterError("Add --help to see the usage and an example.")
+    .addHelpText("after", EXAMPLE)
+    .exitOverride();
+  const loads = Object.entries(COMMANDS).filter(([name]) => name === only || !Object.hasOwn(COMMANDS, only));
+  for (const [, load] of loads) (await load()).declare(program);
+  addSharedFlags(program);
+  return program;
+}
+
+/** Runs one command line, and gives its exit status. */
+export async function main(args: readonly string[]): Promise<number> {
+  // A reader that has gone away, such as `head`, is seen by whoever is waiting on a write.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
+  try {
+    await (await createProgram(args[0])).parseAsync(args, { from: "user" });
+    return Number(process.exitCode ?? 0);
+  } catch (thrown) {
+    if (thrown instanceof CommanderError) return thrown.exitCode === 0 ? 0 : USAGE;
+    if (codeOf(thrown) === "EPIPE") return REFUSED;
+    const error = toWatchError(thrown);
+    warn(`error: ${error.message}`);
+    return exitStatusOf(error);
+  }
+}

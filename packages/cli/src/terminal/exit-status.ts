@@ -1,0 +1,16 @@
+import type { WatchError } from "@watch/core";
+
+export const REFUSED = 1;
+export const USAGE = 2;
+
+/** The errors that say no to a well-formed request. Any other is wrong usage or unreadable input. */
+const REFUSALS = new Set(["owned", "disarmed", "ended", "fenced", "locked", "contended", "nothing-to-run"]);
+
+export function exitStatusOf({ code }: WatchError): number {
+  return REFUSALS.has(code) ? REFUSED : USAGE;
+}
+
+/** Keeps the worst status so far. */
+export function exitWith(status: number): void {
+  process.exitCode = Math.max(Number(process.exitCode ?? 0), status);
+}

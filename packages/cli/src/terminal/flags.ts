@@ -1,0 +1,68 @@
+import { type Duration, parseDuration } from "@watch/core";
+import type { Bounds } from "@watch/probe";
+import { type Command, InvalidArgumentError } from "commander";
+
+export interface SharedFlags {
+  dir?: string;
+  json?: boolean;
+}
+
+/** Every command takes these, before or after its name. */
+export function addSharedFlags(command: Command): void {
+  command
+    .option("--dir <folder>", "the project (default: the git top level, else the current folder)")
+    .option("--json", "print JSON");
+  for (const child of command.commands) addSharedFlags(child);
+  if (command.parent) return;
+  command.hook("preAction", (_, leaf) => {
+    for (const [flag, value] of Object.entries(leaf.optsWithGlobals())) leaf.setOptionValue(flag, value);
+  });
+}
+
+export function example(...lines: string[]): string {
+  return `\n${lines.length > 1 ? "Examples" : "Example"}:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+}
+
+/** On the command line, a bare number is seconds. */
+export function duration(text: string): Duration {
+  const withUnit = /^\s*(\d+\.?\d*|\.\d+)\s*$/.test(text) ? `${Number(text)}s` : text;
+  const parsed = parseDuration(withUnit);
+  if (parsed.isErr()) throw new InvalidArgumentError(parsed.error.message);
+  return withUnit;
+}
+
+export function wholeNumber(text: string): number {
+  if (/^\s*0*[1-9]\d{0,14}\s*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Give a whole number from 1 up.");
+}
+
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** For a flag that is given once for each `NAME=VALUE`. */
+export function pairs(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, value] = /^\s*([^=\s]+)\s*=(.*)$/s.exec(text) ?? [];
+  if (name === undefined || value === undefined || name === "__proto__")
+    throw new InvalidArgumentError("Write it as NAME=VALUE.");
+  if (Object.hasOwn(earlier, name))
+    throw new InvalidArgumentError(`${name} is given twice. Give each a name of its own.`);
+  return { ...earlier, [name]: value };
+}
+
+export function addBoundsFlags(command: Command): Command {
+  return command
+    .option("--budget <n>", "the most change wakes in a rolling hour (default: 12)", wholeNumber)
+    .option("--backoff <duration>", "how long a known state stays suppressed (default: 30m)", duration)
+    .option(
+      "--settle <duration>",
+      'how long a suppressed state may go untold, or "never" (default: 30m)',
+      (text) => (text.toLowerCase() === "never" ? "never" : duration(text)),
+    )
+    .option("--confirm <duration>", "how long a state must hold before it counts", duration)
+    .option("--dry-stop <n>", "end after this many unchanged polls in a row", wholeNumber);
+}
+
+export function boundsFrom({ budget, backoff, settle, confirm, dryStop }: Bounds): Bounds {
+  return { budget, backoff, settle, confirm, dryStop };
+}

@@ -1,0 +1,66 @@
+import { WatchError } from "@watch/core";
+import type { Bounds } from "@watch/probe";
+import type { JsonRunbook } from "@watch/runtime/node";
+import { type Command, InvalidArgumentError } from "commander";
+import { addBoundsFlags, boundsFrom, duration, pairs } from "./flags.ts";
+import { addProbeFlags, type ProbeFlags, probeFrom, probeOptionsFrom } from "./probe-flags.ts";
+
+type JsonSink = NonNullable<JsonRunbook["sinks"]>[number];
+
+export interface RunbookFlags extends ProbeFlags, Bounds {
+  check?: Record<string, string>;
+  every?: string;
+  heartbeat?: string;
+  stopWhen?: string;
+  sink?: JsonSink[];
+}
+
+export function addRunbookFlags(command: Command): Command {
+  addProbeFlags(command)
+    .option("--check <name=command>", "a named command to watch; repeat it for more", pairs)
+    .option("--every <duration>", "the time between polls (default: 2m)", duration)
+    .option("--heartbeat <duration>", "the longest time between passes (default: 1h)", duration)
+    .option("--stop-when <command>", "end the watch when this exits 0")
+    .option("--sink <kind:ENV_VAR>", "where pings go; the URL is read from that variable", sinks);
+  return addBoundsFlags(command);
+}
+
+function sinks(text: string, earlier: JsonSink[] = []): JsonSink[] {
+  if (text === "console") return [...earlier, { kind: "console" }];
+  const [, kind, env] = /^(\w+):([A-Za-z_]\w*)$/.exec(text) ?? [];
+  if (kind === "webhook") return [...earlier, { kind, env }];
+  throw new InvalidArgumentError("Write it as KIND:ENV_VAR, such as webhook:HOOK_URL.");
+}
+
+/** The runbook that the flags describe, or `undefined` if they describe none. */
+export function runbookFrom(name: string, flags: RunbookFlags): JsonRunbook | undefined {
+  const probe = probeFrom(flags);
+  const named = Object.entries(flags.check ?? {}).map(
+    ([check, command]) => [check, { command, ...probeOptionsFrom(flags) }] as const,
+  );
+  if (probe && named.some(([check]) => check === name)) {
+    throw new WatchError(
+      "usage",
+      `The probe flag already makes a check named ${name}. Give --check another name.`,
+    );
+  }
+  const bounds = boundsFrom(flags);
+  const rest = {
+    every: flags.every,
+    heartbeat: flags.heartbeat,
+    stopWhen: flags.stopWhen,
+    bounds: isEmpty(bounds) ? undefined : bounds,
+    sinks: flags.sink,
+  };
+  if (probe || named.length > 0)
+    return { checks: Object.fromEntries([...(probe ? [[name, probe] as const] : []), ...named]), ...rest };
+  if (isEmpty(rest) && isEmpty(probeOptionsFrom(flags))) return undefined;
+  throw new WatchError(
+    "usage",
+    "These flags write a whole runbook, so say what to watch too: add --probe CMD or --url URL.",
+  );
+}
+
+function isEmpty(flags: object): boolean {
+  return Object.values(flags).every((value) => value === undefined);
+}

@@ -1,0 +1,128 @@
+import type { Duration, Instant, Reading, WatchError } from "@watch/core";
+import { clip, fail, formatTime, parseTime, positiveDurationSchema, validate } from "@watch/core/internal";
+import { ok, Result } from "neverthrow";
+import * as z from "zod/mini";
+import { keyText, type PingKey } from "./key.ts";
+import { type Evidence, type Message, type Severity, severitySchema } from "./message.ts";
+
+/** A figure with its subject and source, or a reading as it stands. `at` defaults to now. */
+export type EvidenceDraft =
+  | { subject: string; value: string | number | boolean | null; source: string; at?: Instant | string }
+  | (Reading & { subject?: string });
+
+interface Common {
+  key: PingKey;
+  title?: string;
+  /** Default: `"warning"`. */
+  severity?: Severity;
+  /** Corrections to earlier claims. One is sent only if it changes the operator's decision. */
+  corrections?: readonly { text: string; changesDecision: boolean }[];
+  /** At least one entry. */
+  evidence: readonly EvidenceDraft[];
+}
+
+export interface ReportDraft extends Common {
+  report: string;
+  ask?: never;
+}
+
+export interface AskDraft extends Common {
+  ask: string;
+  report?: never;
+  stakes?: string;
+  options?: readonly string[];
+  recommendation?: string;
+  /** After this, an answer is refused. */
+  expiresIn?: Duration;
+  /** What happens if nobody answers. */
+  otherwise?: string;
+}
+
+export type PingDraft = ReportDraft | AskDraft;
+
+/** A message, less what is decided when it is sent. */
+export type Content = Omit<Message, "id" | "watch" | "at">;
+
+const MAX_TEXT = 100_000;
+const MAX_VALUE = 500;
+const words = z.string().check(z.regex(/\S/, "must not be blank"), z.maxLength(MAX_TEXT));
+
+const evidenceDraftSchema = z.object({
+  subject: z.optional(words),
+  source: words,
+  at: z.optional(z.union([z.string(), z.number(), z.date()])),
+  measured: z.optional(z.boolean()),
+  value: z.optional(z.unknown()),
+  error: z.optional(z.string()),
+  exit: z.optional(z.number()),
+  status: z.optional(z.number()),
+});
+
+const draftSchema = z.strictObject({
+  key: z.custom<PingKey>(
+    (key) => typeof key === "string" || (typeof key === "object" && key !== null),
+    "is missing",
+  ),
+  title: z.optional(words),
+  severity: z._default(severitySchema, "warning"),
+  corrections: z._default(z.array(z.strictObject({ text: words, changesDecision: z.boolean() })), []),
+  ask: z.optional(words),
+  report: z.optional(words),
+  stakes: z.optional(words),
+  options: z.optional(z.array(words.check(z.maxLength(100))).check(z.maxLength(25))),
+  recommendation: z.optional(words),
+  expiresIn: z.optional(positiveDurationSchema),
+  otherwise: z.optional(words),
+  evidence: z._default(z.array(evidenceDraftSchema).check(z.maxLength(100)), []),
+});
+
+/** Checks a draft against the template, and gives what its message would say. */
+export function readDraft(draft: PingDraft, now: Instant): Result<Content, WatchError> {
+  return validate(draftSchema, draft, "bad-ping", "The ping").andThen((parsed) => {
+    const { key, ask, report, corrections, evidence, expiresIn, ...rest } = parsed;
+    const body = ask ?? report;
+    if (body === undefined || (ask !== undefined && report !== undefined)) {
+      return fail("bad-ping", "A ping has either an `ask` or a `report`. Give exactly one.");
+    }
+    if (evidence.length === 0) {
+      return fail(
+        "no-evidence",
+        "A ping needs evidence. Add a reading from the board, or a subject, a value and a source.",
+      );
+    }
+    const entries = Result.combine(evidence.map((entry) => readEvidence(entry, now)));
+    return Result.combine([keyText(key), entries]).map(
+      ([key, evidence]): Content => ({
+        key,
+        type: ask === undefined ? "report" : "ask",
+        corrections: [...new Set(corrections.filter((one) => one.changesDecision).map(({ text }) => text))],
+        body,
+        ...rest,
+        ...(expiresIn !== undefined && { expiresAt: formatTime(+now + expiresIn) }),
+        evidence,
+      }),
+    );
+  });
+}
+
+function readEvidence(
+  entry: z.infer<typeof evidenceDraftSchema>,
+  now: Instant,
+): Result<Evidence, WatchError> {
+  const { measured, source, at = now, subject = measured === undefined ? undefined : source } = entry;
+  if (subject === undefined || (measured === undefined && entry.value === undefined)) {
+    return fail(
+      "no-evidence",
+      "Each entry of evidence needs a subject, a value and a source. Add what is missing.",
+    );
+  }
+  const time = typeof at === "string" ? parseTime(at) : ok(+at);
+  return time.map((ms) => ({ subject, value: valueText(entry), source, at: formatTime(ms) }));
+}
+
+function valueText({ measured, value, error, exit, status }: z.infer<typeof evidenceDraftSchema>): string {
+  if (measured === false) return clip(`cannot be measured: ${error}`, MAX_VALUE);
+  const text = typeof value === "object" ? JSON.stringify(value) : String(value);
+  const code = exit ? ` (exit ${exit})` : status !== undefined && status !== 200 ? ` (status ${status})` : "";
+  return clip(text || "(empty)", MAX_VALUE) + code;
+}

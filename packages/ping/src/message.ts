@@ -1,0 +1,37 @@
+import * as z from "zod/mini";
+
+export const severitySchema = z.enum(["info", "warning", "critical"]);
+export type Severity = z.infer<typeof severitySchema>;
+
+/** One sourced figure or state. */
+export const evidenceSchema = z.object({
+  subject: z.string(),
+  value: z.string(),
+  source: z.string(),
+  at: z.string(),
+});
+export type Evidence = z.infer<typeof evidenceSchema>;
+
+/** What a sink is given. It is data, so a bot can draw buttons from `options`; `renderMessage` gives its text. */
+export const messageSchema = z.object({
+  /** The same on every attempt at every sink. An answer names it. */
+  id: z.string(),
+  watch: z.string(),
+  key: z.string(),
+  type: z.enum(["ask", "report", "notice", "correction", "recovery"]),
+  severity: severitySchema,
+  at: z.string(),
+  /** The id of the ping that this message follows up. */
+  about: z.optional(z.string()),
+  title: z.optional(z.string()),
+  corrections: z.array(z.string()),
+  body: z.string(),
+  stakes: z.optional(z.string()),
+  options: z.optional(z.array(z.string())),
+  recommendation: z.optional(z.string()),
+  expiresAt: z.optional(z.string()),
+  /** What happens if nobody answers. */
+  otherwise: z.optional(z.string()),
+  evidence: z.array(evidenceSchema),
+});
+export type Message = z.infer<typeof messageSchema>;

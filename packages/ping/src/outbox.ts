@@ -1,0 +1,89 @@
+import type { Instant } from "@watch/core";
+import { formatTime, HOUR, oneLine, own, SECOND } from "@watch/core/internal";
+import type { Content } from "./draft.ts";
+import type { Message } from "./message.ts";
+import type { SendResult } from "./sink.ts";
+import { type Delivery, findIncident, type Pings, withIncident } from "./state.ts";
+
+const FIRST_RETRY = 5 * SECOND;
+const LONGEST_RETRY = HOUR / 4;
+const LONGEST_WAIT = 24 * HOUR;
+const MAX_REFUSED = 50;
+
+/** Gives content its id. The time in it keeps ids apart even if the state is ever lost. */
+export function issue(pings: Pings, content: Content, now: Instant): { pings: Pings; message: Message } {
+  const issued = pings.issued + 1;
+  const id = `${pings.watch}-${Math.floor(+now).toString(36)}-${issued}`.replaceAll(".", "_");
+  return {
+    pings: { ...pings, issued },
+    message: { id, watch: pings.watch, at: formatTime(now), ...content },
+  };
+}
+
+export function enqueue(pings: Pings, message: Message, sinks: readonly string[], now: Instant): Pings {
+  const references = findIncident(pings, message.key)?.delivered ?? {};
+  const deliveries = sinks.map((sink): Delivery => {
+    const replyTo = message.about && own(references, sink);
+    return { message, sink, attempts: 0, nextAt: +now, ...(replyTo && { replyTo }) };
+  });
+  return { ...pings, outbox: [...pings.outbox, ...deliveries] };
+}
+
+/**
+ * What a sink should be sent next, and from when. A key's messages keep their order, so only the
+ * oldest of each key is a candidate.
+ */
+export function nextDelivery(pings: Pings, sink: string): { delivery: Delivery; at: number } | undefined {
+  const keys = new Set<string>();
+  let next: Delivery | undefined;
+  for (const delivery of pings.outbox) {
+    if (delivery.sink !== sink || delivery.refused || keys.has(delivery.message.key)) continue;
+    keys.add(delivery.message.key);
+    if (!next || delivery.nextAt < next.nextAt) next = delivery;
+  }
+  return next && { delivery: next, at: Math.max(next.nextAt, own(pings.waits, sink) ?? 0) };
+}
+
+/** Records how one attempt went. A message counts as sent to a sink only once that sink accepts it. */
+export function recordAttempt(
+  pings: Pings,
+  { message, sink }: Delivery,
+  result: SendResult,
+  now: Instant,
+): Pings {
+  const index = pings.outbox.findIndex((queued) => queued.message.id === message.id && queued.sink === sink);
+  const delivery = pings.outbox[index];
+  if (!delivery) return pings;
+  if (result.outcome === "accepted") return accept(pings, delivery, result.reference);
+
+  const failed = { ...delivery, attempts: delivery.attempts + 1, error: oneLine(result.reason, 300) };
+  if (result.outcome === "refused") {
+    const outbox = pings.outbox.with(index, { ...failed, refused: true });
+    const kept = new Set(outbox.filter(({ refused }) => refused).slice(-MAX_REFUSED));
+    return { ...pings, outbox: outbox.filter((queued) => !queued.refused || kept.has(queued)) };
+  }
+  if (result.afterMs === undefined) {
+    const nextAt = +now + Math.min(LONGEST_RETRY, FIRST_RETRY * 2 ** delivery.attempts);
+    return { ...pings, outbox: pings.outbox.with(index, { ...failed, nextAt }) };
+  }
+  const nextAt = +now + Math.min(LONGEST_WAIT, Math.ceil(result.afterMs));
+  const waits = { ...pings.waits, [sink]: nextAt };
+  return { ...pings, waits, outbox: pings.outbox.with(index, { ...failed, nextAt }) };
+}
+
+function accept(pings: Pings, delivery: Delivery, reference: string | undefined): Pings {
+  const { message, sink } = delivery;
+  const outbox = pings.outbox
+    .filter((queued) => queued !== delivery)
+    .map((queued) =>
+      reference && queued.sink === sink && queued.message.about === message.id
+        ? { ...queued, replyTo: reference }
+        : queued,
+    );
+  const incident = findIncident(pings, message.key);
+  if (incident?.message.id !== message.id) return { ...pings, outbox };
+  return withIncident(
+    { ...pings, outbox },
+    { ...incident, delivered: { ...incident.delivered, [sink]: reference ?? null } },
+  );
+}

@@ -1,0 +1,55 @@
+import { type Clock, systemClock } from "@watch/core";
+import { hideCredentials, messageOf, SECOND, within } from "@watch/core/internal";
+import type { Message } from "./message.ts";
+import type { Delivery } from "./state.ts";
+
+const SEND_TIMEOUT = 10 * SECOND;
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export type SendResult =
+  /** `reference` is the sink's own id for the message. Follow-ups get it as `replyTo`. */
+  | { outcome: "accepted"; reference?: string }
+  /** `afterMs` is the wait that the service asked for. Without it, retries back off. */
+  | { outcome: "retry"; reason: string; afterMs?: number }
+  /** Trying again would not help. */
+  | { outcome: "refused"; reason: string };
+
+export interface SendContext {
+  signal: AbortSignal;
+  env: Environment;
+  now: number;
+  replyTo?: string | undefined;
+}
+
+/**
+ * Where pings go. Returning nothing accepts the message, and throwing has it tried again.
+ *
+ * @example const sink: Sink = { name: "chat", send: async (message) => { await chat.post(renderMessage(message)); } };
+ */
+export interface Sink {
+  /** Unique among a watch's sinks, and stable, because deliveries are stored under it. */
+  readonly name: string;
+  /** Called when the watch starts. Throw to say that something, such as a secret, is missing. */
+  check?(env: Environment): void;
+  // biome-ignore lint/suspicious/noConfusingVoidType: a sink that returns nothing must be assignable
+  send(message: Message, context: SendContext): SendResult | void | Promise<SendResult | void>;
+}
+
+/** Makes one attempt, which never throws and ends within ten seconds. Give the result to `recordAttempt`. */
+export async function attemptDelivery(
+  sink: Sink,
+  { message, replyTo }: Delivery,
+  options: { clock?: Clock; env?: Environment; signal?: AbortSignal } = {},
+): Promise<SendResult> {
+  const { clock = systemClock, env = globalThis.process?.env ?? {}, signal } = options;
+  try {
+    const limit = { what: `The sink ${sink.name}`, timeout: SEND_TIMEOUT, clock, signal };
+    const result = await within(limit, (signal) =>
+      sink.send(message, { signal, env, now: clock.now(), replyTo }),
+    );
+    return result?.outcome ? result : { outcome: "accepted" };
+  } catch (thrown) {
+    return { outcome: "retry", reason: hideCredentials(messageOf(thrown)) };
+  }
+}

@@ -1,0 +1,7 @@
+import type { Sink } from "../sink.ts";
+import { renderMessage } from "../template.ts";
+
+/** Prints each ping. It writes to stderr by default, which leaves stdout to the wake lines. */
+export function consoleSink({ name = "console", write = (text: string) => console.error(text) } = {}): Sink {
+  return { name, send: (message) => write(renderMessage(message)) };
+}

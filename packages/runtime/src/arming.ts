@@ -1,0 +1,89 @@
+import { type Clock, systemClock, WatchError } from "@watch/core";
+import { formatTime, ownKey, sameJson, toResult } from "@watch/core/internal";
+import type { Result } from "neverthrow";
+import { type Bookkeeping, nothingQueued } from "./bookkeeping.ts";
+import { Books, type Decision } from "./books.ts";
+import type { Wake } from "./journal.ts";
+import type { Runbook } from "./runbook.ts";
+import type { Store } from "./store/store.ts";
+
+export interface StoreOptions {
+  store: Store;
+  clock?: Clock;
+}
+
+/** Brings the bookkeeping into line with the runbook, which may have been edited since it last ran. */
+export function adopt(book: Bookkeeping, runbook: Runbook, now: number): Bookkeeping {
+  const checks = Object.fromEntries(
+    Object.entries(runbook.checks).map(([name, { source }]) => [name, source]),
+  );
+  const polled = Object.keys(checks).length > 0 || runbook.stopWhen !== undefined;
+  const profile = { interval: polled ? runbook.every : null, heartbeat: runbook.heartbeat, checks };
+  const sinks = runbook.sinks.map(({ name }) => name);
+  const { gate, pings } = book;
+  if (sameJson([profile, runbook.limits, sinks], [book.profile, gate.limits, pings.sinks])) return book;
+
+  const kept = Object.entries(gate.tracks).filter(([name]) => Object.hasOwn(checks, name));
+  const dropped = Object.keys(gate.tracks).filter((name) => !Object.hasOwn(checks, name));
+  return {
+    ...book,
+    profile,
+    gate: { ...gate, limits: runbook.limits, tracks: Object.fromEntries(kept) },
+    pings: { ...pings, sinks },
+    nextPollAt: polled ? now : null,
+    heartbeatAt: Math.min(book.heartbeatAt, now + runbook.heartbeat),
+    edits: [...book.edits, ...dropped.map((name) => ({ key: ownKey("board", name), line: null }))],
+  };
+}
+
+function arm(before: Bookkeeping, runbook: Runbook, now: number): Decision {
+  const book = adopt(before, runbook, now);
+  const reopened = book.end && { end: null, heartbeatAt: now, gate: { ...book.gate, ended: false, dry: 0 } };
+  const nextPollAt = book.profile.interval === null ? null : now;
+  return { book: { ...book, ...reopened, armedAt: now, nextPollAt }, journal: [{ event: "armed" }] };
+}
+
+/** Makes a watch known to its store, or reopens one that has ended. It starts nothing. */
+export function armWatch(
+  runbook: Runbook,
+  { store, clock = systemClock }: StoreOptions,
+): Promise<Result<void, WatchError>> {
+  return toResult(async () => {
+    const books = await Books.open({ store, watch: runbook.name, clock });
+    await books.update((book, now) => arm(book, runbook, now));
+  });
+}
+
+export function goneWake(watch: string, { reason, at }: { reason: string; at: number }): Wake {
+  const gone = { event: "gone", reason } as const;
+  const id = `${watch}-${at.toString(36)}-gone`;
+  return { ...gone, wake: true, watch, at: formatTime(at), id, attempt: 1, reasons: [gone], changes: [] };
+}
+
+/**
+ * Stops a watch for good: its timers and queued wakes are dropped, and its process ends with `gone`.
+ * The ledger and the archive stay. Gives `false` if it was disarmed already.
+ */
+export function disarmWatch(
+  watch: string,
+  { store, clock = systemClock }: StoreOptions,
+): Promise<Result<boolean, WatchError>> {
+  return toResult(async () => {
+    const books = await Books.open({ store, watch, clock });
+    const { disarmed } = await books.update((book, now) => {
+      if (book.end?.event === "gone") return { book, disarmed: false };
+      const end = { event: "gone", reason: "the watch was disarmed", at: now } as const;
+      const dropped = { queued: nothingQueued, wake: null, lease: null, nextPollAt: null };
+      return { book: { ...book, ...dropped, end }, journal: [goneWake(watch, end)], disarmed: true };
+    });
+    return disarmed;
+  });
+}
+
+export function endedError(watch: string, { event, reason }: NonNullable<Bookkeeping["end"]>): WatchError {
+  const how = event === "gone" ? "is disarmed" : `has ended (${reason})`;
+  return new WatchError(
+    event === "gone" ? "disarmed" : "ended",
+    `${watch} ${how}. Reopen it with \`watchctl arm ${watch}\`.`,
+  );
+}

@@ -1,0 +1,125 @@
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
+import { decodeText, MAX_LEDGER_BYTES, orThrow } from "@watch/core/internal";
+import { BOOKKEEPING, BOOKKEEPING_COPY, checkName, LEDGER } from "../store/names.ts";
+import type { Committed, Store, Write } from "../store/store.ts";
+import { encodeLike } from "./encoding.ts";
+import { diskError, ifThere, makeFolder, PRIVATE_FILE, readIfThere, replaceFiles } from "./files.ts";
+import { withLock } from "./kernel-lock.ts";
+import { appendLog, readLog } from "./log-files.ts";
+import { LOCK_FILE, ownership } from "./ownership.ts";
+import { projectDir } from "./project-dir.ts";
+
+/** One store for each folder, so that a process holds one lock there however often it asks. */
+const stores = new Map<string, Store>();
+
+/**
+ * Keeps each watch in `DIR/.kit/watch/NAME/`, in files that are private to their owner and ignored
+ * by git. `dir` defaults to the git top level, else the current folder.
+ */
+export function fileStore(dir: string = projectDir()): Store {
+  const root = resolve(dir, ".kit", "watch");
+  const store = stores.get(root) ?? openFileStore(root);
+  stores.set(root, store);
+  return store;
+}
+
+function openFileStore(root: string): Store {
+  const owners = ownership(root);
+  const folderOf = (watch: string) => join(root, orThrow(checkName(watch)));
+  const explained = async <Value>(work: () => Value | Promise<Value>): Promise<Value> => {
+    try {
+      return await work();
+    } catch (thrown) {
+      throw diskError(thrown, root);
+    }
+  };
+  const prepare = (watch: string): string => {
+    const folder = folderOf(watch);
+    makeFolder(folder);
+    const ignore = join(root, ".gitignore");
+    if (!existsSync(ignore)) writeFileSync(ignore, "*\n", { mode: PRIVATE_FILE });
+    return folder;
+  };
+  const locked = <Value>(watch: string, edit: (folder: string) => Value) =>
+    explained(() => withLock(join(prepare(watch), LOCK_FILE), () => edit(folderOf(watch))));
+
+  return {
+    claim: (watch, claimant) =>
+      explained(() => {
+        prepare(watch);
+        return owners.claim(watch, claimant);
+      }),
+
+    load: (watch, document) =>
+      explained(() => {
+        const bytes = readDocument(folderOf(watch), document);
+        return bytes && { text: decodeText(bytes), version: versionOf(bytes) };
+      }),
+
+    commit: (watch, writes, epoch) =>
+      locked(watch, (folder): Committed => {
+        if (epoch !== undefined && !owners.isCurrent(watch, epoch)) return { outcome: "fenced" };
+        const committed = writeDocuments(folder, writes);
+        if (epoch === undefined && committed.outcome === "committed") owners.tellOwner(watch);
+        return committed;
+      }),
+
+    append: async (watch, log, lines) => {
+      if (lines.length > 0) await locked(watch, (folder) => appendLog(join(folder, log), lines));
+    },
+
+    read: (watch, log) => readLog(join(folderOf(watch), log)),
+
+    list: (watch) =>
+      explained(() => {
+        if (watch !== undefined) return documentsIn(folderOf(watch));
+        const names = ifThere(() => readdirSync(root, { withFileTypes: true })) ?? [];
+        const kept = (name: string) =>
+          [BOOKKEEPING, LEDGER].some((file) => existsSync(join(root, name, file)));
+        return names
+          .filter((entry) => !entry.isFile() && checkName(entry.name).isOk())
+          .map(({ name }) => name)
+          .filter((name) => kept(name) || documentsIn(join(root, name)).length > 0)
+          .sort();
+      }),
+
+    signOfLife: (watch) => explained(() => owners.signOfLife(orThrow(checkName(watch)))),
+
+    locate: (watch, document) => join(folderOf(watch), document),
+  };
+}
+
+/** A hash of the bytes, so that an edit by hand changes the version too. */
+function versionOf(bytes: Uint8Array): string {
+  return createHash("sha1").update(bytes).digest("base64");
+}
+
+function readDocument(folder: string, document: string): Buffer | undefined {
+  return readIfThere(join(folder, document), document === LEDGER ? MAX_LEDGER_BYTES : undefined);
+}
+
+function writeDocuments(folder: string, writes: readonly Write[]): Committed {
+  const files: { path: string; bytes: Uint8Array }[] = [];
+  const versions: string[] = [];
+  for (const { document, text, version } of writes) {
+    const old = readDocument(folder, document);
+    if ((old && versionOf(old)) !== version) return { outcome: "conflict" };
+    const bytes = encodeLike(old, text);
+    files.push({ path: join(folder, document), bytes });
+    if (document === BOOKKEEPING) files.push({ path: join(folder, BOOKKEEPING_COPY), bytes });
+    versions.push(versionOf(bytes));
+  }
+  for (const { path } of files) if (dirname(path) !== folder) makeFolder(dirname(path));
+  replaceFiles(files);
+  return { outcome: "committed", versions };
+}
+
+function documentsIn(folder: string): string[] {
+  const entries = ifThere(() => readdirSync(folder, { recursive: true, withFileTypes: true })) ?? [];
+  return entries
+    .filter((entry) => entry.isFile() && !/^\.|\.jsonl$/.test(entry.name) && entry.name !== BOOKKEEPING_COPY)
+    .map((entry) => relative(folder, join(entry.parentPath, entry.name)).replaceAll(sep, "/"))
+    .sort();
+}

@@ -1,0 +1,44 @@
+import { existsSync, readdirSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { WatchError } from "@watch/core";
+import { toResult, toWatchError } from "@watch/core/internal";
+import type { Result } from "neverthrow";
+import { isRunbook, type Runbook } from "../runbook.ts";
+import { ifThere } from "./files.ts";
+
+const RUNBOOK_FILE = /^(.+)\.watch\.(?:[cm]?[jt]s|json)$/;
+
+/** The runbook files in `DIR/watches`, by the name of their watch. None is loaded. */
+export function findRunbooks(dir: string): Map<string, string[]> {
+  const found = new Map<string, string[]>();
+  for (const file of ifThere(() => readdirSync(join(dir, "watches")).sort()) ?? []) {
+    const name = RUNBOOK_FILE.exec(file)?.[1];
+    if (name !== undefined) found.set(name, [...(found.get(name) ?? []), join(dir, "watches", file)]);
+  }
+  return found;
+}
+
+/** Loads a `.ts`, `.js` or `.json` runbook. A module's code is run, so load only what you trust. */
+export async function loadRunbook(file: string): Promise<Result<Runbook, WatchError>> {
+  const loaded = await toResult(() => load(resolve(file)));
+  return loaded.mapErr((error) => new WatchError("bad-runbook", `${file}: ${toWatchError(error).message}`));
+}
+
+async function load(path: string): Promise<Runbook> {
+  if (!existsSync(path)) throw new Error("There is no such file. Check the path.");
+  if (path.endsWith(".json")) {
+    const [{ readJsonFile }, { runbookFromJson }] = await Promise.all([
+      import("./json-file.ts"),
+      import("./json-runbook.ts"),
+    ]);
+    return runbookFromJson(readJsonFile(path), basename(path).replace(/(\.watch)?\.json$/, ""));
+  }
+  const exported = await importDefault(path);
+  if (isRunbook(exported)) return exported;
+  throw new Error("Its default export is not a runbook. Write `export default defineWatch({ … })`.");
+}
+
+export async function importDefault(path: string): Promise<unknown> {
+  const { createJiti } = await import("jiti");
+  return createJiti(import.meta.url, { fsCache: false }).import(path, { default: true });
+}

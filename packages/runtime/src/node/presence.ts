@@ -1,0 +1,161 @@
+import {
+  appendFileSync,
+  closeSync,
+  constants,
+  type FSWatcher,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  watch,
+} from "node:fs";
+import { join } from "node:path";
+import { own, SECOND } from "@watch/core/internal";
+import * as z from "zod/mini";
+import type { Claimant, SignOfLife } from "../store/store.ts";
+import { ifThere, makeFolder, readJson, replaceFiles } from "./files.ts";
+import { isLocked, lock } from "./kernel-lock.ts";
+
+/**
+ * A process shows itself to others through two files in `.processes`, however many watches it owns.
+ * It holds the kernel lock on `ID.lock`, to which others append the name of a watch that they have
+ * changed. And it rewrites `ID.json` with the sign of life of each of its watches.
+ */
+
+const PULSE_EVERY = 5 * SECOND;
+const MAX_BELL_BYTES = 64 * 1024;
+
+const pulseSchema = z.object({
+  format: z.literal(1),
+  watches: z.record(
+    z.string(),
+    z.object({ polls: z.int(), polledAt: z.number(), nextPollAt: z.nullable(z.number()) }),
+  ),
+});
+
+const fileOf = (root: string, id: string, ending: "lock" | "json" | "new") =>
+  join(root, ".processes", `${id}.${ending}`);
+
+export interface Presence {
+  readonly id: string;
+  readonly claimants: Map<string, Claimant>;
+  leave(): void;
+}
+
+export function appear(root: string): Presence {
+  const id = `${process.pid}-${Math.random().toString(36).slice(2, 12)}`;
+  const path = fileOf(root, id, "lock");
+  makeFolder(join(root, ".processes"));
+  // Locked before it takes its name, so that nobody sees it unlocked and sweeps it away.
+  const unlock = lock(fileOf(root, id, "new"));
+  renameSync(fileOf(root, id, "new"), path);
+
+  const claimants = new Map<string, Claimant>();
+  const hear = bellReader(path, claimants);
+  const pulse = pulseWriter(fileOf(root, id, "json"), claimants);
+  const watcher = watchIfPossible(path, hear);
+  const timer = setInterval(() => {
+    hear();
+    pulse();
+  }, PULSE_EVERY).unref();
+
+  const leave = () => {
+    clearInterval(timer);
+    watcher?.close();
+    forget(root, id);
+    unlock?.();
+  };
+  return { id, claimants, leave };
+}
+
+/** Where the system cannot watch a file, the bell is still heard at each pulse. */
+function watchIfPossible(path: string, listener: () => void): FSWatcher | undefined {
+  try {
+    return watch(path, { persistent: false }, listener).on("error", listener);
+  } catch {
+    return undefined;
+  }
+}
+
+function bellReader(path: string, claimants: ReadonlyMap<string, Claimant>): () => void {
+  let heard = 0;
+  return () => {
+    try {
+      const size = statSync(path).size;
+      if (size === heard) return;
+      const rung = readFileSync(path).subarray(heard, size).toString();
+      heard = size;
+      if (size < MAX_BELL_BYTES) {
+        for (const name of new Set(rung.split("\n"))) claimants.get(name)?.changed();
+        return;
+      }
+      truncateSync(path);
+      heard = 0;
+    } catch {
+      // The bell cannot be read, so any watch may have changed, as after emptying it.
+    }
+    for (const claimant of claimants.values()) claimant.changed();
+  };
+}
+
+function pulseWriter(path: string, claimants: ReadonlyMap<string, Claimant>): () => void {
+  let written = "";
+  return () => {
+    const watches = Object.fromEntries(
+      [...claimants].map(([name, claimant]) => [name, claimant.signOfLife()]),
+    );
+    const bytes = JSON.stringify({ format: 1, watches });
+    try {
+      if (bytes !== written) replaceFiles([{ path, bytes }], false);
+      written = bytes;
+    } catch {
+      // A process that cannot write shows as dead in `status`, and its next commit says why.
+    }
+  };
+}
+
+export function isAlive(root: string, id: string): boolean {
+  return isLocked(fileOf(root, id, "lock"));
+}
+
+/** Tells a process that one of its watches has changed. A dead one needs no telling. */
+export function ring(root: string, id: string, name: string): void {
+  const fd = ifThere(() => openSync(fileOf(root, id, "lock"), constants.O_WRONLY | constants.O_APPEND));
+  if (fd === undefined) return;
+  try {
+    appendFileSync(fd, `${name}\n`);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** Returns a reader of signs of life. It parses a process's file again only when that has changed. */
+export function signReader(root: string): (id: string, name: string) => SignOfLife | undefined {
+  let last: { stamp: string; watches: Record<string, SignOfLife> } | undefined;
+  return (id, name) => {
+    const path = fileOf(root, id, "json");
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats) return undefined;
+    const stamp = `${id} ${stats.ino} ${stats.mtimeMs}`;
+    if (last?.stamp !== stamp) last = { stamp, watches: readJson(path, pulseSchema)?.watches ?? {} };
+    return own(last.watches, name);
+  };
+}
+
+/** Removes the files of dead processes, once no watch that they reported on still names them as its owner. */
+export function sweep(root: string, ownerOf: (name: string) => string | undefined): void {
+  const ids = readdirSync(join(root, ".processes")).flatMap((file) => /^(.*)\.lock$/.exec(file)?.[1] ?? []);
+  for (const id of ids.filter((id) => !isAlive(root, id))) {
+    const names = Object.keys(readJson(fileOf(root, id, "json"), pulseSchema)?.watches ?? {});
+    if (!names.some((name) => ownerOf(name) === id)) forget(root, id);
+  }
+}
+
+/** An id is never used twice, so nobody can be waiting to lock the file that this removes. */
+function forget(root: string, id: string): void {
+  rmSync(fileOf(root, id, "json"), { force: true });
+  rmSync(fileOf(root, id, "lock"), { force: true });
+}

@@ -1,0 +1,33 @@
+import { SECOND } from "@watch/core/internal";
+import type { Bookkeeping } from "./bookkeeping.ts";
+
+/** Two machines' clocks differ by about this much, which holds nothing up for long. */
+const SKEW = 2 * SECOND;
+
+export function clockWentBack(book: Bookkeeping, now: number): boolean {
+  return now < book.at - SKEW;
+}
+
+/** When the clock has gone back, every timer goes back with it, so that none waits for the old time. */
+export function rewind(book: Bookkeeping, now: number): Bookkeeping {
+  if (!clockWentBack(book, now)) return book;
+  const back = (at: number) => at + now - book.at;
+  const backIfSet = (at: number | null) => (at === null ? null : back(at));
+  const { wake, lease, pings } = book;
+  return {
+    ...book,
+    at: now,
+    armedAt: back(book.armedAt),
+    polledAt: backIfSet(book.polledAt),
+    nextPollAt: backIfSet(book.nextPollAt),
+    passedAt: backIfSet(book.passedAt),
+    heartbeatAt: back(book.heartbeatAt),
+    wake: wake && { ...wake, retryAt: back(wake.retryAt) },
+    lease: lease && { ...lease, until: back(lease.until) },
+    pings: {
+      ...pings,
+      outbox: pings.outbox.map((delivery) => ({ ...delivery, nextAt: back(delivery.nextAt) })),
+      waits: Object.fromEntries(Object.entries(pings.waits).map(([sink, at]) => [sink, back(at)])),
+    },
+  };
+}
