@@ -11,6 +11,7 @@ const COMMANDS: Record<string, () => Promise<{ declare(program: Command): void }
   run: () => import("./commands/run.ts"),
   status: () => import("./commands/status.ts"),
   disarm: () => import("./commands/disarm.ts"),
+  ledger: () => import("./commands/ledger.ts"),
   replay: () => import("./commands/replay.ts"),
 };
 

@@ -2,9 +2,25 @@ export { type Clock, systemClock } from "./clock.ts";
 export { type Duration, formatDuration, parseDuration } from "./duration.ts";
 export { WatchError } from "./error.ts";
 export type { Json } from "./json.ts";
+export { type LedgerRead, type ReadLine, readLedger } from "./ledger/bounded-read.ts";
+export { type Distilled, distil, type Lesson } from "./ledger/distil.ts";
+export type { Draft, DraftBasics, KeeperAnswer } from "./ledger/draft.ts";
 export { type Ledger, ledgerSchema, linesOf, renderLedger } from "./ledger/ledger.ts";
 export type { Line, RecordLine, SituationalLine, StandingLine } from "./ledger/line.ts";
+export { type LintFinding, lintLedger } from "./ledger/lint.ts";
+export { type Archive, type Pruned, prune } from "./ledger/prune.ts";
+export { type Placed, type Recorded, record, retire } from "./ledger/record.ts";
+export { Refusal } from "./ledger/refusal.ts";
 export { appendRetired, type Retired } from "./ledger/retired.ts";
+export {
+  type BuiltInClasses,
+  type Candidate,
+  type ClassDefinition,
+  defineRules,
+  type RuleSet,
+  type RulesDefinition,
+} from "./ledger/rules.ts";
+export { wakePrompt } from "./ledger/wake-prompt.ts";
 export { createLedger } from "./markdown/layout.ts";
 export { parseLedger } from "./markdown/parse.ts";
 export {

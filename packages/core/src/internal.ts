@@ -5,9 +5,15 @@ export { DAY, durationSchema, HOUR, MINUTE, positiveDurationSchema, SECOND } fro
 export { codeOf, fail, isWatchError, messageOf, orThrow, toResult, toWatchError } from "./error.ts";
 export { hashText } from "./hash.ts";
 export { jsonSchema, MAX_DEPTH, own, sameJson, stableJson } from "./json.ts";
+export { classFields } from "./ledger/class-fields.ts";
+export { withSentLine } from "./ledger/destination.ts";
+export { QUIET_STREAK_TO_RETIRE, suggestsRetirement } from "./ledger/distil.ts";
 export { applyEdits, type Edit, editSchema } from "./ledger/edit.ts";
 export { findLine, MAX_LEDGER_BYTES } from "./ledger/ledger.ts";
 export { isKey, ownKey } from "./ledger/line.ts";
+export { decideRecord, decideRetire, recordDraft } from "./ledger/record.ts";
+export { builtInRules, ruleSetSchema } from "./ledger/rules.ts";
+export { typedValue } from "./markdown/fields.ts";
 export { MAX_OUTPUT_BYTES } from "./reading.ts";
 export { byteLength, clip, count, hideCredentials, oneLine, printable, quote } from "./text.ts";
 export { formatAge, formatTime, parseTime } from "./time.ts";

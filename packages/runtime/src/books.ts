@@ -1,13 +1,12 @@
-import { type Clock, WatchError } from "@watch/core";
+import type { Clock } from "@watch/core";
 import { formatTime, sameJson } from "@watch/core/internal";
 import { type Bookkeeping, newBookkeeping } from "./bookkeeping.ts";
 import { type Entry, type JournalLine, serialise, stamp } from "./journal.ts";
 import { type Loaded, loadBookkeeping } from "./load-bookkeeping.ts";
 import { rewind } from "./rewind.ts";
 import { BOOKKEEPING, JOURNAL } from "./store/names.ts";
+import { contendedError, fencedError, MAX_CONFLICTS } from "./store/revise.ts";
 import type { Store, Write } from "./store/store.ts";
-
-const MAX_CONFLICTS = 200;
 
 /** What a pure decision makes of the bookkeeping. */
 export interface Decision {
@@ -77,7 +76,7 @@ export class Books {
         if (await this.#commit(made, now)) return made;
         await this.#reload();
       }
-      throw new WatchError("contended", `Other processes keep changing ${this.watch}. Try again.`);
+      throw contendedError(this.watch);
     });
   }
 
@@ -117,12 +116,7 @@ export class Books {
     ];
     const committed = await this.store.commit(this.watch, all, this.#options.epoch);
     if (committed.outcome === "conflict") return false;
-    if (committed.outcome === "fenced") {
-      throw new WatchError(
-        "fenced",
-        `Another process has taken over ${this.watch}, so this one has stopped.`,
-      );
-    }
+    if (committed.outcome === "fenced") throw fencedError(this.watch);
     this.#book = book;
     this.#stored = { book, version: committed.versions.at(-1), damaged: [] };
     const reports = damaged.map(

@@ -8,5 +8,4 @@ export { defineWatch, type Runbook, type WatchDefinition } from "./runbook.ts";
 export { type RunningWatch, startWatch } from "./start-watch.ts";
 export { type Health, readStatus, type Status } from "./status.ts";
 export { memoryStore } from "./store/memory-store.ts";
-export { checkName } from "./store/names.ts";
 export type { Claim, Claimant, Committed, SignOfLife, Store, Stored, Write } from "./store/store.ts";

@@ -1,60 +1,16 @@
-import {
-  appendRetired,
-  createLedger,
-  type Ledger,
-  parseLedger,
-  type Retired,
-  renderLedger,
-  type WatchError,
-} from "@watch/core";
-import { applyEdits, fail, isWatchError, orThrow } from "@watch/core/internal";
+import type { Ledger, WatchError } from "@watch/core";
+import { applyEdits, builtInRules, fail } from "@watch/core/internal";
 import { err, ok, type Result } from "neverthrow";
 import type { Books, Decision } from "./books.ts";
 import type { Entry } from "./journal.ts";
-import { LEDGER, RETIRED } from "./store/names.ts";
-import type { Store, Stored, Write } from "./store/store.ts";
-
-export interface LoadedLedger {
-  ledger: Ledger;
-  /** `undefined` when there is no file yet, and `ledger` is a new one. */
-  stored: Stored | undefined;
-}
-
-/** Reads the ledger afresh. Damage is an error value; a store that cannot be reached throws. */
-export async function loadLedger(store: Store, watch: string): Promise<Result<LoadedLedger, WatchError>> {
-  try {
-    const stored = await store.load(watch, LEDGER);
-    if (!stored) return ok({ ledger: createLedger(watch), stored });
-    return parseLedger(stored.text).map((ledger) => ({ ledger, stored }));
-  } catch (thrown) {
-    if (isWatchError(thrown) && ["too-large", "not-a-file"].includes(thrown.code)) return err(thrown);
-    throw thrown;
-  }
-}
-
-/** The writes that save an edited ledger. What was retired goes first, so that a crash cannot lose it. */
-export async function ledgerWrites(
-  store: Store,
-  watch: string,
-  stored: Stored | undefined,
-  edited: { ledger: Ledger; retired: readonly Retired[] },
-): Promise<Write[]> {
-  const text = renderLedger(edited.ledger);
-  const writes = text === stored?.text ? [] : [{ document: LEDGER, text, version: stored?.version }];
-  if (edited.retired.length === 0) return writes;
-  const old = await store.load(watch, RETIRED);
-  return [
-    { document: RETIRED, text: orThrow(appendRetired(old?.text, edited.retired)), version: old?.version },
-    ...writes,
-  ];
-}
+import { ledgerWrites, loadLedger } from "./ledger-store.ts";
 
 /** Applies the committed edits to a fresh read of the ledger, and gives the result. */
 export async function syncLedger(books: Books): Promise<Result<Ledger, WatchError>> {
-  const { store, watch } = books;
+  const home = { store: books.store, watch: books.watch, rules: builtInRules };
   const { ledger } = await books.update(
     async (book, now): Promise<Decision & { ledger: Result<Ledger, WatchError> }> => {
-      const loaded = await loadLedger(store, watch);
+      const loaded = await loadLedger(home);
       if (loaded.isErr()) return { book, lazy: true, ledger: err(loaded.error) };
       const { ledger, stored } = loaded.value;
       if (!stored && book.hasLedger) {
@@ -64,7 +20,7 @@ export async function syncLedger(books: Books): Promise<Result<Ledger, WatchErro
       }
 
       const edited = applyEdits(ledger, book.edits, now);
-      const writes = await ledgerWrites(store, watch, stored, edited);
+      const writes = await ledgerWrites(home, stored, edited);
       const journal = edited.overruled.map(
         ({ key }): Entry => ({
           event: "refused",

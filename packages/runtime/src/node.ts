@@ -1,3 +1,4 @@
+export { readCitedFile } from "./node/cited-file.ts";
 export { fileStore } from "./node/file-store.ts";
 export { type JsonRunbook, runbookFromJson } from "./node/json-runbook.ts";
 export { findRunbooks, loadRunbook } from "./node/load-runbook.ts";

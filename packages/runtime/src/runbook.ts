@@ -1,10 +1,12 @@
-import type { Duration } from "@watch/core";
+import type { Duration, RuleSet } from "@watch/core";
 import {
+  builtInRules,
   functionSchema,
   HOUR,
   MINUTE,
   orThrow,
   positiveDurationSchema,
+  ruleSetSchema,
   validate,
 } from "@watch/core/internal";
 import type { Sink } from "@watch/ping";
@@ -26,6 +28,7 @@ export interface WatchDefinition<Given extends Checks> {
   bounds?: Bounds;
   /** Ends the watch when it holds: a command that exits 0, or a function that gives `true`. */
   stopWhen?: Check;
+  rules?: RuleSet<unknown>;
   sinks?: readonly Sink[];
   /** How long a handler may take. Default: `"10m"`. */
   timeout?: Duration;
@@ -42,6 +45,7 @@ export interface Runbook {
   readonly checks: Readonly<Record<string, Probe>>;
   readonly limits: Gate["limits"];
   readonly stopWhen?: Probe | undefined;
+  readonly rules: RuleSet<unknown>;
   readonly sinks: readonly Sink[];
   readonly act?: ((pass: Pass) => unknown) | undefined;
 }
@@ -75,6 +79,7 @@ const definitionSchema = z.strictObject({
   checks: z._default(z.record(label, checkSchema), {}),
   bounds: z.optional(z.custom<Bounds>()),
   stopWhen: z.optional(checkSchema),
+  rules: z._default(ruleSetSchema, builtInRules),
   sinks: z._default(
     z.array(sinkSchema).check(z.refine(distinctNames, "two have the same name. Give each its own")),
     [],

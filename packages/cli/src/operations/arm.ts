@@ -38,7 +38,9 @@ export async function arm(
     );
   }
   const json = definition && { format: 1, name, ...definition };
-  const runbook = json ? runbookFromJson(json, name) : await loadNamed(file, name);
+  const runbook = json
+    ? await runbookFromJson(json, name, project.dir)
+    : await loadNamed(project, file, name);
 
   const states = force ? {} : await statesOf(runbook, project.dir);
   if (json) writeRunbook(file, json);

@@ -2,7 +2,8 @@ import { statSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { WatchError } from "@watch/core";
 import { orThrow, quote } from "@watch/core/internal";
-import { checkName, type Runbook, type Store } from "@watch/runtime";
+import type { Runbook, Store } from "@watch/runtime";
+import { checkName } from "@watch/runtime/internal";
 import { fileStore, findRunbooks, loadRunbook, projectDir } from "@watch/runtime/node";
 
 /** What every operation works on: a folder with runbooks, and the store that keeps their state. */
@@ -32,8 +33,8 @@ export function onlyFile(dir: string, name: string, files: readonly string[]): s
   throw new WatchError("bad-runbook", `${name} has more than one runbook: ${list}. Keep one.`);
 }
 
-export async function loadNamed(file: string, name: string): Promise<Runbook> {
-  const runbook = orThrow(await loadRunbook(file));
+export async function loadNamed(project: Project, file: string, name: string): Promise<Runbook> {
+  const runbook = orThrow(await loadRunbook(file, project));
   if (runbook.name === name) return runbook;
   throw new WatchError(
     "bad-runbook",
@@ -43,7 +44,7 @@ export async function loadNamed(file: string, name: string): Promise<Runbook> {
 
 export async function findRunbook(project: Project, name: string): Promise<Runbook | undefined> {
   const file = runbookFile(project, name);
-  return file === undefined ? undefined : loadNamed(file, name);
+  return file === undefined ? undefined : loadNamed(project, file, name);
 }
 
 export async function requireRunbook(project: Project, name: string): Promise<Runbook> {

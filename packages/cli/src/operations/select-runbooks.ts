@@ -14,9 +14,9 @@ export async function selectRunbooks(
   const chosen = targets.length > 0 ? new Set(targets) : known.keys();
   const load = async (target: string) => {
     const file = onlyFile(project.dir, target, known.get(target) ?? []);
-    if (file !== undefined) return loadNamed(file, target);
+    if (file !== undefined) return loadNamed(project, file, target);
     return /[/\\]|\.([cm]?[jt]s|json)$/.test(target)
-      ? orThrow(await loadRunbook(target))
+      ? orThrow(await loadRunbook(target, project))
       : requireRunbook(project, target);
   };
 

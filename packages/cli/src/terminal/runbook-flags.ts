@@ -12,6 +12,7 @@ export interface RunbookFlags extends ProbeFlags, Bounds {
   every?: string;
   heartbeat?: string;
   stopWhen?: string;
+  rules?: string;
   sink?: JsonSink[];
 }
 
@@ -21,6 +22,7 @@ export function addRunbookFlags(command: Command): Command {
     .option("--every <duration>", "the time between polls (default: 2m)", duration)
     .option("--heartbeat <duration>", "the longest time between passes (default: 1h)", duration)
     .option("--stop-when <command>", "end the watch when this exits 0")
+    .option("--rules <file>", "a module in the project that exports a rule set")
     .option("--sink <kind:ENV_VAR>", "where pings go; the URL is read from that variable", sinks);
   return addBoundsFlags(command);
 }
@@ -49,6 +51,7 @@ export function runbookFrom(name: string, flags: RunbookFlags): JsonRunbook | un
     every: flags.every,
     heartbeat: flags.heartbeat,
     stopWhen: flags.stopWhen,
+    rules: flags.rules,
     bounds: isEmpty(bounds) ? undefined : bounds,
     sinks: flags.sink,
   };

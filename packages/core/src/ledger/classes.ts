@@ -1,4 +1,5 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
+import * as z from "zod/mini";
 import type { Json } from "../json.ts";
 
 export type Fields = Record<string, Json>;
@@ -35,7 +36,18 @@ export const BUILT_IN_CLASSES: readonly LineClass[] = [
   { name: "quiet-streak", heading: "Quiet streak", kind: "situational", ...plain },
 ];
 
-export const PASS_CLASS: LineClass = { name: "pass", heading: "Pass records", kind: "record", ...plain };
+/** A pass record's text is the condition that the pass met. */
+export const PASS_CLASS: LineClass = {
+  name: "pass",
+  heading: "Pass records",
+  kind: "record",
+  fields: z.object({
+    did: z.string("say what was done"),
+    meant: z.string("say what it turned out to mean for the watched system"),
+    lesson: z.optional(z.enum(["system", "agent"], 'must be "system" or "agent"')),
+  }),
+  ...plain,
+};
 
 /** Where a kind keeps its lines of no class. */
 export function otherClass(kind: LineClass["kind"], kindName?: string): LineClass {

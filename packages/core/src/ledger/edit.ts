@@ -2,8 +2,9 @@ import * as z from "zod/mini";
 import { sectionOf, withDeclarations, withSection } from "../markdown/layout.ts";
 import type { Instant } from "../time.ts";
 import { BUILT_IN_CLASSES, headingFor, type LineClass, OTHER, otherClass } from "./classes.ts";
+import { protects } from "./exemption.ts";
 import type { Ledger } from "./ledger.ts";
-import { isExempt, type Line, lineSchema, OPERATOR, sameFact } from "./line.ts";
+import { type Line, lineSchema, sameFact } from "./line.ts";
 import type { Retired } from "./retired.ts";
 import { openSheet } from "./sheet.ts";
 import { effectOf, retiredFrom } from "./supersede.ts";
@@ -60,10 +61,10 @@ export function applyEdits(
   return { ledger: sheet.close(), retired, overruled };
 }
 
-function fileWins(now: Line | undefined, { seen, by }: Edit): boolean {
-  if (now && isExempt(now) && by !== (now.source ?? OPERATOR)) return true;
+function fileWins(inFile: Line | undefined, { line, seen, by }: Edit): boolean {
+  if (inFile && protects(inFile, line, by)) return true;
   if (seen === undefined) return false;
-  return now && seen ? !sameFact(now, seen) : Boolean(now) !== Boolean(seen);
+  return inFile && seen ? !sameFact(inFile, seen) : Boolean(inFile) !== Boolean(seen);
 }
 
 /** An edit carries all that its heading needs, so a process without the rule set can apply it. */

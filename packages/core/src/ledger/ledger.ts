@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { exceedsBytes } from "../text.ts";
 import { type Line, lineSchema } from "./line.ts";
 
 export const LEDGER_FORMAT = 1;
@@ -60,6 +61,16 @@ export function findLine(ledger: Ledger, key: string): Line | undefined {
 /** The Markdown form. `parseLedger` gives the same ledger back. */
 export function renderLedger(ledger: Ledger): string {
   return ledger.sections.map(renderSection).join("");
+}
+
+/** Whether the Markdown form is over `max` bytes. It is rendered only when its length cannot tell. */
+export function ledgerExceeds(ledger: Ledger, max: number): boolean {
+  let length = 0;
+  for (const { heading, blocks } of ledger.sections) {
+    length += heading.length;
+    for (const { raw } of blocks) length += raw.length;
+  }
+  return length * 3 > max && exceedsBytes(renderLedger(ledger), max);
 }
 
 export function renderSection({ heading, blocks }: Section): string {

@@ -13,8 +13,12 @@ const unclassed = { class: null, exempt: false, inWakePrompt: false };
 function plain(title: string): string {
   return title
     .toLowerCase()
-    .replace(/\(.*\)|[^\p{L}]/gu, "")
+    .replace(/^\d+\.|\(.*\)|[^\p{L}\p{N}]/gu, "")
     .replace(/s$/, "");
+}
+
+export function sameHeading(a: string, b: string): boolean {
+  return plain(a) === plain(b);
 }
 
 const KINDS = new Map<string, Place>([

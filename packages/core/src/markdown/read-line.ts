@@ -1,7 +1,7 @@
 import { classFields } from "../ledger/class-fields.ts";
 import { type Fields, type LineClass, OTHER, UNCLASSED } from "../ledger/classes.ts";
 import type { Fault, Place } from "../ledger/ledger.ts";
-import { isKey, type Line, type StandingLine, tag } from "../ledger/line.ts";
+import { isKey, type Line, OPERATOR, type StandingLine, tag } from "../ledger/line.ts";
 import { quote } from "../text.ts";
 import { formatTime, parseTime } from "../time.ts";
 import { readList, readValue, reservedField, splitField } from "./fields.ts";
@@ -114,12 +114,12 @@ function readStanding(
   implied: readonly string[],
 ): Pick<StandingLine, "while" | "forbids" | "source" | "cites"> {
   const condition = reserved.get("while");
-  const source = reserved.get("source");
+  const source = unescapeCode(reserved.get("source") ?? OPERATOR);
   const [, path, hash] = /^(.+?)(?: \(xxh64 ([0-9a-f]{16})\))?$/s.exec(reserved.get("cites") ?? "") ?? [];
   return {
     forbids: [...new Set([...readList(reserved.get("forbids") ?? ""), ...implied])],
     ...(condition && { while: unescapeCode(condition) }),
-    ...(source && { source: unescapeCode(source) }),
+    ...(source !== OPERATOR && { source }),
     ...(path && { cites: { path: unescapeCode(path), ...(hash && { hash }) } }),
   };
 }

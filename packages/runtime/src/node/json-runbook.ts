@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { WatchError } from "@watch/core";
 import { orThrow, quote, validate } from "@watch/core/internal";
 import type { Sink } from "@watch/ping";
@@ -6,6 +7,7 @@ import type { Bounds, Probe } from "@watch/probe";
 import { command, http } from "@watch/probe/node";
 import * as z from "zod/mini";
 import { defineWatch, type Runbook } from "../runbook.ts";
+import { loadRules } from "./import-module.ts";
 
 export const RUNBOOK_FORMAT = 1;
 
@@ -27,6 +29,8 @@ const jsonRunbookSchema = z.strictObject({
   checks: z.optional(z.record(z.string(), checkSchema)),
   bounds: z.optional(z.custom<Bounds>()),
   stopWhen: text,
+  /** A module, from the project's folder, that exports a rule set as `default` or as `rules`. */
+  rules: text,
   sinks: z.optional(z.array(sinkSchema)),
 });
 
@@ -34,12 +38,13 @@ const jsonRunbookSchema = z.strictObject({
 export type JsonRunbook = z.infer<typeof jsonRunbookSchema>;
 
 /** Builds the runbook that a JSON one describes. A wrong one throws. */
-export function runbookFromJson(json: unknown, defaultName: string): Runbook {
+export async function runbookFromJson(json: unknown, defaultName: string, dir: string): Promise<Runbook> {
   const {
     format,
     name = defaultName,
     checks = {},
     stopWhen,
+    rules,
     sinks = [],
     ...rest
   } = orThrow(validate(jsonRunbookSchema, json, "bad-runbook", "The runbook"));
@@ -50,6 +55,7 @@ export function runbookFromJson(json: unknown, defaultName: string): Runbook {
       Object.entries(checks).map(([check, given]) => [check, probeFromJson(given, check)]),
     ),
     stopWhen: stopWhen === undefined ? undefined : command(stopWhen),
+    rules: rules === undefined ? undefined : await loadRules(resolve(dir, rules)),
     sinks: sinks.map(sinkFromJson),
   });
 }

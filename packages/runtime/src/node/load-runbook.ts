@@ -1,10 +1,12 @@
 import { existsSync, readdirSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { WatchError } from "@watch/core";
 import { toResult, toWatchError } from "@watch/core/internal";
 import type { Result } from "neverthrow";
 import { isRunbook, type Runbook } from "../runbook.ts";
 import { ifThere } from "./files.ts";
+import { importModule } from "./import-module.ts";
+import { projectDir } from "./project-dir.ts";
 
 const RUNBOOK_FILE = /^(.+)\.watch\.(?:[cm]?[jt]s|json)$/;
 
@@ -19,26 +21,24 @@ export function findRunbooks(dir: string): Map<string, string[]> {
 }
 
 /** Loads a `.ts`, `.js` or `.json` runbook. A module's code is run, so load only what you trust. */
-export async function loadRunbook(file: string): Promise<Result<Runbook, WatchError>> {
-  const loaded = await toResult(() => load(resolve(file)));
+export async function loadRunbook(
+  file: string,
+  { dir = projectDir(dirname(file)) } = {},
+): Promise<Result<Runbook, WatchError>> {
+  const loaded = await toResult(() => load(resolve(file), dir));
   return loaded.mapErr((error) => new WatchError("bad-runbook", `${file}: ${toWatchError(error).message}`));
 }
 
-async function load(path: string): Promise<Runbook> {
+async function load(path: string, dir: string): Promise<Runbook> {
   if (!existsSync(path)) throw new Error("There is no such file. Check the path.");
   if (path.endsWith(".json")) {
     const [{ readJsonFile }, { runbookFromJson }] = await Promise.all([
       import("./json-file.ts"),
       import("./json-runbook.ts"),
     ]);
-    return runbookFromJson(readJsonFile(path), basename(path).replace(/(\.watch)?\.json$/, ""));
+    return runbookFromJson(readJsonFile(path), basename(path).replace(/(\.watch)?\.json$/, ""), dir);
   }
-  const exported = await importDefault(path);
+  const exported = (await importModule(path)).default;
   if (isRunbook(exported)) return exported;
   throw new Error("Its default export is not a runbook. Write `export default defineWatch({ … })`.");
-}
-
-export async function importDefault(path: string): Promise<unknown> {
-  const { createJiti } = await import("jiti");
-  return createJiti(import.meta.url, { fsCache: false }).import(path, { default: true });
 }

@@ -1,0 +1,34 @@
+import { oneLine } from "../text.ts";
+import { type Ledger, linesOf } from "./ledger.ts";
+import { MAX_LINE_BYTES, type StandingLine } from "./line.ts";
+
+/**
+ * The prompt to arm for a later wake: the prohibitions, and where the ledger is. It takes no other
+ * text, because a situation would be stale when it fired, and a pass with nothing to contradict it would obey it.
+ */
+export function wakePrompt(ledger: Ledger, { path }: { path: string }): string {
+  const riders = linesOf(ledger).flatMap((line) =>
+    line.kind === "standing" && line.inWakePrompt ? [bullet(line)] : [],
+  );
+  return [
+    `Resume the watch "${oneLine(ledger.name, 200)}". Read its ledger before you act: ${oneLine(path, 4096)}`,
+    ...(riders.length === 0
+      ? ["It has no prohibitions."]
+      : ["These stand. One with a condition binds unless you measure that condition false:", ...riders]),
+  ].join("\n");
+}
+
+function bullet({ key, text, fields, forbids, notes = [], while: condition }: StandingLine): string {
+  const details = [
+    ...(condition === undefined ? [] : [`while: ${condition}`]),
+    ...(forbids.length === 0 ? [] : [`forbids: ${forbids.join(", ")}`]),
+    ...Object.entries(fields).map(
+      ([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`,
+    ),
+    ...notes,
+  ];
+  return oneLine(
+    `- [${key}] ${text}${details.length > 0 ? ` (${details.join("; ")})` : ""}`,
+    8 * MAX_LINE_BYTES,
+  );
+}

@@ -1,0 +1,10 @@
+/** What `watchctl` and the other `@watch` packages use. It is not for consumers, and may change in any release. */
+export {
+  editLedger,
+  type LedgerHome,
+  loadHistory,
+  loadLedger,
+  pruneLedger,
+  sendLine,
+} from "./ledger-store.ts";
+export { checkName, LEDGER } from "./store/names.ts";
