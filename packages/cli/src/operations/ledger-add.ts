@@ -1,0 +1,95 @@
+import type { DraftBasics, Json, Placed, Refusal } from "@watch/core";
+import { hashText, recordDraft, toResult } from "@watch/core/internal";
+import { editLedger, type LedgerHome, sendLine } from "@watch/runtime/internal";
+import { readCitedFile } from "@watch/runtime/node";
+import { ledgerHome } from "./ledger-home.ts";
+import type { Project } from "./project.ts";
+
+export interface OfferedLine extends DraftBasics {
+  class?: string;
+  fields?: Record<string, Json>;
+  evidence?: string;
+  /** A file in the project. */
+  cites?: string;
+}
+
+interface Verdict {
+  reason: string;
+  /** `"ledger"`, `"plan"`, `"memory"`, a destination of the rule set, or `"dropped"`. */
+  destination: string;
+  code: string;
+  key: string;
+  class: string | null;
+  warnings: string[];
+}
+
+export interface Admitted extends Verdict {
+  admitted: true;
+  kind: string;
+  effect: Placed["effect"];
+}
+
+export interface Refused extends Verdict {
+  admitted: false;
+  kind: null;
+  effect: null;
+  line: OfferedLine;
+  remedy: string;
+}
+
+const MALFORMED = new Set(["bad-line", "unknown-class", "bad-time", "ambiguous-date", "line-too-long"]);
+
+/** Whether a line was refused for its form, before the rules could judge it. */
+export function isMalformed({ code }: Refused): boolean {
+  return MALFORMED.has(code);
+}
+
+/** Offers a line to a watch's ledger, creating it if need be. A refused line changes nothing there, and comes back whole. */
+export async function addLine(
+  project: Project,
+  watch: string,
+  line: OfferedLine,
+): Promise<Admitted | Refused> {
+  const home = await ledgerHome(project, watch);
+  const draft = line.cites === undefined ? line : { ...line, cites: await citation(project, line.cites) };
+  // The time is taken on each attempt, so that a writer who lost a race is not left with older evidence.
+  const recorded = await editLedger(home, (ledger) => recordDraft(ledger, draft, Date.now(), home.rules));
+  if (recorded.isErr()) return sendAway(home, line, recorded.error);
+
+  const { line: placed, reason, effect, warnings } = recorded.value;
+  return {
+    admitted: true,
+    kind: placed.kindName ?? placed.kind,
+    reason,
+    destination: "ledger",
+    code: "admitted",
+    effect,
+    key: placed.key,
+    class: placed.class,
+    warnings,
+  };
+}
+
+async function citation({ dir }: Project, file: string): Promise<{ path: string; hash: string }> {
+  const { path, text } = readCitedFile(dir, file);
+  return { path, hash: await hashText(text) };
+}
+
+async function sendAway(home: LedgerHome, line: OfferedLine, refusal: Refusal): Promise<Refused> {
+  const { code, message, remedy, destination } = refusal;
+  const candidate = { key: line.key, text: line.text, class: line.class, fields: line.fields ?? {} };
+  const sent = await toResult(() => sendLine(home, destination, candidate, Date.now()));
+  return {
+    admitted: false,
+    kind: null,
+    reason: message.slice(0, message.length - remedy.length).trim(),
+    destination: sent.isOk() ? destination : "dropped",
+    code,
+    effect: null,
+    key: line.key,
+    class: line.class ?? null,
+    warnings: sent.isOk() ? [] : [`It could not be sent to ${destination}: ${sent.error.message}`],
+    line,
+    remedy,
+  };
+}
