@@ -1,6 +1,7 @@
+import { escapeText } from "../markdown/inline.ts";
 import { READ_PROTOCOL } from "../markdown/layout.ts";
 import { writeLine } from "../markdown/write-line.ts";
-import { byteLength, printable } from "../text.ts";
+import { byteLength, clip, exceedsBytes, printable } from "../text.ts";
 import { formatAge, type Instant } from "../time.ts";
 import { headingFor } from "./classes.ts";
 import type { Ledger } from "./ledger.ts";
@@ -10,7 +11,7 @@ import { type Position, positioned } from "./positions.ts";
 export type ReadLine = Line & Position & { age: string | null };
 
 export interface LedgerRead {
-  /** Markdown for a reader with little room. It is within `maxBytes`, unless even its warning is not. */
+  /** Markdown for a reader with little room. It is always within `maxBytes`. */
   text: string;
   /** The lines in `text`, those that stop damage first. */
   lines: ReadLine[];
@@ -29,7 +30,7 @@ export function readLedger(
   { maxBytes = Number.POSITIVE_INFINITY } = {},
 ): LedgerRead {
   const all = inReadingOrder(ledger, now);
-  const head = `# Ledger: ${ledger.name}\n${protocolOf(ledger)}\n`;
+  const head = `# Ledger: ${escapeText(ledger.name)}\n${protocolOf(ledger)}\n`;
   const parts: string[] = [];
   let used = byteLength(head);
   for (const [index, line] of all.entries()) {
@@ -46,11 +47,13 @@ export function readLedger(
     note = noteOn(all.slice(parts.length));
   }
   const left = all.slice(parts.length);
+  const safeToAct = !left.some(isExempt);
+  const fullestFirst = [head + parts.join("") + note, note, safeToAct ? "" : "UNSAFE TO ACT\n"];
   return {
-    text: (used + byteLength(note) > maxBytes ? "" : head) + parts.join("") + note,
+    text: fullestFirst.find((text) => !exceedsBytes(text, maxBytes)) ?? "",
     lines: all.slice(0, parts.length),
     omitted: left.map(({ key }) => key),
-    safeToAct: !left.some(isExempt),
+    safeToAct,
   };
 }
 
@@ -100,5 +103,5 @@ function noteOn(left: readonly Line[]): string {
   const counts = new Map<string, number>();
   for (const line of left) counts.set(line.class, (counts.get(line.class) ?? 0) + 1);
   const list = [...counts].map(([name, amount]) => `${amount} ${name}`).join(", ");
-  return `\n${left.some(isExempt) ? UNSAFE : ""}Lines left out: ${list}.\n`;
+  return `\n${left.some(isExempt) ? UNSAFE : ""}Lines left out: ${clip(list, 500)}.\n`;
 }

@@ -36,12 +36,22 @@ export function prune(retired: string, archive: Archive): Promise<Result<Pruned,
 }
 
 async function archiveDay(archive: Archive, day: string, entries: readonly string[]): Promise<void> {
-  const old = orThrow(parseHistory(await archive.read(day), `Archive of ${day}`));
+  const before = await archive.read(day);
+  const old = orThrow(parseHistory(before, `Archive of ${day}`));
   const there = new Set(old.entries.map((entry) => entry.trimEnd()));
   const missing = entries.filter((entry) => !there.has(entry.trimEnd()));
   const text = renderHistory({ title: old.title, entries: old.entries.concat(missing) });
-  await archive.write(day, text);
+  try {
+    if (text !== before) await archive.write(day, text);
+    await verify(archive, day, text);
+  } catch (thrown) {
+    // A bad write may have damaged what earlier prunes left there, and this is the only other copy.
+    await toResult(() => archive.write(day, before ?? ""));
+    throw thrown;
+  }
+}
 
+async function verify(archive: Archive, day: string, text: string): Promise<void> {
   const [sent, arrived] = await Promise.all([
     hashText(text),
     archive.read(day).then((read) => hashText(read ?? "")),

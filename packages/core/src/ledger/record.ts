@@ -79,15 +79,17 @@ export function decideRecord(
 ): Result<Placed & { edit: Edit }, Refusal> {
   const malformed = ({ code, message }: WatchError) =>
     new Refusal({ code, reason: message, remedy: "" }, draft, "dropped");
-  const tooLong = new Refusal(
-    { code: "line-too-long", reason: "It is over the limit of 16 KiB a line.", remedy: "Shorten it." },
-    draft,
-    "dropped",
-  );
+  const tooLong = () =>
+    new Refusal(
+      { code: "line-too-long", reason: "It is over the limit of 16 KiB a line.", remedy: "Shorten it." },
+      draft,
+      "dropped",
+    );
   const read = readDraft(draft, rules);
   if (read.isErr()) return err(malformed(read.error));
   const offer = read.value;
-  if (offer.text.length > MAX_LINE_BYTES) return err(tooLong);
+  // JSON takes at most six characters for one, so this refuses only what could never fit, before any rule reads it.
+  if (JSON.stringify({ ...offer, lineClass: undefined }).length > 8 * MAX_LINE_BYTES) return err(tooLong());
 
   const refuse = (objection: Objection) =>
     err(new Refusal(objection, draft, destinationOf(objection.code === "guard" ? undefined : offer.about)));
@@ -101,7 +103,7 @@ export function decideRecord(
   if (built.isErr()) return refuse(built.error);
   const line = built.value;
   if (exceedsBytes(writeLine({ ...line, notes: old?.notes }, "\r\n", "    - "), MAX_LINE_BYTES))
-    return err(tooLong);
+    return err(tooLong());
 
   const effect = effectOf(old, line, now, offer.withdrawal);
   if (effect === "outdated") {

@@ -17,7 +17,7 @@ const HISTORY_FORMAT = 1;
 
 /** No line's bytes hold a heading, so one always starts an entry. */
 const ENTRY_START = /(?<=^|[\r\n])(?=## \d+\. \d{4}-\d\d-\d\dT)/;
-const ENTRY_HEADING = /^## (\d+)\. ((\d{4}-\d\d-\d\d)T\S+) ([^\r\n]*)\r?\n/;
+const ENTRY_HEADING = /^## (\d+)\. ((\d{4}-\d\d-\d\d)T\S*) ?([^\r\n]*)\r?\n?/;
 
 /** `retired.md`, or an archive: a title, then one entry for each line. */
 export interface History {

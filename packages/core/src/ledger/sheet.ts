@@ -1,4 +1,4 @@
-import { BULLET } from "../markdown/scan.ts";
+import { BULLET, clings } from "../markdown/scan.ts";
 import { writeLine } from "../markdown/write-line.ts";
 import type { Block, Ledger, Section } from "./ledger.ts";
 import type { Line } from "./line.ts";
@@ -50,9 +50,20 @@ export function openSheet(ledger: Ledger, keys: ReadonlySet<string>) {
     if (replaced.size + added.size === 0) return ledger;
     const sections = ledger.sections.map((section) => {
       const blocks: Block[] = [];
+      let gap: number | undefined;
       for (const block of section.blocks) {
         const slot = replaced.get(block);
-        if (slot !== null) blocks.push(slot?.block ?? block);
+        if (slot === null) {
+          gap ??= blocks.length;
+          continue;
+        }
+        const kept = slot?.block ?? block;
+        if (gap !== undefined && kept.raw.trim() !== "") {
+          // An empty comment is Markdown's own way to keep two blocks apart.
+          if (clings(kept.raw)) blocks.splice(gap, 0, { raw: `<!-- -->${ledger.newline}` });
+          gap = undefined;
+        }
+        blocks.push(kept);
       }
       const appended = [...(added.get(section)?.values() ?? [])].map(({ block }) => block);
       return append({ ...section, blocks }, appended, ledger.newline);

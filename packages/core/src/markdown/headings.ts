@@ -13,7 +13,7 @@ const unclassed = { class: null, exempt: false, inWakePrompt: false };
 function plain(title: string): string {
   return title
     .toLowerCase()
-    .replace(/^\d+\.|\(.*\)|[^\p{L}\p{N}]/gu, "")
+    .replace(/^\d+\.|\([^()]*\)|[^\p{L}\p{N}]/gu, "")
     .replace(/s$/, "");
 }
 
@@ -83,10 +83,11 @@ function classNamedBy(
   classes: readonly LineClass[],
 ): Place | undefined {
   const [declared, ...words] = wordsOf(comment, "class");
+  const wanted = plain(title);
   const known = classes.find(({ name, heading }) =>
-    declared ? name === declared : [name, heading].some((spelling) => plain(spelling) === plain(title)),
+    declared ? name === declared : plain(name) === wanted || plain(heading) === wanted,
   );
-  const name = declared ?? known?.name ?? (plain(title) === OTHER ? OTHER : undefined);
+  const name = declared ?? known?.name ?? (wanted === OTHER ? OTHER : undefined);
   if (name === undefined) return undefined;
 
   // Exemption is never lost by omission: the file's word or the rule set's is enough.

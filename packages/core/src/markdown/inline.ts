@@ -5,7 +5,8 @@
 
 /** A code span that means the same to every reader, and so can stay as it is. */
 const PLAIN_SPAN = /(?<![`\\])`(?:[^`\s\p{C}]+ )*[^`\s\p{C}]+`(?!`)/u;
-const MARKUP = /[\\`*[<~]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|&(?=#?\w+;)|\$(?=[^$]*\$)|\{(?=[{%])/u;
+const MARKUP =
+  /[\\`*[<~]|(?<=--)>|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|&(?=#?\w+;)|\$(?=[^$]*\$)|\{(?=[{%])/u;
 /** Whatever a reader would fold, trim or not show. Joiners stay, because emoji and some scripts need them. */
 const INVISIBLE = /^ | $|(?<=\s) |[^\S ]|[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]/u;
 

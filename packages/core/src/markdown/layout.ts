@@ -3,7 +3,8 @@ import { BUILT_IN_CLASSES, isBuiltIn, type LineClass, PASS_CLASS } from "../ledg
 import { LEDGER_FORMAT, type Ledger, type Place, renderSection } from "../ledger/ledger.ts";
 import { declaration, writeClassHeading, writeKindHeading } from "./headings.ts";
 import { escapeText } from "./inline.ts";
-import { parseLedger } from "./parse.ts";
+import { parseLedger, parseUnlimited } from "./parse.ts";
+import { splitRows } from "./scan.ts";
 
 export const READ_PROTOCOL =
   "Read Standing in full first, starting with Prohibitions and Traps. If you cannot, do not act.\n" +
@@ -48,17 +49,26 @@ export function withSection(ledger: Ledger, lineClass: LineClass, rules: Classes
   );
   const nextKind = sections.findIndex(({ place }) => place && KIND_ORDER.indexOf(place.kind) > rank);
   const at = lastOfKind >= 0 ? lastOfKind + 1 : nextKind >= 0 ? nextKind : sections.length;
-  const headings = [
-    ...(lastOfKind < 0 ? [writeKindHeading(lineClass)] : []),
-    ...(lineClass.kind === "record" ? [] : [writeClassHeading(lineClass)]),
-  ];
+  const kindHeading = writeKindHeading(lineClass);
+  const classHeading = lineClass.kind === "record" ? [] : [writeClassHeading(lineClass)];
 
-  const before = sections.slice(0, at).map(renderSection).join("");
-  const after = sections.slice(at).map(renderSection).join("");
-  const gap =
-    before === "" || before.endsWith(newline + newline) ? "" : /[\r\n]$/.test(before) ? "\n" : "\n\n";
-  const added = `${gap}${headings.join("\n")}${after === "" ? "" : "\n"}`.replaceAll("\n", newline);
-  return orThrow(parseLedger(before + added + after, rules));
+  const insert = (index: number, headings: readonly string[]) => {
+    const before = sections.slice(0, index).map(renderSection).join("");
+    const after = sections.slice(index).map(renderSection).join("");
+    const gap =
+      before === "" || before.endsWith(newline + newline) ? "" : /[\r\n]$/.test(before) ? "\n" : "\n\n";
+    const added = `${gap}${headings.join("\n")}${after === "" ? "" : "\n"}`.replaceAll("\n", newline);
+    return orThrow(parseUnlimited(before + added + after, rules));
+  };
+  // Among rearranged headings, a new one can change what those below it mean. At the end it cannot.
+  const tidy = insert(at, lastOfKind < 0 ? [kindHeading, ...classHeading] : classHeading);
+  const sound = sectionOf(tidy, lineClass) >= 0 && filing(tidy) === filing(ledger);
+  return sound ? tidy : insert(sections.length, [kindHeading, ...classHeading]);
+}
+
+function filing({ sections }: Ledger): string {
+  const filled = sections.filter(({ blocks }) => blocks.some(({ line }) => line));
+  return JSON.stringify(filled.map(({ place }) => [place?.kind, place?.class]));
 }
 
 /** Writes into the file what the rule set says of its classes, for readers that lack the rule set. */
@@ -72,7 +82,9 @@ export function withDeclarations(ledger: Ledger, rules: Classes): Ledger {
     if (!place?.class || isBuiltIn(place.class)) return section;
     const comment = declaration({ ...place, name: place.class });
     if (heading.includes(comment)) return section;
-    const title = heading.replace(/<!-- class: .* -->\s*$/, "").trimEnd();
+    const rows = splitRows(heading);
+    const declared = rows.at(-1)?.trimStart().startsWith("<!-- class: ");
+    const title = (declared ? rows.slice(0, -1) : rows).join("").trimEnd();
     return { ...section, heading: title + headed.newline + comment + headed.newline };
   });
   return sections.some((section, at) => section !== headed.sections[at]) ? { ...headed, sections } : headed;

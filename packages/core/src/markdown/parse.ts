@@ -12,6 +12,7 @@ import {
 import { MAX_LINE_BYTES } from "../ledger/line.ts";
 import { exceedsBytes, quote } from "../text.ts";
 import { headingReader } from "./headings.ts";
+import { unescapeText } from "./inline.ts";
 import { readLine } from "./read-line.ts";
 import { scan, splitRows, type Token } from "./scan.ts";
 
@@ -26,36 +27,42 @@ const TITLE = /^ledger\s*:\s*(.*)$/is;
  */
 export function parseLedger(
   text: string,
-  { classes }: { classes: readonly LineClass[] } = { classes: BUILT_IN_CLASSES },
+  rules: { classes: readonly LineClass[] } = { classes: BUILT_IN_CLASSES },
 ): Result<Ledger, WatchError> {
-  return checkWhole(text).andThen(() => {
-    const placeOf = headingReader(classes);
-    const readBlock = blockReader(classes);
-    let section: Section = { heading: "", place: null, blocks: [] };
-    const sections = [section];
-    let name: string | undefined;
+  return checkWhole(text).andThen(() => parseUnlimited(text, rules));
+}
 
-    for (const token of scan(text)) {
-      if (token.type === "heading") {
-        name ??= TITLE.exec(token.title)?.[1];
-        section = { heading: token.raw, place: placeOf(token), blocks: [] };
-        sections.push(section);
-      } else if (token.type === "bullet" && exceedsBytes(token.raw, MAX_LINE_BYTES)) {
-        return lineTooLong(text, token.raw);
-      } else {
-        section.blocks.push(readBlock(token, section.place));
-      }
+/** For a ledger in the middle of an edit, whose size is judged when the edit is done. */
+export function parseUnlimited(
+  text: string,
+  { classes }: { classes: readonly LineClass[] },
+): Result<Ledger, WatchError> {
+  const placeOf = headingReader(classes);
+  const readBlock = blockReader(classes);
+  let section: Section = { heading: "", place: null, blocks: [] };
+  const sections = [section];
+  let name: string | undefined;
+
+  for (const token of scan(text)) {
+    if (token.type === "heading") {
+      name ??= TITLE.exec(token.title)?.[1];
+      section = { heading: token.raw, place: placeOf(token), blocks: [] };
+      sections.push(section);
+    } else if (token.type === "bullet" && exceedsBytes(token.raw, MAX_LINE_BYTES)) {
+      return lineTooLong(text, token.raw);
+    } else {
+      section.blocks.push(readBlock(token, section.place));
     }
-    if (!sections.some(({ place }) => place && place.kind !== "protocol")) {
-      return damaged("has no Standing or Situational heading");
-    }
-    const newline = /\r\n|\r|\n/.exec(text)?.[0];
-    return ok<Ledger>({
-      format: LEDGER_FORMAT,
-      name: name ?? "",
-      newline: newline === "\r\n" || newline === "\r" ? newline : "\n",
-      sections,
-    });
+  }
+  if (!sections.some(({ place }) => place && place.kind !== "protocol")) {
+    return damaged("has no Standing or Situational heading");
+  }
+  const newline = /\r\n|\r|\n/.exec(text)?.[0];
+  return ok<Ledger>({
+    format: LEDGER_FORMAT,
+    name: unescapeText(name ?? ""),
+    newline: newline === "\r\n" || newline === "\r" ? newline : "\n",
+    sections,
   });
 }
 

@@ -14,7 +14,9 @@ export interface BulletToken {
 }
 
 export const BULLET = /^([ \t]*)(?:[-*+•–]|\d{1,9}[.)])(?:[ \t\u00a0]+|(?=`))/;
-const ATX_HEADING = /^\ufeff? {0,3}(#{1,6})(?:[ \t]+|(?=\p{L}))/u;
+/** A formatter never wraps a row so that it starts like this. It may before "–" or "#general". */
+const STRICT_BULLET = /^[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t\u00a0]/;
+const ATX_HEADING = /^\ufeff?(?: {0,3}(?=#+[ \t]))?(#{1,6})(?:[ \t]+|(?=\p{L}))/u;
 const UNDERLINE = /^ {0,3}(=+|-{2,})\s*$/;
 const RULE = /^ {0,3}([-*_])(?: ?\1){2,}\s*$/;
 const FENCE = /^ {0,3}(```|~~~)[^`]*$/;
@@ -27,6 +29,12 @@ const isBullet = (row: string) => BULLET.test(row) && !RULE.test(row) && !isBlan
 /** Splits after each line ending, keeping it. */
 export function splitRows(text: string): string[] {
   return text.match(/[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+/g) ?? [];
+}
+
+/** Whether a row would be read as part of the text above it, were the line between them taken out. */
+export function clings(row: string): boolean {
+  if (isBullet(row) && KEYED.test(row.replace(BULLET, ""))) return false;
+  return /^\s|^<!-- (?:class|kind): /.test(row) || UNDERLINE.test(row);
 }
 
 export function scan(text: string): Token[] {
@@ -43,7 +51,7 @@ export function scan(text: string): Token[] {
       at = closer + 1;
       continue;
     }
-    const { token, end } = headingAt(rows, at) ?? bulletAt(rows, at) ?? textAt(row, at);
+    const { token, end } = headingAt(rows, at) ?? bulletAt(rows, at) ?? textAt(rows, at);
     tokens.push(token);
     at = end;
   }
@@ -55,8 +63,10 @@ interface Scanned {
   end: number;
 }
 
-function textAt(raw: string, at: number): Scanned {
-  return { token: { type: "text", raw, quiet: isBlank(raw) || RULE.test(raw) }, end: at + 1 };
+function textAt(rows: readonly string[], at: number): Scanned {
+  const end = Math.max(at + 1, skipBlanks(rows, at));
+  const raw = rows.slice(at, end).join("");
+  return { token: { type: "text", raw, quiet: isBlank(raw) || RULE.test(raw) }, end };
 }
 
 /**
@@ -70,9 +80,10 @@ function closerFinder(rows: readonly string[]): (at: number) => number | undefin
     const opener = FENCE.exec(row)?.[1] ?? (row.trimStart().startsWith("<!--") ? "<!--" : undefined);
     if (opener === undefined || neverClosed.has(opener)) return undefined;
     const comment = opener === "<!--";
-    for (let next = comment ? at : at + 1; next < rows.length; next++) {
+    if (comment && row.includes("-->")) return at;
+    for (let next = at + 1; next < rows.length; next++) {
       const later = (rows[next] ?? "").trim();
-      if (comment && next > at && later.startsWith("<!--")) return undefined;
+      if (comment && later.startsWith("<!--")) return undefined;
       if (comment ? later.endsWith("-->") : later.startsWith(opener) && /^[`~]+$/.test(later)) return next;
     }
     neverClosed.add(opener);
@@ -108,7 +119,9 @@ function bulletAt(rows: readonly string[], at: number): Scanned | undefined {
   let end = at + 1;
   for (let next = skipBlanks(rows, end); next < rows.length; next = skipBlanks(rows, end)) {
     const row = rows[next] ?? "";
-    if (isBullet(row)) {
+    const wrapped =
+      next === end && indentOf(row) > indent && STRICT_BULLET.test(first) && !STRICT_BULLET.test(row);
+    if (isBullet(row) && !wrapped) {
       // A bullet with a key of its own is a line, however it is indented.
       if (indentOf(row) < indent + 2 || KEYED.test(content(row))) break;
       parts.push(content(row));

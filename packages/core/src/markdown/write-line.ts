@@ -1,15 +1,30 @@
 import type { Line } from "../ledger/line.ts";
-import { writeList, writeValue } from "./fields.ts";
+import { splitField, writeList, writeValue } from "./fields.ts";
 import { escapeCode, escapeProse, escapeText } from "./inline.ts";
 
 /** A line as a bullet, with its fields nested under it. `bullet` keeps a rewritten line in its list. */
 export function writeLine(line: Line, newline = "\n", bullet = "- "): string {
   const fields = Object.entries(line.fields).map(([name, value]) => `${name}: ${writeValue(value)}`);
-  const nested = [...fields, ...reservedFields(line), ...(line.notes ?? []).map(escapeProse)];
+  const nested = [...fields, ...reservedFields(line), ...(line.notes ?? []).map(writeNote)];
   const indent = bullet.replace(/\S/g, " ");
-  return [`${bullet}\`${line.key}\` ${escapeProse(line.text)}`, ...nested.map((row) => `${indent}- ${row}`)]
+  const marker = /[*+]/.exec(bullet)?.[0] ?? "-";
+  return [
+    `${bullet}\`${line.key}\` ${escapeProse(line.text)}`,
+    ...nested.map((row) => `${indent}${marker} ${row}`),
+  ]
     .map((row) => row.trimEnd() + newline)
     .join("");
+}
+
+/** A path must not come back as a shorter one with a hash. */
+function writePath(path: string): string {
+  return escapeCode(path).replace(/\)$/, "\\)");
+}
+
+/** A note must not come back as a field, a line or a rule. */
+function writeNote(note: string): string {
+  const written = note.startsWith("`") ? escapeText(note) : escapeProse(note);
+  return splitField(written) ? written.replace(":", "&#58;") : written.replace(/^-/, "\\-");
 }
 
 function reservedFields(line: Line): string[] {
@@ -18,7 +33,7 @@ function reservedFields(line: Line): string[] {
     const { cites } = line;
     if (line.while !== undefined) rows.push(`while: ${escapeText(line.while)}`);
     if (line.forbids.length > 0) rows.push(`forbids: ${writeList(line.forbids)}`);
-    if (cites) rows.push(`cites: ${escapeCode(cites.path)}${cites.hash ? ` (xxh64 ${cites.hash})` : ""}`);
+    if (cites) rows.push(`cites: ${writePath(cites.path)}${cites.hash ? ` (xxh64 ${cites.hash})` : ""}`);
     if (line.source !== undefined) rows.push(`source: ${escapeText(line.source)}`);
     return rows;
   }
