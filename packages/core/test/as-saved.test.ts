@@ -67,3 +67,11 @@ test("an edit keeps the file's line endings and bullets", () => {
     saved([mechanism, changed]),
   );
 });
+
+test.each(["移行中はロールバックしないでください。", "迁移期间不要回滚，API 除外。", "롤백하지 마세요 "])(
+  "a long line of %s survives wrapping",
+  async (unit) => {
+    const text = textOf([{ ...ban, text: unit.repeat(12) }]);
+    expect(linesIn(await WAYS["by Prettier, wrapping prose"](text))).toEqual(linesIn(text));
+  },
+);

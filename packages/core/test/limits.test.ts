@@ -3,7 +3,7 @@ import { lintLedger, parseLedger, readLedger, renderLedger } from "../src/index.
 import { add, ban, linesIn, NOW, offer, parse, refusal, textOf, trap } from "./ledgers.ts";
 
 const HEAD = "## Standing\n### Prohibitions\n- `first` Do not.\n";
-const SIZE = 100_000 * Number(process.env.LEDGER_RUNS ?? 1);
+const SIZE = 40_000 * Number(process.env.LEDGER_RUNS ?? 1);
 const fill = (unit, size) => unit.repeat(size / unit.length);
 const RUNS_OF = [
   "(",

@@ -13,6 +13,7 @@ import {
   wakePrompt,
 } from "../src/index.ts";
 import { parseHistory, readEntry } from "../src/ledger/retired.ts";
+import { unescapeText } from "../src/markdown/inline.ts";
 import {
   add,
   ban,
@@ -60,7 +61,7 @@ test("any name for who gave the word makes one entry of history, on one row", ()
       )._unsafeUnwrap();
       const { entries } = parseHistory(appendRetired("", retired)._unsafeUnwrap(), "")._unsafeUnwrap();
       expect(entries.map((entry) => readEntry(entry).raw)).toEqual([`${retired[0].raw}\n`]);
-      expect(retired[0].by).toBe(by);
+      expect(unescapeText(readEntry(entries[0]).event)).toBe(`mechanism line retired by ${by}`);
     }),
     runs(100),
   );
