@@ -23,6 +23,11 @@ export {
 export { wakePrompt } from "./ledger/wake-prompt.ts";
 export { createLedger } from "./markdown/layout.ts";
 export { parseLedger } from "./markdown/parse.ts";
+export { binds, type Conditions, forbids } from "./pass/binding.ts";
+export { checkDoor, type Door } from "./pass/one-way-door.ts";
+export type { Pace } from "./pass/pacing.ts";
+export { planTimers, type Timer, type TimerWishes } from "./pass/timers.ts";
+export { type Dispatch, type DispatchVerdict, judgeDispatch } from "./pass/wedge.ts";
 export {
   failedReading,
   type Measured,

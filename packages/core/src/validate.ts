@@ -53,3 +53,8 @@ function describe(where: string, issues: readonly Issue[]): string {
   });
   return `${where}: ${faults.join(" ")}`;
 }
+
+export const standardSchema = z.custom<StandardSchemaV1>(
+  (schema) => "~standard" in Object(schema),
+  "expected a Standard Schema, such as z.object({ … })",
+);

@@ -1,5 +1,5 @@
 import type { Instant, WatchError } from "@watch/core";
-import { clip, formatAge } from "@watch/core/internal";
+import { clip, formatAge, formatTime } from "@watch/core/internal";
 import type { Result } from "neverthrow";
 import { type Content, type PingDraft, type ReportDraft, readDraft } from "./draft.ts";
 import { keyText, type PingKey } from "./key.ts";
@@ -64,6 +64,8 @@ export interface ResolveOptions {
   silent?: boolean;
   /** Added to the notice. */
   note?: string;
+  /** The last time that nobody was watching. The notice mentions it if the condition was open then. */
+  unobserved?: { from: Instant; to: Instant } | undefined;
 }
 
 /** Closes a condition, with one recovery notice. Its next occurrence is a new incident. */
@@ -71,7 +73,7 @@ export function resolve(
   pings: Pings,
   key: PingKey,
   now: Instant,
-  { silent = false, note }: ResolveOptions = {},
+  { silent = false, note, unobserved }: ResolveOptions = {},
 ): Result<PingDecision, WatchError> {
   return keyText(key).map((text): PingDecision => {
     const incident = findIncident(pings, text);
@@ -86,6 +88,9 @@ export function resolve(
     const was = type === "ask" ? "The ask needs no answer now" : `It was: ${clip(title ?? body, 300)}`;
     const notice = [
       `This has cleared, having opened ${formatAge(Date.parse(at), now)}. ${was.replace(/[^.?!]$/, "$&.")}`,
+      unobserved &&
+        +unobserved.to > Date.parse(at) &&
+        `Nothing was observed from ${formatTime(unobserved.from)} to ${formatTime(unobserved.to)}.`,
       note,
     ];
     const content = { key: text, severity, about: id, corrections: [], evidence: [] };

@@ -1,3 +1,4 @@
+export { answer, type Reply } from "./answer.ts";
 export { notify, type PingDecision, type PingReason, type ResolveOptions, raise, resolve } from "./dedup.ts";
 export type { AskDraft, EvidenceDraft, PingDraft, ReportDraft } from "./draft.ts";
 export type { PingKey } from "./key.ts";

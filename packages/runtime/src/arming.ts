@@ -1,16 +1,11 @@
-import { type Clock, systemClock, WatchError } from "@watch/core";
+import { systemClock, WatchError } from "@watch/core";
 import { formatTime, ownKey, sameJson, toResult } from "@watch/core/internal";
 import type { Result } from "neverthrow";
-import { type Bookkeeping, nothingQueued } from "./bookkeeping.ts";
+import { type Bookkeeping, newBookkeeping, nothingQueued } from "./bookkeeping.ts";
 import { Books, type Decision } from "./books.ts";
 import type { Wake } from "./journal.ts";
+import type { StoreOptions } from "./run.ts";
 import type { Runbook } from "./runbook.ts";
-import type { Store } from "./store/store.ts";
-
-export interface StoreOptions {
-  store: Store;
-  clock?: Clock;
-}
 
 /** Brings the bookkeeping into line with the runbook, which may have been edited since it last ran. */
 export function adopt(book: Bookkeeping, runbook: Runbook, now: number): Bookkeeping {
@@ -30,15 +25,19 @@ export function adopt(book: Bookkeeping, runbook: Runbook, now: number): Bookkee
     profile,
     gate: { ...gate, limits: runbook.limits, tracks: Object.fromEntries(kept) },
     pings: { ...pings, sinks },
-    nextPollAt: polled ? now : null,
-    heartbeatAt: Math.min(book.heartbeatAt, now + runbook.heartbeat),
+    nextPollAt: polled && !book.end ? now : null,
+    timers: { ...book.timers, heartbeatAt: Math.min(book.timers.heartbeatAt, now + runbook.heartbeat) },
     edits: [...book.edits, ...dropped.map((name) => ({ key: ownKey("board", name), line: null }))],
   };
 }
 
 function arm(before: Bookkeeping, runbook: Runbook, now: number): Decision {
   const book = adopt(before, runbook, now);
-  const reopened = book.end && { end: null, heartbeatAt: now, gate: { ...book.gate, ended: false, dry: 0 } };
+  const reopened = book.end && {
+    end: null,
+    timers: newBookkeeping(book.watch, now).timers,
+    gate: { ...book.gate, ended: false, dry: 0 },
+  };
   const nextPollAt = book.profile.interval === null ? null : now;
   return { book: { ...book, ...reopened, armedAt: now, nextPollAt }, journal: [{ event: "armed" }] };
 }
@@ -54,7 +53,7 @@ export function armWatch(
   });
 }
 
-export function goneWake(watch: string, { reason, at }: { reason: string; at: number }): Wake {
+export function goneWake(watch: string, { reason, at }: { reason?: string | undefined; at: number }): Wake {
   const gone = { event: "gone", reason } as const;
   const id = `${watch}-${at.toString(36)}-gone`;
   return { ...gone, wake: true, watch, at: formatTime(at), id, attempt: 1, reasons: [gone], changes: [] };

@@ -1,8 +1,8 @@
-import { editSchema, jsonSchema } from "@watch/core/internal";
+import { editSchema, HOUR, jsonSchema } from "@watch/core/internal";
 import { createPings, pingsSchema } from "@watch/ping";
 import { createGate, gateSchema, pendingSchema } from "@watch/probe";
 import * as z from "zod/mini";
-import { reasonSchema } from "./reason.ts";
+import { actedSchema, joinReasons, type Reason, reasonSchema } from "./reason.ts";
 
 export const BOOKKEEPING_FORMAT = 1;
 
@@ -10,70 +10,136 @@ const time = z.number();
 
 /** What a reader needs to know of the runbook, so that `status` never loads its code. */
 const profileSchema = z.object({
-  /** The usual time between polls. */
+  /** The usual time between polls, or `null` if there is none. */
   interval: z.nullable(z.number()),
   heartbeat: z.number(),
   /** Each check's source, in the runbook's order. */
   checks: z.record(z.string(), z.string()),
 });
 
+const timersSchema = z.object({
+  heartbeatAt: time,
+  pacedAt: z.nullable(time),
+  /** Whether `act` has placed the board active, and not yet static again. */
+  active: z.boolean(),
+  followUps: z.array(z.object({ at: time, note: z.optional(z.string()) })),
+});
+
+/** Held by the attempt that is running, so that one pass runs at a time. */
+const leaseSchema = z.object({
+  /** `awaiting` is a wake that was handed to an agent, which has not begun its pass yet. */
+  holder: z.enum(["process", "awaiting", "agent"]),
+  token: z.string(),
+  until: time,
+});
+
+/** What the last pass measured beside the board. A difference from it is news. */
+const measuredSchema = z.object({
+  conditions: z.record(z.string(), z.nullable(z.boolean())),
+  /** The hashes of the first and the last version seen of each cited document. */
+  documents: z.array(z.object({ path: z.string(), first: z.string(), last: z.string() })),
+  dispatches: z.array(z.object({ id: z.string(), verdict: z.string() })),
+});
+
+const interventionSchema = z.object({
+  action: z.string(),
+  subject: z.optional(z.string()),
+  at: time,
+  /** `closed` is one whose outcome was never known, and which someone has dealt with. */
+  state: z.enum(["open", "done", "failed", "closed"]),
+  error: z.optional(z.string()),
+  wake: z.optional(z.object({ id: z.string(), attempt: z.int() })),
+  /** Until then, a limit may still count it. */
+  keepUntil: time,
+});
+export type InterventionRecord = z.infer<typeof interventionSchema>;
+
 /** The chassis's own state for one watch. Each write of it is one atomic commit. */
 export const bookkeepingSchema = z.object({
   format: z.literal(BOOKKEEPING_FORMAT),
+  watch: z.string(),
   profile: profileSchema,
   armedAt: time,
   /** When it was last changed. A clock that reads earlier has gone back. */
   at: time,
-  end: z.nullable(z.object({ event: z.enum(["done", "ended", "gone"]), reason: z.string(), at: time })),
+  end: z.nullable(
+    z.object({ event: z.enum(["done", "ended", "gone"]), reason: z.optional(z.string()), at: time }),
+  ),
 
   gate: gateSchema,
   polls: z.int(),
   /** When the last poll finished. */
   polledAt: z.nullable(time),
   nextPollAt: z.nullable(time),
+  /** The last stretch of time in which polls were missed. */
+  gap: z.nullable(z.object({ from: time, to: time })),
 
   /** News that no attempt has been given yet. */
   queued: z.object({ reasons: z.array(reasonSchema), moves: pendingSchema.shape.moves }),
   wake: z.nullable(z.extend(pendingSchema, { reasons: z.array(reasonSchema) })),
   wakes: z.int(),
-  /** Held by the attempt that is running, so that one pass runs at a time. */
-  lease: z.nullable(z.object({ holder: z.enum(["process"]), token: z.string(), until: time })),
+  lease: z.nullable(leaseSchema),
+  timers: timersSchema,
   /** When the last pass completed. */
   passedAt: z.nullable(time),
-  heartbeatAt: time,
   quietStreak: z.int(),
+  retirementSuggested: z.boolean(),
+  measured: measuredSchema,
   memo: z.optional(jsonSchema),
+  interventions: z.array(interventionSchema),
+  acted: z.array(actedSchema),
 
   /** Committed, and not yet applied to the ledger. */
   edits: z.array(editSchema),
+  /** A tag of each standing line as the runbook last declared it. */
+  declared: z.array(z.object({ key: z.string(), tag: z.string() })),
   /** Whether there has been a ledger. If so, a missing one is damage and not a first run. */
   hasLedger: z.boolean(),
+  /** While the ledger cannot be read, nothing acts. */
+  ledgerFault: z.nullable(z.object({ message: z.string(), retryAt: time })),
   pings: pingsSchema,
 });
 export type Bookkeeping = z.infer<typeof bookkeepingSchema>;
 
 export const nothingQueued: Bookkeeping["queued"] = { reasons: [], moves: [] };
 
+export function withReasons(book: Bookkeeping, reasons: readonly Reason[]): Bookkeeping {
+  return { ...book, queued: { ...book.queued, reasons: joinReasons(book.queued.reasons, reasons) } };
+}
+
+export function withEdits(book: Bookkeeping, edits: Bookkeeping["edits"]): Bookkeeping {
+  return edits.length === 0 ? book : { ...book, edits: [...book.edits, ...edits] };
+}
+
+/** The heartbeat is armed from the first moment, before any check has run. */
 export function newBookkeeping(watch: string, now: number): Bookkeeping {
   return {
     format: BOOKKEEPING_FORMAT,
-    profile: { interval: null, heartbeat: 3_600_000, checks: {} },
+    watch,
+    profile: { interval: null, heartbeat: HOUR, checks: {} },
     armedAt: now,
     at: now,
     end: null,
     gate: createGate(),
     polls: 0,
     polledAt: null,
-    nextPollAt: now,
+    nextPollAt: null,
+    gap: null,
     queued: nothingQueued,
     wake: null,
     wakes: 0,
     lease: null,
+    timers: { heartbeatAt: now, pacedAt: null, active: false, followUps: [] },
     passedAt: null,
-    heartbeatAt: now,
     quietStreak: 0,
+    retirementSuggested: false,
+    measured: { conditions: {}, documents: [], dispatches: [] },
+    interventions: [],
+    acted: [],
     edits: [],
+    declared: [],
     hasLedger: false,
+    ledgerFault: null,
     pings: createPings({ watch, sinks: [] }),
   };
 }

@@ -16,6 +16,8 @@ export interface Decision {
   writes?: readonly Write[];
   /** Set when a crash could lose it harmlessly, as with an unchanged poll. It is saved with the next commit. */
   lazy?: boolean;
+  /** Set when it records something that has happened anyway, so that it is remembered even if the commit fails. */
+  keep?: boolean;
 }
 
 export interface BooksOptions {
@@ -34,6 +36,7 @@ export class Books {
   readonly store: Store;
   readonly watch: string;
   readonly clock: Clock;
+  readonly epoch: number | undefined;
   readonly #options: BooksOptions;
   #book: Bookkeeping;
   /** What the store holds, as far as we know. `#book` is ahead of it by the lazy decisions. */
@@ -48,6 +51,7 @@ export class Books {
     this.store = options.store;
     this.watch = options.watch;
     this.clock = options.clock;
+    this.epoch = options.epoch;
     this.#options = options;
     this.#stored = stored;
     this.#book = stored.book ?? newBookkeeping(this.watch, this.clock.now());
@@ -55,11 +59,6 @@ export class Books {
 
   get book(): Bookkeeping {
     return this.#book;
-  }
-
-  /** Whether the store has ever held bookkeeping for this watch. */
-  get exists(): boolean {
-    return this.#stored.book !== undefined || this.#stored.damaged.length > 0;
   }
 
   /**
@@ -73,7 +72,11 @@ export class Books {
       for (let conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++) {
         const now = this.clock.now();
         const made = await decide(rewind(this.#book, now), now);
-        if (await this.#commit(made, now)) return made;
+        const committed = await this.#commit(made, now).catch((thrown) => {
+          if (made.keep) this.#book = made.book;
+          throw thrown;
+        });
+        if (committed) return made;
         await this.#reload();
       }
       throw contendedError(this.watch);
@@ -114,7 +117,7 @@ export class Books {
       ...writes,
       { document: BOOKKEEPING, text: JSON.stringify(book), version },
     ];
-    const committed = await this.store.commit(this.watch, all, this.#options.epoch);
+    const committed = await this.store.commit(this.watch, all, this.epoch);
     if (committed.outcome === "conflict") return false;
     if (committed.outcome === "fenced") throw fencedError(this.watch);
     this.#book = book;

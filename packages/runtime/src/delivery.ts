@@ -1,23 +1,31 @@
-import { attemptDelivery, type Environment, nextDelivery, recordAttempt, type Sink } from "@watch/ping";
-import type { Books } from "./books.ts";
+import { attemptDelivery, nextDelivery, recordAttempt, type Sink } from "@watch/ping";
+import type { Bookkeeping } from "./bookkeeping.ts";
 import type { Entry } from "./journal.ts";
+import { withPings } from "./pinging.ts";
+import { environmentOf, type Run } from "./run.ts";
 
-export function deliveryDueAt(books: Books, sink: Sink): number | undefined {
-  return nextDelivery(books.book.pings, sink.name)?.at;
+export function deliveryDueAt({ pings }: Bookkeeping, sink: Sink): number | undefined {
+  return nextDelivery(pings, sink.name)?.at;
 }
 
-/** Makes one attempt at the next message for a sink. A stop does not cut it short, or it would be sent twice. */
-export async function deliverNext(books: Books, sink: Sink, env: Environment): Promise<void> {
+/** Makes one attempt at the next message for a sink. A clean stop does not cut it short, or it would be sent twice. */
+export async function deliverNext(
+  { books, clock, options }: Run,
+  sink: Sink,
+  signal?: AbortSignal,
+): Promise<void> {
   const delivery = nextDelivery(books.book.pings, sink.name)?.delivery;
   if (!delivery) return;
-  const result = await attemptDelivery(sink, delivery, { clock: books.clock, env });
+  const result = await attemptDelivery(sink, delivery, { clock, env: environmentOf(options), signal });
   const about = { id: delivery.message.id, sink: sink.name };
   const entry: Entry =
     result.outcome === "accepted"
       ? { event: "delivered", ...about }
       : { event: "undelivered", ...about, reason: result.reason, final: result.outcome === "refused" };
+  // Kept even if the commit fails, or a full disk would have the message sent again and again.
   await books.update((book, now) => ({
-    book: { ...book, pings: recordAttempt(book.pings, delivery, result, now) },
+    book: withPings(book, recordAttempt(book.pings, delivery, result, now)),
     journal: [entry],
+    keep: true,
   }));
 }

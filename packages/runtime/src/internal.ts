@@ -7,4 +7,4 @@ export {
   pruneLedger,
   sendLine,
 } from "./ledger-store.ts";
-export { checkName, LEDGER } from "./store/names.ts";
+export { checkName, JOURNAL, LEDGER } from "./store/names.ts";

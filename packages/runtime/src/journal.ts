@@ -1,6 +1,7 @@
 import { clip, formatTime } from "@watch/core/internal";
 import type { Message } from "@watch/ping";
 import type { Change, QuietEvent } from "@watch/probe";
+import type { InterventionResult } from "./pass/intervention.ts";
 import type { Reason } from "./reason.ts";
 
 /** One attempt at one wake. It carries the fields of the first of its `reasons`. */
@@ -19,6 +20,17 @@ export type Wake = Reason & {
 /** What the chassis did, other than wake. */
 export type Note =
   | { event: "armed" }
+  /** Polls were missed, as when the machine slept or the watch was not running. */
+  | { event: "gap"; from: string; to: string; missed: number }
+  | {
+      event: "intervention";
+      action: string;
+      subject?: string | undefined;
+      outcome: "began" | InterventionResult["outcome"];
+      reason?: string | undefined;
+      /** What refused it. */
+      by?: string;
+    }
   /** A pass finished. It has the `id` of its wake, if it had one. */
   | { event: "pass"; quiet: boolean; id?: string }
   | { event: "pass-failed"; id: string; attempt: number; error: string; retryAt: string }

@@ -2,5 +2,5 @@ export { readCitedFile } from "./node/cited-file.ts";
 export { fileStore } from "./node/file-store.ts";
 export { type JsonRunbook, runbookFromJson } from "./node/json-runbook.ts";
 export { findRunbooks, loadRunbook } from "./node/load-runbook.ts";
-export { startWatch } from "./node/on-files.ts";
+export { nodeHost, startWatch, tick } from "./node/on-files.ts";
 export { projectDir } from "./node/project-dir.ts";

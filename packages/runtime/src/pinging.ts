@@ -1,39 +1,52 @@
 import type { WatchError } from "@watch/core";
-import { clip } from "@watch/core/internal";
+import { clip, orThrow } from "@watch/core/internal";
 import {
+  answer,
   notify,
   type PingDecision,
   type PingDraft,
   type PingKey,
   type Pings,
+  type Reply,
   type ReportDraft,
   type ResolveOptions,
   raise,
   resolve,
 } from "@watch/ping";
 import type { Result } from "neverthrow";
-import type { Bookkeeping } from "./bookkeeping.ts";
+import { type Bookkeeping, withEdits, withReasons } from "./bookkeeping.ts";
+import type { Decision } from "./books.ts";
 import type { Entry } from "./journal.ts";
+import { pingEdits } from "./ping-lines.ts";
 
 /** Something asked of the pings, kept as data so that it can be decided again at the commit. */
-export type PingRequest =
+export type PingRequest = { at?: number } & (
   | { type: "raise"; draft: PingDraft }
   | { type: "notify"; draft: ReportDraft }
-  | { type: "resolve"; key: PingKey; options?: ResolveOptions | undefined };
+  | { type: "resolve"; key: PingKey; options?: ResolveOptions | undefined }
+);
 
 export function decidePing(
-  pings: Pings,
+  { pings, gap }: Pick<Bookkeeping, "pings" | "gap">,
   request: PingRequest,
   now: number,
 ): Result<PingDecision, WatchError> {
+  const { at = now } = request;
   switch (request.type) {
     case "raise":
-      return raise(pings, request.draft, now);
+      return raise(pings, request.draft, at);
     case "notify":
-      return notify(pings, request.draft, now);
-    case "resolve":
-      return resolve(pings, request.key, now, request.options);
+      return notify(pings, request.draft, at);
+    case "resolve": {
+      const unobserved = gap ? { from: gap.from, to: gap.to } : undefined;
+      return resolve(pings, request.key, at, { unobserved, ...request.options });
+    }
   }
+}
+
+/** Takes the next state of the pings, and keeps their ledger lines in step. */
+export function withPings(book: Bookkeeping, pings: Pings): Bookkeeping {
+  return pings === book.pings ? book : withEdits({ ...book, pings }, pingEdits(book.pings, pings));
 }
 
 export function applyPings(
@@ -44,11 +57,18 @@ export function applyPings(
   const journal: Entry[] = [];
   let { pings } = book;
   for (const request of requests) {
-    const decided = decidePing(pings, request, now).unwrapOr(undefined);
+    const decided = decidePing({ pings, gap: book.gap }, request, now).unwrapOr(undefined);
     pings = decided?.pings ?? pings;
     if (!decided?.message) continue;
     const { id, key, type, body } = decided.message;
     journal.push({ event: "ping", id, key, type, text: clip(body, 500) });
   }
-  return { book: pings === book.pings ? book : { ...book, pings }, journal };
+  return { book: withPings(book, pings), journal };
+}
+
+/** Takes an answer, and queues the one wake for it. A refused answer throws. */
+export function takeAnswer(book: Bookkeeping, id: string, reply: Reply, now: number): Decision {
+  const { pings, answer: given } = orThrow(answer(book.pings, id, reply, now));
+  const reason = `${given.by} answered ${given.key}: ${[given.option, given.text].filter(Boolean).join(", ")}`;
+  return { book: withReasons(withPings(book, pings), [{ event: "answer", reason, answer: given }]) };
 }

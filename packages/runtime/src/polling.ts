@@ -1,10 +1,15 @@
-import type { Measured, Reading } from "@watch/core";
-import { own } from "@watch/core/internal";
-import { type Gate, observe, type Probe, poll } from "@watch/probe";
-import type { Bookkeeping } from "./bookkeeping.ts";
+import type { Json, Measured, Reading } from "@watch/core";
+import { formatTime, own, SECOND } from "@watch/core/internal";
+import { type Gate, type GateWake, observe, type Probe, poll } from "@watch/probe";
+import { type Bookkeeping, withReasons } from "./bookkeeping.ts";
 import type { Decision } from "./books.ts";
-import { joinReasons, type Reason } from "./reason.ts";
+import type { Entry } from "./journal.ts";
+import { describeAction } from "./pass/intervention.ts";
+import type { Reason } from "./reason.ts";
 import type { Run } from "./run.ts";
+
+/** Shorter silences are a busy machine, and not worth a line in the journal. */
+const SHORTEST_GAP = 10 * SECOND;
 
 interface Poll {
   startedAt: number;
@@ -12,11 +17,25 @@ interface Poll {
   stop: boolean;
 }
 
-/** Yes or no from a condition's reading, or `undefined` if it cannot be measured. */
-export function holds(reading: Reading): boolean | undefined {
-  if (!reading.measured) return undefined;
+export function measure({ clock, signal, options }: Run, probe: Probe, cursor?: Json): Promise<Reading> {
+  return poll(probe, { clock, signal, dir: options.host?.dir, cursor });
+}
+
+/** Yes or no from a condition's reading, or `null` if it cannot be measured. */
+export function holds(reading: Reading): boolean | null {
+  if (!reading.measured) return null;
   if (typeof reading.value === "boolean") return reading.value;
-  return reading.exit === 0 ? true : reading.exit === 1 ? false : undefined;
+  return reading.exit === 0 ? true : reading.exit === 1 ? false : null;
+}
+
+/** How early a poll may be and still count as the one that is due. A caller on a timer of its own is never exact. */
+export function slack({ profile }: Bookkeeping): number {
+  return Math.min(5 * SECOND, (profile.interval ?? 0) / 10);
+}
+
+/** Keeps the beat. However many slots were missed, only one poll has run for them. */
+export function nextSlot(last: number, interval: number, now: number): number {
+  return last + (Math.floor(Math.max(0, now - last) / interval) + 1) * interval;
 }
 
 /** Puts one poll through the gate, and queues its wake if there is one. */
@@ -24,35 +43,58 @@ export function takePoll(book: Bookkeeping, { startedAt, readings, stop }: Poll,
   const { interval } = book.profile;
   const dueAt = book.nextPollAt;
   const nextPollAt =
-    dueAt === null || interval === null || startedAt < dueAt ? dueAt : nextSlot(dueAt, interval, now);
+    dueAt === null || interval === null || startedAt < dueAt - slack(book)
+      ? dueAt
+      : nextSlot(dueAt, interval, now);
   const lastAt = book.gate.polledAt ?? startedAt;
   // Another process polled while this one was waiting for its probes, and has the newer readings.
-  if (book.end || (lastAt > startedAt && lastAt <= now)) return { book: { ...book, nextPollAt }, lazy: true };
+  const overtaken = lastAt > startedAt && lastAt <= now;
+  if (book.end || book.gate.ended) return { book: { ...book, nextPollAt: null }, lazy: true };
+  if (overtaken) return { book: { ...book, nextPollAt }, lazy: true };
 
   const busy = book.wake !== null || book.queued.moves.length > 0;
   const busyUntil = busy ? Math.max(now, book.lease?.until ?? book.wake?.retryAt ?? now) : undefined;
-  const { gate, wake, moves, journal } = observe(book.gate, readings, Math.min(startedAt, now), {
-    stop,
-    busyUntil,
-  });
-  const polled = { ...book, gate, polls: book.polls + 1, polledAt: now, nextPollAt };
-  const quiet = journal.filter((event) => !event.wake);
-  if (!wake) return { book: polled, journal: quiet, lazy: quiet.length === 0 && !recovered(book.gate, gate) };
+  const {
+    gate,
+    wake,
+    moves,
+    journal: events,
+  } = observe(book.gate, readings, Math.min(startedAt, now), { stop, busyUntil });
+  const gap = gapBefore(book, startedAt);
+  const polled = { ...book, gate, polls: book.polls + 1, polledAt: now, nextPollAt, gap: gap ?? book.gap };
+  const journal: Entry[] = events.filter((event) => !event.wake);
+  if (gap)
+    journal.unshift({ event: "gap", from: formatTime(gap.from), to: formatTime(gap.to), missed: gap.missed });
+  if (!wake) return { book: polled, journal, lazy: journal.length === 0 && !recovered(book.gate, gate) };
 
-  const reason: Reason =
-    wake.event === "change"
-      ? { event: "change", quietUntil: wake.quietUntil }
-      : { event: wake.event, reason: wake.reason };
-  const queued = {
-    reasons: joinReasons(book.queued.reasons, [reason]),
-    moves: [...book.queued.moves, ...moves],
+  const queued = { ...book.queued, moves: [...book.queued.moves, ...moves] };
+  const acted = wake.event === "outcome" ? [] : book.acted;
+  return {
+    book: withReasons({ ...polled, queued, acted, nextPollAt: gate.ended ? null : nextPollAt }, [
+      reasonFor(wake, book),
+    ]),
+    journal,
   };
-  return { book: { ...polled, queued, nextPollAt: gate.ended ? null : nextPollAt }, journal: quiet };
 }
 
-/** Keeps the beat. However many slots were missed, only one poll has run for them. */
-export function nextSlot(last: number, interval: number, now: number): number {
-  return last + (Math.floor(Math.max(0, now - last) / interval) + 1) * interval;
+function reasonFor(wake: GateWake, { acted }: Bookkeeping): Reason {
+  switch (wake.event) {
+    case "change":
+      return { event: "change", quietUntil: wake.quietUntil };
+    case "outcome": {
+      const after = `after ${acted.map(describeAction).join(", ")}`;
+      const reason = wake.changes.length > 0 ? after : `${after}, nothing changed`;
+      return { event: "outcome", reason, interventions: acted, quietUntil: wake.quietUntil };
+    }
+    default:
+      return { event: wake.event, reason: wake.reason };
+  }
+}
+
+function gapBefore({ polledAt, profile: { interval } }: Bookkeeping, startedAt: number) {
+  if (polledAt === null || interval === null || startedAt - polledAt < Math.max(2 * interval, SHORTEST_GAP))
+    return undefined;
+  return { from: polledAt, to: startedAt, missed: Math.floor((startedAt - polledAt) / interval) };
 }
 
 /** A stored failure must not outlast its recovery, or after a crash the next lone one would count as a second. */
@@ -67,6 +109,9 @@ function recovered(before: Gate, after: Gate): boolean {
 export class Poller {
   /** The last value of each check, with its raw form, which is not stored. */
   readonly latest = new Map<string, Measured>();
+  /** Set to ask for a poll that begins after now. */
+  triggered = false;
+  hasPolled = false;
   #running: Promise<void> | undefined;
 
   poll(run: Run): Promise<void> {
@@ -76,21 +121,20 @@ export class Poller {
     return this.#running;
   }
 
-  async #poll({ runbook, books, dir, signal }: Run): Promise<void> {
-    const { clock } = books;
+  async #poll(run: Run): Promise<void> {
+    const { runbook, books, clock, signal } = run;
     const startedAt = clock.now();
-    const measure = (probe: Probe, name = "") =>
-      poll(probe, { clock, signal, dir, cursor: own(books.book.gate.tracks, name)?.stream?.cursor });
-
+    this.triggered = false;
     // Asked first, so that the last wake carries the state that made it hold.
-    const stop = runbook.stopWhen !== undefined && holds(await measure(runbook.stopWhen)) === true;
+    const stop = runbook.stopWhen !== undefined && holds(await measure(run, runbook.stopWhen)) === true;
     const readings: Poll["readings"] = {};
     for (const [name, probe] of Object.entries(runbook.checks)) {
-      const reading = await measure(probe, name);
+      const reading = await measure(run, probe, own(books.book.gate.tracks, name)?.stream?.cursor);
       if (reading.measured) this.latest.set(name, reading);
       readings[name] = reading;
     }
-    if (!signal.aborted)
-      await books.update((book, now) => takePoll(book, { startedAt, readings, stop }, now));
+    if (signal.aborted) return;
+    await books.update((book, now) => takePoll(book, { startedAt, readings, stop }, now));
+    this.hasPolled = true;
   }
 }

@@ -13,7 +13,7 @@ export function rewind(book: Bookkeeping, now: number): Bookkeeping {
   if (!clockWentBack(book, now)) return book;
   const back = (at: number) => at + now - book.at;
   const backIfSet = (at: number | null) => (at === null ? null : back(at));
-  const { wake, lease, pings } = book;
+  const { wake, lease, pings, timers, ledgerFault } = book;
   return {
     ...book,
     at: now,
@@ -21,7 +21,14 @@ export function rewind(book: Bookkeeping, now: number): Bookkeeping {
     polledAt: backIfSet(book.polledAt),
     nextPollAt: backIfSet(book.nextPollAt),
     passedAt: backIfSet(book.passedAt),
-    heartbeatAt: back(book.heartbeatAt),
+    timers: {
+      ...timers,
+      heartbeatAt: back(timers.heartbeatAt),
+      pacedAt: backIfSet(timers.pacedAt),
+      followUps: timers.followUps.map((followUp) => ({ ...followUp, at: back(followUp.at) })),
+    },
+    interventions: book.interventions.map((record) => ({ ...record, at: back(record.at) })),
+    ledgerFault: ledgerFault && { ...ledgerFault, retryAt: now },
     wake: wake && { ...wake, retryAt: back(wake.retryAt) },
     lease: lease && { ...lease, until: back(lease.until) },
     pings: {

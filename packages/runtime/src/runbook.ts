@@ -1,129 +1,85 @@
-import type { Duration, RuleSet } from "@watch/core";
-import {
-  builtInRules,
-  functionSchema,
-  HOUR,
-  MINUTE,
-  orThrow,
-  positiveDurationSchema,
-  ruleSetSchema,
-  validate,
-} from "@watch/core/internal";
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import type { BuiltInClasses, Dispatch, Draft, DraftBasics, Duration, RuleSet } from "@watch/core";
 import type { Sink } from "@watch/ping";
-import { type Bounds, createGate, fromFunction, type Gate, type Probe } from "@watch/probe";
-import * as z from "zod/mini";
+import type { Bounds, Gate, PollContext, Probe } from "@watch/probe";
 import type { Check, Checks } from "./board.ts";
 import type { Pass } from "./pass/pass.ts";
-import { checkName } from "./store/names.ts";
 
-export interface WatchDefinition<Given extends Checks> {
+/** A standing line that the runbook itself is the source of. */
+export type DeclaredLine<Classes, Condition> = {
+  [Name in keyof Classes]: Draft<Classes, Name> & { class: Name; while?: Condition };
+}[keyof Classes];
+
+export interface WatchDefinition<Given extends Checks, Classes, Condition extends string, Memo, Deps> {
   /** 1 to 64 characters of `a-z 0-9 . _ -`. */
   name: string;
+  description?: string;
   /** The time between polls. Default: `"2m"`. */
   every?: Duration;
-  /** The longest time between passes. Default: `"1h"`. */
-  heartbeat?: Duration;
   /** What to poll, in order. */
   checks?: Given;
+  /** What each check's results mean, for the runbook's page. */
+  meanings?: { readonly [Name in keyof NoInfer<Given>]?: string };
   bounds?: Bounds;
-  /** Ends the watch when it holds: a command that exits 0, or a function that gives `true`. */
+  /** Ends the watch when it holds. */
   stopWhen?: Check;
-  rules?: RuleSet<unknown>;
+
+  rules?: RuleSet<Classes>;
+  /** What a standing line's `while` can cite: a command that exits 0 or 1, or anything that gives a boolean. */
+  conditions?: Readonly<Record<Condition, Check>>;
+  standing?: readonly DeclaredLine<NoInfer<Classes>, NoInfer<Condition>>[];
+  /** Agents in flight. One is wedged after `window` with no life, and `replyWindow` with no answer to a message. */
+  dispatches?: {
+    list(context: PollContext): readonly Dispatch[] | Promise<readonly Dispatch[]>;
+    window: Duration;
+    replyWindow: Duration;
+  };
   sinks?: readonly Sink[];
-  /** How long a handler may take. Default: `"10m"`. */
+
+  /** The longest time between passes. Default: `"1h"`. */
+  heartbeat?: Duration;
+  /** Run after each heartbeat, such as `http({ env: "HEALTHCHECK_URL" })`, so that an outside service notices a dead watch. */
+  afterHeartbeat?: Check;
+  /** How far out an active board's next pass is: 15 to 60 minutes. Default: `"30m"`. */
+  pace?: Duration;
+  /** The quiet passes in a row after which retirement is suggested. A standing seat says `"never"`. Default: 48. */
+  retireAfter?: number | "never";
+  /** How long a handler, or an agent's pass, may take. Default: `"10m"`. */
   timeout?: Duration;
-  /** Runs when there is news. What it records and pings is committed only if it finishes. */
-  act?(pass: Pass<Given>): unknown;
+
+  /** The schema of `pass.memo`, which is kept between passes. It must accept `undefined` or `{}` to start from. */
+  memo?: StandardSchemaV1<unknown, Memo>;
+  /** Makes `pass.deps`, unless they are given when the watch starts. */
+  deps?: () => Deps | Promise<Deps>;
+  /** A command that handles each wake in a fresh process. It gets the wake as JSON on stdin. */
+  tickCmd?: string;
+  /** Runs when there is a reason to. */
+  act?(pass: Pass<Given, Classes, Memo, Deps>): unknown;
 }
 
 /** A checked definition, with durations in milliseconds and every check a probe. */
-export interface Runbook {
+export interface Runbook<Given extends Checks = Checks, Condition extends string = string, Deps = unknown> {
   readonly name: string;
+  readonly description?: string | undefined;
   readonly every: number;
-  readonly heartbeat: number;
-  readonly timeout: number;
   readonly checks: Readonly<Record<string, Probe>>;
+  readonly meanings: Readonly<Record<string, string>>;
   readonly limits: Gate["limits"];
   readonly stopWhen?: Probe | undefined;
   readonly rules: RuleSet<unknown>;
+  readonly conditions: Readonly<Record<string, Probe>>;
+  readonly standing: readonly DraftBasics[];
+  readonly dispatches?: { list: Probe; window: number; replyWindow: number } | undefined;
   readonly sinks: readonly Sink[];
-  readonly act?: ((pass: Pass) => unknown) | undefined;
-}
-
-const label = z
-  .string()
-  .check(
-    z.regex(
-      /^(?!__)[\p{L}\p{N}_][\p{L}\p{N}._-]{0,63}$/u,
-      "a name is 1 to 64 letters, digits, dots, dashes or underscores",
-    ),
-  );
-
-const probeSchema = z.object({ source: z.string(), timeout: z.number(), read: functionSchema() });
-const checkSchema = z.custom<Check>(
-  (check) => typeof check === "function" || probeSchema.safeParse(check).success,
-  'expected a probe, such as command("…") or http("…"), or a function',
-);
-const sinkShape = z.object({ name: z.string(), send: functionSchema() });
-const sinkSchema = z.custom<Sink>(
-  (sink) => sinkShape.safeParse(sink).success,
-  "expected a sink: { name, send }",
-);
-const distinctNames = (sinks: readonly Sink[]) =>
-  new Set(sinks.map(({ name }) => name)).size === sinks.length;
-
-const definitionSchema = z.strictObject({
-  name: z.string(),
-  every: z._default(positiveDurationSchema, 2 * MINUTE),
-  heartbeat: z._default(positiveDurationSchema, HOUR),
-  checks: z._default(z.record(label, checkSchema), {}),
-  bounds: z.optional(z.custom<Bounds>()),
-  stopWhen: z.optional(checkSchema),
-  rules: z._default(ruleSetSchema, builtInRules),
-  sinks: z._default(
-    z.array(sinkSchema).check(z.refine(distinctNames, "two have the same name. Give each its own")),
-    [],
-  ),
-  timeout: z._default(positiveDurationSchema, 10 * MINUTE),
-  act: z.optional(functionSchema<(pass: Pass) => unknown>()),
-});
-
-/**
- * Checks a runbook. A wrong one throws here, when its module loads.
- *
- * @example
- * export default defineWatch({
- *   name: "deploy",
- *   checks: { deploy: http("https://ci.example.com/deploy") },
- *   act(pass) { pass.ping({ key: "moved", report: "The deploy moved.", evidence: [pass.board.deploy] }); },
- * });
- */
-export function defineWatch<Given extends Checks = Record<never, never>>(
-  definition: WatchDefinition<Given>,
-): Runbook {
-  const { name, checks, bounds, stopWhen, ...rest } = orThrow(
-    validate(definitionSchema, definition, "bad-runbook", "The runbook"),
-  );
-  const toProbe = (check: Check, what: string) =>
-    typeof check === "function" ? fromFunction(check, { source: `the runbook's ${what}` }) : check;
-  return {
-    ...rest,
-    name: orThrow(checkName(name)),
-    checks: Object.fromEntries(
-      Object.entries(checks).map(([check, given]) => [check, toProbe(given, `check ${check}`)]),
-    ),
-    limits: createGate(bounds).limits,
-    stopWhen: stopWhen && toProbe(stopWhen, "stopWhen"),
-  };
-}
-
-const runbookShape = z.object({
-  name: z.string(),
-  limits: z.object({}),
-  checks: z.record(z.string(), probeSchema),
-});
-
-/** Goes by shape, because a runbook may have been defined with another copy of this package. */
-export function isRunbook(value: unknown): value is Runbook {
-  return runbookShape.safeParse(value).success;
+  readonly heartbeat: number;
+  readonly afterHeartbeat?: Probe | undefined;
+  readonly pace: number;
+  readonly retireAfter: number | "never";
+  readonly timeout: number;
+  readonly memo?: StandardSchemaV1 | undefined;
+  readonly deps?: (() => unknown) | undefined;
+  readonly tickCmd?: string | undefined;
+  readonly act?: ((pass: Pass<Checks, BuiltInClasses, unknown, unknown>) => unknown) | undefined;
+  /** Only a type. */
+  readonly "~types"?: { checks: Given; condition: Condition; deps: Deps };
 }

@@ -1,13 +1,23 @@
 import type { WatchError } from "@watch/core";
 import { toResult } from "@watch/core/internal";
+import type { Reply } from "@watch/ping";
 import type { Result } from "neverthrow";
-import { type Ending, Keeper, type RunOptions } from "./keeper.ts";
+import type { Checks } from "./board.ts";
+import { type Ending, Keeper } from "./keeper.ts";
+import { takeAnswer } from "./pinging.ts";
+import type { Run, RunOptions } from "./run.ts";
 import type { Runbook } from "./runbook.ts";
+import { visit } from "./visit.ts";
+import { workOf } from "./work.ts";
 
 export interface RunningWatch {
   readonly name: string;
   /** Settles when the watch has stopped, and never rejects. */
   readonly done: Promise<Ending>;
+  /** Polls now, as when a webhook says that something may have changed. It still wakes only for news. */
+  trigger(): void;
+  /** Answers an ask by its ping's id, which wakes `act` once. */
+  answer(pingId: string, reply: Reply): Promise<Result<void, WatchError>>;
   /** Aborts a running `act`, saves, and lets the watch go. Nothing already told will repeat. */
   stop(): Promise<Ending>;
 }
@@ -17,10 +27,41 @@ export interface RunningWatch {
  *
  * @example const watch = (await startWatch(deploy, { store, signal }))._unsafeUnwrap();
  */
-export function startWatch(runbook: Runbook, options: RunOptions): Promise<Result<RunningWatch, WatchError>> {
+export function startWatch<Deps>(
+  runbook: Runbook<Checks, string, Deps>,
+  options: RunOptions<NoInfer<Deps>>,
+): Promise<Result<RunningWatch, WatchError>> {
   return toResult(async () => {
-    const keeper = new Keeper(runbook, options);
-    await keeper.start((book, now) => (book.nextPollAt === null ? book : { ...book, nextPollAt: now }));
-    return { name: runbook.name, done: keeper.done, stop: () => keeper.stop() };
+    const keeper = new Keeper();
+    const lanes = (run: Run) => {
+      // Whatever changed while nobody was watching should not wait for the next interval.
+      run.poller.triggered = run.books.book.nextPollAt !== null;
+      return workOf(run, () => run.books.book.nextPollAt ?? undefined);
+    };
+    const run = await keeper.start(runbook, options, { lanes, failed: (error) => options.onError?.(error) });
+    return {
+      name: runbook.name,
+      done: keeper.done,
+      trigger() {
+        run.poller.triggered = true;
+        keeper.pump();
+      },
+      answer: (pingId, reply) => answerPing(runbook, pingId, reply, options),
+      stop: () => keeper.stop(),
+    };
   });
+}
+
+/** Answers an ask from any process. The watch's owner, or its next `tick`, wakes for it. */
+export function answerPing(
+  runbook: Runbook,
+  pingId: string,
+  reply: Reply,
+  options: RunOptions,
+): Promise<Result<void, WatchError>> {
+  return visit(
+    runbook,
+    options,
+    async ({ books }) => void (await books.update((book, now) => takeAnswer(book, pingId, reply, now))),
+  );
 }

@@ -1,50 +1,127 @@
 import { systemClock, type WatchError } from "@watch/core";
-import { formatTime, MINUTE, toResult } from "@watch/core/internal";
+import { clip, formatTime, MINUTE, toResult } from "@watch/core/internal";
+import type { Message } from "@watch/ping";
+import { type GateView, viewGate } from "@watch/probe";
 import type { Result } from "neverthrow";
-import type { StoreOptions } from "./arming.ts";
-import type { Bookkeeping } from "./bookkeeping.ts";
-import { loadBookkeeping } from "./load-bookkeeping.ts";
+import { type Bookkeeping, newBookkeeping } from "./bookkeeping.ts";
+import { type Loaded, loadBookkeeping } from "./load-bookkeeping.ts";
+import { type OpenIntervention, openInterventions } from "./pass/intervention.ts";
+import { nextTimerAt } from "./pass/timers.ts";
+import type { StoreOptions } from "./run.ts";
 import type { SignOfLife } from "./store/store.ts";
 
-export type Health = "alive" | "armed" | "dead" | "overdue" | "ended" | "disarmed";
+export type Health =
+  | "alive"
+  /** It has not started yet. */
+  | "armed"
+  /** No poll has finished in three intervals, and two minutes at least. */
+  | "dead"
+  /** No pass has completed in two heartbeats. */
+  | "overdue"
+  /** Its ledger or its bookkeeping cannot be read. */
+  | "damaged"
+  | "ended"
+  | "disarmed";
 
-export interface Status {
+export interface Status extends GateView {
   name: string;
   health: Health;
   polls: number;
   wakes: number;
   lastPoll: string | null;
+  lastPass: string | null;
+  /** The next pass, if no news comes first. */
+  nextWake: string | null;
+  pendingWake: { id: string; attempt: number; failures: number } | null;
+  quietStreak: number;
+  openPings: (Pick<Message, "id" | "key" | "type" | "severity" | "at" | "body" | "options"> & {
+    answered: boolean;
+  })[];
+  undelivered: { id: string; sink: string; error: string | null; retryAt: string | null }[];
+  openInterventions: OpenIntervention[];
+  warnings: string[];
 }
 
-function statusOf(name: string, book: Bookkeeping, sign: SignOfLife | undefined, now: number): Status {
-  const { polls, polledAt } = sign && sign.polls > book.polls ? sign : book;
-  const { interval, heartbeat } = book.profile;
-  const since = (at: number | null) => now - Math.max(at ?? 0, book.armedAt);
-  const dead = interval !== null && since(polledAt) >= Math.max(3 * interval, 2 * MINUTE);
-  const live = dead
-    ? "dead"
-    : since(book.passedAt) >= 2 * heartbeat
-      ? "overdue"
-      : polledAt === null
-        ? "armed"
-        : "alive";
-  const health = book.end ? (book.end.event === "gone" ? "disarmed" : "ended") : live;
+/** Too few polls say nothing about how often a probe wakes. */
+const POLLS_TO_JUDGE = 8;
+
+export function needsAttention({ health }: Pick<Status, "health">): boolean {
+  return health === "dead" || health === "overdue" || health === "damaged";
+}
+
+/** Judged by what has finished, and never by a timer being listed. */
+function healthOf(book: Bookkeeping, now: number): Health {
+  const { end, profile, polledAt, passedAt, armedAt } = book;
+  if (end) return end.event === "gone" ? "disarmed" : "ended";
+  const since = (at: number | null) => now - Math.max(at ?? 0, armedAt);
+  if (book.nextPollAt !== null && since(polledAt) >= Math.max(3 * (profile.interval ?? 0), 2 * MINUTE))
+    return "dead";
+  if (book.ledgerFault) return "damaged";
+  if (since(passedAt) >= 2 * profile.heartbeat) return "overdue";
+  return polledAt === null && passedAt === null ? "armed" : "alive";
+}
+
+function statusOf(
+  stored: Bookkeeping,
+  damaged: Loaded["damaged"],
+  sign: SignOfLife | undefined,
+  now: number,
+): Status {
+  const book =
+    sign && sign.polledAt > (stored.polledAt ?? 0) && !stored.end ? { ...stored, ...sign } : stored;
+  const { watch: name, polls, wakes, wake, lease, pings, quietStreak } = book;
+  const timeOrNull = (at: number | null) => (at === null ? null : formatTime(at));
+  const { budget, checks } = viewGate(book.gate, now);
+  const tooWide = polls >= POLLS_TO_JUDGE && wakes > polls / 4;
   return {
     name,
-    health,
+    health: healthOf(book, now),
     polls,
-    wakes: book.wakes,
-    lastPoll: polledAt === null ? null : formatTime(polledAt),
+    wakes,
+    lastPoll: timeOrNull(book.polledAt),
+    lastPass: timeOrNull(book.passedAt),
+    nextWake: book.end ? null : formatTime(wake ? (lease?.until ?? wake.retryAt) : nextTimerAt(book.timers)),
+    pendingWake: wake && { id: wake.id, attempt: wake.attempt, failures: wake.failures },
+    quietStreak,
+    budget,
+    checks: checks.map((check) => ({ ...check, state: check.state && clip(check.state, 500) })),
+    openPings: pings.incidents.map(({ message: { id, key, type, severity, at, body, options }, answer }) => ({
+      ...{ id, key, type, severity, at, options },
+      body: clip(body, 500),
+      answered: answer !== undefined,
+    })),
+    undelivered: pings.outbox.map(({ message, sink, error = null, refused, nextAt }) => ({
+      id: message.id,
+      sink,
+      error,
+      retryAt: refused ? null : formatTime(nextAt),
+    })),
+    openInterventions: openInterventions(book),
+    warnings: [
+      ...damaged.map(
+        ({ document, reason }) =>
+          `${document} is damaged. ${reason} The next run keeps it, and goes on without it.`,
+      ),
+      ...(book.ledgerFault ? [`Nothing is acting. ${book.ledgerFault.message}`] : []),
+      ...(tooWide ? ["Over a quarter of polls wake. Narrow the probe with select or a mask."] : []),
+    ],
   };
 }
 
-/** How a watch is doing. It loads no runbook and writes nothing. `undefined` if the watch was never armed. */
+/** How a watch is doing. It loads no runbook and writes nothing. */
 export function readStatus(
   watch: string,
   { store, clock = systemClock }: StoreOptions,
-): Promise<Result<Status | undefined, WatchError>> {
+): Promise<Result<Status, WatchError>> {
   return toResult(async () => {
-    const { book } = await loadBookkeeping(store, watch);
-    return book && statusOf(watch, book, await store.signOfLife(watch), clock.now());
+    const { book, damaged } = await loadBookkeeping(store, watch);
+    const now = clock.now();
+    const status = statusOf(
+      book ?? newBookkeeping(watch, now),
+      damaged,
+      book && (await store.signOfLife(watch)),
+      now,
+    );
+    return book ? status : { ...status, nextWake: null, health: damaged.length > 0 ? "damaged" : "armed" };
   });
 }

@@ -2,14 +2,15 @@ import { statSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { WatchError } from "@watch/core";
 import { orThrow, quote } from "@watch/core/internal";
-import type { Runbook, Store } from "@watch/runtime";
+import type { Host, Runbook, Store } from "@watch/runtime";
 import { checkName } from "@watch/runtime/internal";
-import { fileStore, findRunbooks, loadRunbook, projectDir } from "@watch/runtime/node";
+import { fileStore, findRunbooks, loadRunbook, nodeHost, projectDir } from "@watch/runtime/node";
 
 /** What every operation works on: a folder with runbooks, and the store that keeps their state. */
 export interface Project {
   dir: string;
   store: Store;
+  host: Host;
 }
 
 export function openProject({ dir: given }: { dir?: string }): Project {
@@ -20,7 +21,7 @@ export function openProject({ dir: given }: { dir?: string }): Project {
       `--dir ${quote(dir)} is not a folder. Create it, or give one that exists.`,
     );
   }
-  return { dir, store: fileStore(dir) };
+  return { dir, store: fileStore(dir), host: nodeHost(dir) };
 }
 
 export function runbookFile({ dir }: Project, name: string): string | undefined {

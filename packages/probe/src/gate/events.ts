@@ -14,7 +14,8 @@ export type QuietEvent = { wake: false; at: string; check: string } & (
 /** A reason to run the handler. */
 export type GateWake = { wake: true; at: string; changes: Change[] } & (
   | {
-      event: "change";
+      /** `outcome` is the first reading after `expectOutcome`, changed or not. */
+      event: "change" | "outcome";
       /** Present on the wake that spends the last of the budget. */
       quietUntil?: string;
     }

@@ -5,6 +5,7 @@ import { describeMove } from "./delta.ts";
 import type { GateEvent, GateWake, QuietEvent } from "./events.ts";
 import { type Gate, rewindGate, tellChanges } from "./gate.ts";
 import type { Move } from "./move.ts";
+import { withOutcomeRead, withOutcomesTold } from "./outcome.ts";
 import { textOf } from "./state.ts";
 import { advance, bringsNews, differs, newTrack, type Step, wantsWake } from "./track.ts";
 
@@ -63,8 +64,9 @@ export function observe(
 
   const wakes = [...counting(gate.wakes, now), now];
   const quietUntil = spentUntil(wakes, budget, now);
-  return wake({ ...gate, wakes }, polled, now, {
-    event: "change",
+  const outcome = polled.some(({ step }) => step.track.outcome?.read);
+  return wake({ ...(outcome ? withOutcomesTold(gate) : gate), wakes }, polled, now, {
+    event: outcome ? "outcome" : "change",
     ...(quietUntil !== undefined && { quietUntil: formatTime(quietUntil) }),
   });
 }
@@ -74,6 +76,7 @@ function advanceAll(gate: Gate, readings: Readonly<Record<string, Reading>>, now
   const polled = Object.entries(readings).map(([check, reading]): Polled => {
     const before = own(gate.tracks, check) ?? newTrack(now);
     const step = advance(before, reading, now, gate.limits);
+    if (step.kind !== "skipped") step.track = withOutcomeRead(step.track, now);
     tracks = { ...tracks, [check]: step.track };
     const arrived = bringsNews(reading);
     return { check, step, fresh: step.kind === "sighting" || arrived || (step.track.due && !before.due) };
@@ -102,7 +105,8 @@ function end(
   return wake({ ...gate, ended: true }, polled, now, { event, reason });
 }
 
-type Occasion = { event: "change"; quietUntil?: string } | { event: "done" | "ended"; reason: string };
+type Occasion =
+  { event: "change" | "outcome"; quietUntil?: string } | { event: "done" | "ended"; reason: string };
 
 function wake(before: Gate, polled: Polled[], now: number, occasion: Occasion): Observation {
   const { gate, moves } = tellChanges(before, now);

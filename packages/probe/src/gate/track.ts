@@ -24,6 +24,8 @@ export const trackSchema = z.object({
   failing: z.nullable(z.string()),
   /** A state that has not held for `confirm` yet, and the last poll that gave `state` instead. */
   candidate: z.nullable(z.object({ fingerprint: z.string(), since: z.number(), leftAt: z.number() })),
+  /** Set after an intervention at `from`, until a wake has told what a later poll `read`. */
+  outcome: z.optional(z.object({ from: z.number(), read: z.boolean() })),
   stream: z.optional(z.object({ cursor: jsonSchema, backlog: backlogSchema })),
 });
 export type Track = z.infer<typeof trackSchema>;
@@ -115,7 +117,7 @@ function settled(track: Track, { settle }: Limits): Track {
 }
 
 export function wantsWake(track: Track): boolean {
-  return track.due || hasNews(track.stream?.backlog);
+  return track.due || track.outcome?.read === true || hasNews(track.stream?.backlog);
 }
 
 export function withStateTold(track: Track, state: State, now: number): Track {
@@ -131,11 +133,12 @@ export function withStateTold(track: Track, state: State, now: number): Track {
 }
 
 export function shiftTrack(track: Track, by: number): Track {
-  const { at, register, candidate } = track;
+  const { at, register, candidate, outcome } = track;
   return {
     ...track,
     at: at + by,
     register: shiftRegister(register, by),
+    ...(outcome && { outcome: { ...outcome, from: outcome.from + by } }),
     candidate: candidate && { ...candidate, since: candidate.since + by, leftAt: candidate.leftAt + by },
   };
 }

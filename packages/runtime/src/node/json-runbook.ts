@@ -6,7 +6,8 @@ import { consoleSink, webhook } from "@watch/ping/sinks";
 import type { Bounds, Probe } from "@watch/probe";
 import { command, http } from "@watch/probe/node";
 import * as z from "zod/mini";
-import { defineWatch, type Runbook } from "../runbook.ts";
+import { defineWatch } from "../define-watch.ts";
+import type { Runbook } from "../runbook.ts";
 import { loadRules } from "./import-module.ts";
 
 export const RUNBOOK_FORMAT = 1;

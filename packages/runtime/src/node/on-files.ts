@@ -1,20 +1,44 @@
 import type { WatchError } from "@watch/core";
 import type { Result } from "neverthrow";
-import type { RunOptions } from "../keeper.ts";
+import type { Checks } from "../board.ts";
+import type { Host, RunOptions } from "../run.ts";
 import type { Runbook } from "../runbook.ts";
 import { type RunningWatch, startWatch as start } from "../start-watch.ts";
+import type { Store } from "../store/store.ts";
+import { type Ticked, type TickOptions, tick as tickOnce } from "../tick.ts";
+import { readCitedFile } from "./cited-file.ts";
 import { fileStore } from "./file-store.ts";
 import { projectDir } from "./project-dir.ts";
+import { tickRunner } from "./tick-command.ts";
 
-function onFiles<Options extends Partial<RunOptions>>(options: Options): Options & RunOptions {
-  const dir = options.dir ?? projectDir();
-  return { ...options, dir, store: options.store ?? fileStore(dir) };
+/** A host whose commands start in `dir`, and whose cited documents lie inside it. */
+export function nodeHost(dir: string = projectDir()): Host {
+  return { dir, readDocument: (path) => readCitedFile(dir, path).text, runTick: tickRunner(dir) };
 }
 
-/** `startWatch`, with the project's folder and its file store as the defaults. */
-export function startWatch(
-  runbook: Runbook,
-  options: Partial<RunOptions> = {},
+/** `dir` is the project: by default the git top level, else the current folder. */
+type InProject<Options> = Omit<Options, "store"> & { store?: Store; dir?: string };
+
+function defaults({
+  dir = projectDir(),
+  store = fileStore(dir),
+  host = nodeHost(dir),
+}: InProject<RunOptions>) {
+  return { store, host };
+}
+
+/** `startWatch`, with the project's file store and folder as the defaults. */
+export function startWatch<Deps>(
+  runbook: Runbook<Checks, string, Deps>,
+  options: InProject<RunOptions<NoInfer<Deps>>> = {},
 ): Promise<Result<RunningWatch, WatchError>> {
-  return start(runbook, onFiles(options));
+  return start(runbook, { ...options, ...defaults(options) });
+}
+
+/** `tick`, with the project's file store and folder as the defaults. */
+export function tick<Deps>(
+  runbook: Runbook<Checks, string, Deps>,
+  options: InProject<TickOptions<NoInfer<Deps>>> = {},
+): Promise<Result<Ticked, WatchError>> {
+  return tickOnce(runbook, { ...options, ...defaults(options) });
 }

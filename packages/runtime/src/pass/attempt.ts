@@ -8,42 +8,40 @@ import { joinReasons, type Reason } from "../reason.ts";
 
 export const HANDLER_FAILING = "watch:handler-failing";
 
-/** One run of a handler, with the board frozen as it was when it began. */
+/** One run of a handler. */
 export interface Attempt {
   wake: Wake;
   moves: Move[];
-  gate: Bookkeeping["gate"];
-  /** Proves at the commit that the lease is still this attempt's. */
-  token: string;
 }
 
-/** Stores the wake, before its handler starts. A pending wake keeps its id, and takes in what is newer. */
+/**
+ * Stores the wake, before its handler starts. A pending wake keeps its id, and takes in what is newer.
+ * `continuing` is for an agent that begins the attempt that it was handed.
+ */
 export function openAttempt(
   book: Bookkeeping,
-  found: readonly Reason[],
-  timeout: number,
   now: number,
+  continuing = false,
 ): Decision & { attempt?: Attempt } {
-  const watch = book.pings.watch;
-  const { gate, moves } = tell(book.gate, now);
-  const newer = [...book.queued.moves, ...moves];
-  const [first, ...rest] = joinReasons(book.wake?.reasons ?? [], book.queued.reasons, found);
-  if (!first) return { book, lazy: true };
+  const { watch } = book;
+  const [first, ...rest] = joinReasons(book.wake?.reasons ?? [], book.queued.reasons);
+  if (!first) return { book };
 
-  // A change that was suppressed or held rides along with any other reason.
-  const rides = newer.length > 0 && ![first, ...rest].some(({ event }) => event === "change");
-  const reasons: Reason[] = [first, ...rest, ...(rides ? [{ event: "change" } as const] : [])];
+  const { gate, moves } = tell(book.gate, now);
   const wakes = book.wakes + (book.wake ? 0 : 1);
   const opened = book.wake ?? openPending(`${watch}-${Math.floor(now).toString(36)}-${wakes}`, [], now);
-  const { pending, changes } = beginAttempt({ ...opened, reasons: [first, ...rest] }, newer);
+  const counted = { ...opened, attempt: opened.attempt - Number(continuing), reasons: [first, ...rest] };
+  const { pending, changes } = beginAttempt(counted, [...book.queued.moves, ...moves]);
   const { id, attempt } = pending;
 
+  // A change that was suppressed or held rides along with any other reason.
+  const rides = changes.length > 0 && !pending.reasons.some(({ event }) => event === "change");
+  const reasons: Reason[] = [...pending.reasons, ...(rides ? [{ event: "change" } as const] : [])];
   const wake: Wake = { ...first, wake: true, watch, at: formatTime(now), id, attempt, reasons, changes };
-  const lease = { holder: "process", token: `${id}/${attempt}`, until: now + timeout } as const;
   return {
-    book: { ...book, gate, wakes, wake: pending, queued: nothingQueued, lease },
-    journal: [wake],
-    attempt: { wake, moves: pending.moves, gate, token: lease.token },
+    book: { ...book, gate, wakes, wake: pending, queued: nothingQueued },
+    journal: continuing && moves.length === 0 ? [] : [wake],
+    attempt: { wake, moves: pending.moves },
   };
 }
 

@@ -1,38 +1,100 @@
-import type { Edit } from "@watch/core/internal";
+import type { Json, Pace } from "@watch/core";
+import { count, type Edit, suggestsRetirement } from "@watch/core/internal";
 import type { Board } from "../board.ts";
-import type { Bookkeeping } from "../bookkeeping.ts";
+import { type Bookkeeping, withEdits } from "../bookkeeping.ts";
 import type { Decision } from "../books.ts";
+import { pruneLedger } from "../ledger-store.ts";
+import { syncLedger } from "../ledger-sync.ts";
 import { applyPings, type PingRequest } from "../pinging.ts";
-import { nextSlot } from "../polling.ts";
 import { isFinal } from "../reason.ts";
+import type { Run } from "../run.ts";
+import type { Runbook } from "../runbook.ts";
+import { RETIRED } from "../store/names.ts";
 import { HANDLER_FAILING } from "./attempt.ts";
-import { boardLines } from "./own-lines.ts";
+import { boardLines, outcomeRecords, quietStreakLine } from "./own-lines.ts";
+import { ensureNextWake } from "./timers.ts";
+
+const PRUNE_AT = 1024 * 1024;
 
 /** All that a handler asked for. It is committed at once, or not at all. */
 export interface Yield {
   edits: Edit[];
   pings: PingRequest[];
+  followUps: Bookkeeping["timers"]["followUps"];
+  placed?: Pace | undefined;
+  quiet?: boolean | undefined;
+  memo?: Json | undefined;
 }
 
-export const emptyYield = (): Yield => ({ edits: [], pings: [] });
+export const emptyYield = (): Yield => ({ edits: [], pings: [], followUps: [] });
 
-/** The commit that ends a pass: its edits, its pings and the told state, and then the next wake. */
-export function completePass(book: Bookkeeping, board: Board, yielded: Yield, now: number): Decision {
-  const { wake } = book;
-  const final = wake?.reasons.find(isFinal);
-  const pinged = applyPings(book, [...yielded.pings, { type: "resolve", key: HANDLER_FAILING }], now);
-  return {
-    book: {
-      ...pinged.book,
-      wake: null,
-      lease: null,
-      end: final ? { ...final, at: now } : null,
-      passedAt: now,
-      heartbeatAt:
-        now < book.heartbeatAt ? book.heartbeatAt : nextSlot(book.heartbeatAt, book.profile.heartbeat, now),
-      quietStreak: wake ? 0 : book.quietStreak + 1,
-      edits: [...pinged.book.edits, ...boardLines(board), ...yielded.edits],
-    },
-    journal: [...pinged.journal, { event: "pass", quiet: !wake, ...(wake && { id: wake.id }) }],
+/** The commit that ends a pass: its edits, its pings, its memo and the told state, and then the next wake. */
+export function completePass(
+  before: Bookkeeping,
+  runbook: Runbook,
+  board: Board,
+  yielded: Yield,
+  now: number,
+): Decision & { quiet: boolean } {
+  const { wake, watch } = before;
+  const reasons = wake?.reasons ?? [];
+  const final = reasons.find(isFinal);
+  const quiet = !wake || yielded.quiet === true;
+  const quietStreak = quiet ? before.quietStreak + 1 : 0;
+  const handled = wake !== null || yielded.placed !== undefined || yielded.followUps.length > 0;
+  const ownRecord = yielded.edits.some(({ line }) => line?.kind === "record");
+  const records = ownRecord || quiet ? [] : outcomeRecords(reasons, board, now);
+
+  const retire =
+    before.pings.incidents.length === 0 &&
+    suggestsRetirement({
+      quietStreak,
+      suggested: before.retirementSuggested,
+      retireAfter: runbook.retireAfter,
+    });
+  const book: Bookkeeping = {
+    ...before,
+    wake: null,
+    lease: null,
+    end: final ? { event: final.event, reason: final.reason, at: now } : null,
+    passedAt: now,
+    quietStreak,
+    retirementSuggested: before.retirementSuggested || retire,
+    memo: yielded.memo ?? before.memo,
+    acted: ownRecord ? before.acted.map(({ condition, ...acted }) => acted) : before.acted,
+    timers: handled ? ensureNextWake(before.timers, yielded, runbook, now) : before.timers,
   };
+  const edited = withEdits(book, [
+    ...boardLines(board),
+    quietStreakLine(quietStreak, watch, now),
+    ...records,
+    ...yielded.edits,
+  ]);
+  const requests: PingRequest[] = [
+    ...yielded.pings,
+    { type: "resolve", key: HANDLER_FAILING },
+    ...(retire ? [retirement(watch, quietStreak)] : []),
+  ];
+  const pinged = applyPings(edited, requests, now);
+  return {
+    book: pinged.book,
+    quiet,
+    journal: [...pinged.journal, { event: "pass", quiet, ...(wake && { id: wake.id }) }],
+  };
+}
+
+function retirement(watch: string, streak: number): PingRequest {
+  const report = `This watch has been quiet for a long time. If its work is done, run \`watchctl ledger distil ${watch}\` and \`watchctl disarm ${watch}\`.`;
+  const evidence = [
+    { subject: "the quiet streak", value: count(streak, "pass", "passes"), source: "the ledger" },
+  ];
+  return { type: "notify", draft: { key: "watch:retire", report, evidence } };
+}
+
+/** After the commit: writes the ledger, and prunes if the pass was quiet or much is retired. */
+export async function writeLedger(run: Run, quiet: boolean): Promise<void> {
+  const { store, watch } = run.home;
+  if ((await syncLedger(run)).isErr()) return;
+  if (quiet || ((await store.load(watch, RETIRED))?.text.length ?? 0) >= PRUNE_AT)
+    await pruneLedger(run.home);
 }

@@ -1,42 +1,81 @@
 import type { SituationalLine } from "@watch/core";
-import { clip, type Edit, ownKey } from "@watch/core/internal";
+import {
+  byteLength,
+  clip,
+  count,
+  type Edit,
+  formatTime,
+  MAX_LINE_BYTES,
+  ownKey,
+  writeLine,
+} from "@watch/core/internal";
 import type { Board } from "../board.ts";
+import type { Reason } from "../reason.ts";
 
-/** Escaping can make a character seven bytes long, and a line must still fit in 16 KiB. */
-const MAX_TEXT = 1000;
-const MAX_REDERIVE = 500;
+/** The lines that the chassis keeps in the ledger itself. They need no admission. */
 
-export function ownLine(
-  line: Pick<SituationalLine, "key" | "class" | "text" | "evidence"> & Partial<SituationalLine>,
-): Edit {
-  const rederive = clip(line.rederive ?? "watchctl status", MAX_REDERIVE);
-  return {
-    key: line.key,
-    line: { kind: "situational", fields: {}, ...line, text: clip(line.text, MAX_TEXT), rederive },
-  };
+type OwnLine = Omit<SituationalLine, "kind" | "fields"> & Partial<Pick<SituationalLine, "fields">>;
+
+/** Builds a line with less and less `room` for each text until it is within the limit, since escapes add bytes. */
+export function fittedLine(build: (room: number) => OwnLine): Edit {
+  for (let room = 1000; ; room = Math.floor(room / 2)) {
+    const line: SituationalLine = { kind: "situational", fields: {}, ...build(room) };
+    if (room < 10 || byteLength(writeLine(line)) < MAX_LINE_BYTES * 0.75) return { key: line.key, line };
+  }
 }
 
-/** A line for each check. The same state with newer evidence is a refresh, and retires nothing. */
+/** The same state with newer evidence is a refresh, and retires nothing. */
 export function boardLines(board: Board): Edit[] {
-  return Object.values(board).map((reading) => {
-    const { subject, source, at } = reading;
-    return ownLine({
-      key: ownKey("board", subject),
+  return Object.values(board).map((reading) =>
+    fittedLine((room) => ({
+      key: ownKey("board", reading.subject),
       class: "board",
-      text: `${subject} ${stateInWords(reading)}`,
-      evidence: at,
-      rederive: source,
-    });
-  });
+      text: readingInWords(reading, room),
+      evidence: reading.at,
+      rederive: clip(reading.source, room),
+    })),
+  );
 }
 
-function stateInWords(reading: Board[string]): string {
-  if (!reading.measured) return `cannot be measured: ${reading.error}`;
-  const { value, text, exit, status, fingerprint } = reading;
-  if (fingerprint === "stream") return "is being read.";
+function readingInWords(reading: Board[string], room: number): string {
+  if (!reading.measured) return `${reading.subject} cannot be measured: ${clip(reading.error, room)}`;
+  const { subject, value, text, exit, status, fingerprint } = reading;
+  if (fingerprint === "stream") return `${subject} is being read.`;
   const code = exit ? ` (exit ${exit})` : status !== undefined && status !== 200 ? ` (status ${status})` : "";
-  const shown = typeof value === "string" ? text : clip(text, 2 * MAX_TEXT).replace(/\n\s*/g, " ");
+  const shown = typeof value === "string" ? text : clip(text, 20 * room).replace(/\n */g, " ");
   // The fingerprint tells two long states apart when they are cut to the same words.
-  const cut = shown.length > MAX_TEXT - 200 ? `${clip(shown, MAX_TEXT - 200)} [${fingerprint}]` : shown;
-  return `is ${cut || "empty"}${code}.`;
+  const cut = shown.length > room ? `${clip(shown, room)} [${fingerprint}]` : shown;
+  return `${subject} is ${cut || "empty"}${code}.`;
+}
+
+export function quietStreakLine(streak: number, watch: string, now: number): Edit {
+  return fittedLine(() => ({
+    key: "pass:quiet-streak",
+    class: "quiet-streak",
+    text: `${count(streak, "quiet pass", "quiet passes")} in a row.`,
+    evidence: formatTime(now),
+    rederive: `watchctl status ${watch}`,
+  }));
+}
+
+/** What an intervention meant is known only from the board after it, so its pass record is written then. */
+export function outcomeRecords(reasons: readonly Reason[], board: Board, now: number): Edit[] {
+  const acted = reasons.flatMap((reason) => (reason.event === "outcome" ? reason.interventions : []));
+  const meant = clip(
+    `Afterwards ${Object.values(board)
+      .map((reading) => readingInWords(reading, 100))
+      .join(" ")}`,
+    500,
+  );
+  return [...new Set(acted.flatMap(({ condition }) => condition ?? []))].map((condition) => {
+    const actions = acted
+      .filter((one) => one.condition === condition)
+      .map(({ action, subject = "", outcome }) => `${`${action} ${subject}`.trim()} (${outcome})`);
+    const key = ownKey("pass", condition);
+    const fields = { did: clip(actions.join(", "), 500), meant };
+    return {
+      key,
+      line: { kind: "record", key, class: "pass", text: condition, fields, evidence: formatTime(now) },
+    };
+  });
 }

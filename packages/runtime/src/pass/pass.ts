@@ -1,22 +1,70 @@
-import type { WatchError } from "@watch/core";
-import type { PingDecision, PingDraft, PingKey, ReportDraft } from "@watch/ping";
+import type {
+  BuiltInClasses,
+  Draft,
+  Duration,
+  Pace,
+  Placed,
+  RecordLine,
+  Refusal,
+  SituationalLine,
+  StandingLine,
+  WatchError,
+} from "@watch/core";
+import type { Answer, PingDecision, PingDraft, PingKey, ReportDraft, ResolveOptions } from "@watch/ping";
 import type { Result } from "neverthrow";
 import type { Board, Changes, Checks } from "../board.ts";
 import type { Reason } from "../reason.ts";
+import type { Intervention, InterventionResult, OpenIntervention } from "./intervention.ts";
+import type { CitedDocument, JudgedDispatch } from "./remeasure.ts";
 
 export type Pinged = Result<Pick<PingDecision, "reason" | "id">, WatchError>;
 
-/** What `act` is given. Nothing that it asks for is committed until `act` has finished. */
-export interface Pass<Given extends Checks = Checks> {
+type WithFields<Line, Fields> = Omit<Line, "fields"> & { fields: Fields };
+
+/** A ledger line as a pass sees it. Only a standing line binds; any other is a hint. */
+export type PassLine<Fields = unknown> =
+  | (WithFields<StandingLine, Fields> & { binds: boolean; outrankedBy?: CitedDocument | undefined })
+  | (WithFields<SituationalLine, Fields> & { binds: false })
+  | (WithFields<RecordLine, Fields> & { binds: false });
+
+/** What `act` is given. But for interventions, nothing that it asks for is committed until it has finished. */
+export interface Pass<
+  Given extends Checks = Checks,
+  Classes = BuiltInClasses,
+  Memo = unknown,
+  Deps = unknown,
+> {
   /** The wake's id, which is the same on every attempt. */
   readonly id: string;
   readonly attempt: number;
+  /** When the attempt began. Under `simulate` it is the virtual time. */
+  readonly now: Date;
   readonly reasons: readonly Reason[];
   /** From checks run for this pass. It does not change while `act` runs. */
   readonly board: Board<Given>;
   readonly changes: Changes<Given>;
+  /** The answers that this wake brings. Each is given to one wake. */
+  readonly answers: readonly Answer[];
+  /** Interventions that began, and whose outcome is not known. */
+  readonly openInterventions: readonly OpenIntervention[];
+  /** The keys of the pings that are open. */
+  readonly openPings: readonly string[];
+  readonly dispatches: readonly JudgedDispatch[];
+  /** Kept between passes. Change it in place, or assign to it. */
+  memo: Memo;
+  readonly deps: Deps;
   /** Aborted at the timeout, or when the watch stops. */
   readonly signal: AbortSignal;
+
+  /** Every line of the ledger. */
+  lines(): PassLine[];
+  /** The lines of one class whose fields fit it. */
+  lines<Name extends keyof Classes & string>(lineClass: Name): PassLine<Classes[Name]>[];
+  /** Offers a line to the ledger. A refusal is journaled, and the line goes to its destination. */
+  record<Name extends (keyof Classes & string) | undefined = undefined>(
+    draft: Draft<Classes, Name>,
+  ): Result<Placed, Refusal>;
+  retire(key: string, options?: { by?: string }): Result<void, WatchError>;
 
   /** Tells the operator about a condition, unless it is already open. */
   ping(draft: PingDraft): Pinged;
@@ -24,4 +72,19 @@ export interface Pass<Given extends Checks = Checks> {
   notify(draft: ReportDraft): Pinged;
   /** Closes conditions. Each that was announced gets one recovery notice. */
   resolve(...keys: PingKey[]): void;
+  /** The same, with no notice or with a note in it. */
+  resolveWith(options: Pick<ResolveOptions, "silent" | "note">, ...keys: PingKey[]): void;
+
+  /** Runs `work` unless a prohibition, the one-way door or its own limit refuses it, and never twice for one wake. */
+  intervene<Value>(
+    intervention: Intervention<keyof Given & string>,
+    work: (signal: AbortSignal) => Value | Promise<Value>,
+  ): Promise<InterventionResult<Value>>;
+
+  /** Wakes `act` again after this long. It replaces an earlier follow-up with the same note. */
+  followUp(after: Duration, note?: string): void;
+  /** An active board wakes `act` at each paced one-shot, until it is placed static. */
+  place(board: Pace): void;
+  /** Says that there was nothing to do, so this pass counts toward the quiet streak. */
+  quiet(): void;
 }

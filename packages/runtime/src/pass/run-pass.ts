@@ -1,63 +1,106 @@
-import { codeOf, messageOf, orThrow, within } from "@watch/core/internal";
-import { boardOf } from "../board.ts";
+import { WatchError } from "@watch/core";
+import { codeOf, formatTime, hideCredentials, messageOf, SECOND, within } from "@watch/core/internal";
 import type { Bookkeeping } from "../bookkeeping.ts";
-import type { Entry, Wake } from "../journal.ts";
-import { syncLedger } from "../ledger-sync.ts";
-import type { Reason } from "../reason.ts";
+import type { Wake } from "../journal.ts";
 import type { Run } from "../run.ts";
-import { failedAttempt, openAttempt } from "./attempt.ts";
-import { completePass, emptyYield } from "./complete.ts";
-import { createPass } from "./create-pass.ts";
+import { TICK_LOG } from "../store/names.ts";
+import { act } from "./act.ts";
+import { type Attempt, failedAttempt } from "./attempt.ts";
+import { type Begun, beginPass } from "./begin.ts";
+import { completePass, emptyYield, writeLedger, type Yield } from "./complete.ts";
+import { nextTimerAt } from "./timers.ts";
 
-export type WakeHandler = (wake: Wake, context: { signal: AbortSignal }) => unknown;
+/** How long a stop waits for a wake that is being handed over, which would otherwise be told twice. */
+const GRACE = 2 * SECOND;
 
 export function passDueAt(book: Bookkeeping): number | undefined {
-  if (book.end) return undefined;
+  if (book.end || book.ledgerFault) return undefined;
+  // A process's own lease is seen here only if its commit failed, and then the pass is to be run again.
+  if (book.lease) return book.lease.holder === "process" ? 0 : book.lease.until;
   if (book.wake) return book.wake.retryAt;
-  return book.queued.reasons.length > 0 ? 0 : book.heartbeatAt;
+  return book.queued.reasons.length > 0 || book.passedAt === null ? 0 : nextTimerAt(book.timers);
 }
 
-export async function runPass(run: Run, onWake: WakeHandler | undefined): Promise<void> {
-  const { runbook, books, poller, signal } = run;
-  const { clock } = books;
-  const startedAt = clock.now();
-  orThrow(await syncLedger(books));
+/** One pass, in the fixed order. It says whether it completed a heartbeat. */
+export async function runPass(run: Run): Promise<{ beat: boolean }> {
+  const { runbook, books } = run;
+  if (books.book.lease) return expireLease(run);
+  const begun = (await beginPass(run)).unwrapOr(undefined);
+  if (!begun) return { beat: false };
+  const stillOurs = (book: Bookkeeping) => book.lease?.token === begun.token;
 
-  const { wake, queued, polledAt, profile } = books.book;
-  const woken = !wake && queued.moves.length > 0 ? (profile.interval ?? 0) : 0;
-  if (profile.interval !== null && (polledAt === null || polledAt < startedAt - woken))
-    await poller.poll(run);
-  if (signal.aborted || books.book.end) return;
-
-  const { attempt } = await books.update((book, now) => {
-    const first: Reason[] =
-      runbook.act && book.passedAt === null ? [{ event: "start", reason: "the first pass" }] : [];
-    return openAttempt(book, first, runbook.timeout, now);
-  });
-  const board = boardOf(
-    attempt?.gate ?? books.book.gate,
-    profile.checks,
-    poller.latest,
-    attempt?.moves ?? [],
-  );
-  const yielded = emptyYield();
-  const refusals: Entry[] = [];
+  // 4. Act.
+  let yielded = emptyYield();
   try {
-    if (attempt) {
-      await within({ what: "The handler", timeout: runbook.timeout, clock, signal }, async (signal) => {
-        await onWake?.(attempt.wake, { signal });
-        await runbook.act?.(createPass(run, attempt, board, yielded, refusals, signal));
-      });
-    }
+    if (begun.attempt) yielded = await handle(run, begun, begun.attempt);
   } catch (thrown) {
-    const stopped = signal.aborted && codeOf(thrown) === "stopped";
+    // An attempt that a clean stop cut short is no failure, and is retried as soon as the watch starts again.
+    const stopped = run.signal.aborted && codeOf(run.signal.reason) !== "deadline";
+    const error = hideCredentials(messageOf(run.signal.aborted ? run.signal.reason : thrown));
     await books.update((book, now) =>
-      stopped ? { book: { ...book, lease: null } } : failedAttempt(book, messageOf(thrown), now),
+      !stillOurs(book)
+        ? { book }
+        : stopped
+          ? { book: { ...book, lease: null } }
+          : failedAttempt(book, error, now),
     );
-    return;
-  } finally {
-    await books.note(refusals);
+    return { beat: false };
   }
-  await books.update((book, now) => (book.end ? { book } : completePass(book, board, yielded, now)));
-  await syncLedger(books);
+  if (begun.attempt && run.options.ack) return { beat: begun.beat };
+
+  // 5 and 6. Commit, write the ledger, and ensure the next wake.
+  const { quiet } = await books.update((book, now) =>
+    stillOurs(book) ? completePass(book, runbook, begun.board, yielded, now) : { book, quiet: false },
+  );
+  await writeLedger(run, quiet);
+  return { beat: begun.beat };
+}
+
+async function expireLease({ books }: Run): Promise<{ beat: boolean }> {
+  await books.update((book, now) => {
+    if (book.lease?.holder === "process") return { book: { ...book, lease: null } };
+    if (!book.lease || book.lease.until > now) return { book };
+    return failedAttempt(book, `No agent ended the pass by ${formatTime(book.lease.until)}.`, now);
+  });
+  return { beat: false };
+}
+
+async function handle(run: Run, begun: Begun, attempt: Attempt): Promise<Yield> {
+  const { runbook, clock, signal, options } = run;
+  await handOver(run, attempt.wake);
+  if (!runbook.act || options.ack) return emptyYield();
+  return within({ what: "act", timeout: runbook.timeout, clock, signal }, (signal) =>
+    act(run, begun, attempt, signal),
+  );
+}
+
+/** Gives the wake to the runbook's tick command if it has one, and else to `onWake`. */
+async function handOver({ runbook, clock, signal, options, home }: Run, wake: Wake): Promise<void> {
+  const { tickCmd, timeout } = runbook;
+  if (tickCmd === undefined && !options.onWake) return;
+  const graceOver = new AbortController();
+  let cancelGrace: (() => void) | undefined;
+  const beginGrace = () => {
+    cancelGrace = clock.after(codeOf(signal.reason) === "deadline" ? 0 : GRACE, () => graceOver.abort());
+  };
+  if (signal.aborted) beginGrace();
+  signal.addEventListener("abort", beginGrace);
+
+  const log = (output: string) =>
+    home.store.append(home.watch, TICK_LOG, [
+      JSON.stringify({ at: formatTime(clock.now()), id: wake.id, attempt: wake.attempt, output }),
+    ]);
+  try {
+    await within({ what: "The handler", timeout, clock, signal: graceOver.signal }, (signal) => {
+      if (tickCmd === undefined) return options.onWake?.(wake, { signal });
+      if (options.host?.runTick) return options.host.runTick(tickCmd, wake, { signal, log });
+      throw new WatchError(
+        "no-host",
+        "A tickCmd needs a host that runs commands. Start the watch from @watch/runtime/node.",
+      );
+    });
+  } finally {
+    signal.removeEventListener("abort", beginGrace);
+    cancelGrace?.();
+  }
 }

@@ -8,6 +8,7 @@ export const BOOKKEEPING_COPY = "bookkeeping.copy.json";
 export const LEDGER = "ledger.md";
 export const RETIRED = "retired.md";
 export const JOURNAL = "journal";
+export const TICK_LOG = "tick";
 
 /** A name is also a folder's, so it cannot start with a dot. */
 export function checkName(name: string): Result<string, WatchError> {

@@ -1,0 +1,97 @@
+import type { Ledger, WatchError } from "@watch/core";
+import { sameJson } from "@watch/core/internal";
+import { tell } from "@watch/probe";
+import { err, ok, type Result } from "neverthrow";
+import { type Board, boardOf } from "../board.ts";
+import { type Bookkeeping, withEdits, withReasons } from "../bookkeeping.ts";
+import type { Decision } from "../books.ts";
+import { syncLedger } from "../ledger-sync.ts";
+import type { Reason } from "../reason.ts";
+import type { Run } from "../run.ts";
+import { type Attempt, openAttempt } from "./attempt.ts";
+import { boardLines } from "./own-lines.ts";
+import { newsIn, type Remeasured, remeasure } from "./remeasure.ts";
+import { fireTimers } from "./timers.ts";
+
+type Lease = NonNullable<Bookkeeping["lease"]>;
+
+/** A pass that is ready to act. Its board is frozen. */
+export interface Begun {
+  /** `undefined` for a quiet pass, which has no reason to act. */
+  attempt: Attempt | undefined;
+  board: Board;
+  ledger: Ledger;
+  remeasured: Remeasured;
+  /** Proves at the commit that the lease is still this pass's. */
+  token: string;
+  /** Whether the heartbeat fired for it. */
+  beat: boolean;
+}
+
+export function newLease(holder: Lease["holder"], { runbook, books }: Run, now: number): Lease {
+  return {
+    holder,
+    token: `${now.toString(36)}-${books.book.wakes}-${books.book.wake?.attempt ?? 0}`,
+    until: now + runbook.timeout,
+  };
+}
+
+/**
+ * The steps before acting, in their fixed order. It gives `undefined` if the watch stopped, or
+ * another pass got in first. An agent has taken its lease already, and brings it as `held`.
+ */
+export async function beginPass(
+  run: Run,
+  held?: { lease: Lease; continuing: boolean },
+): Promise<Result<Begun | undefined, WatchError>> {
+  const { runbook, books, poller, clock, signal, options } = run;
+  const startedAt = clock.now();
+  const isOurs = (book: Bookkeeping) => !book.end && book.lease?.token === held?.lease.token;
+
+  // 1. Ensure the heartbeat.
+  const { beat } = await books.update((book, now) => {
+    const { timers, reasons, beat } = fireTimers(book, runbook, now);
+    return { book: withReasons({ ...book, timers }, reasons), beat, lazy: sameJson(timers, book.timers) };
+  });
+
+  // 2. Re-derive the board. The poll that woke this pass counts on the first attempt, within one interval.
+  const { wake, queued, polledAt, profile, gate } = books.book;
+  const wokenByPoll = !wake && queued.reasons.some(({ event }) => event === "change" || event === "outcome");
+  const freshSince = startedAt - (wokenByPoll ? (profile.interval ?? runbook.heartbeat) : 0);
+  const fresh = !held && poller.hasPolled && (polledAt ?? 0) >= freshSince;
+  if (!fresh && !gate.ended && (Object.keys(runbook.checks).length > 0 || runbook.stopWhen))
+    await poller.poll(run);
+
+  // 3. Re-measure what the standing lines cite.
+  const synced = await syncLedger(run);
+  if (synced.isErr()) return err(synced.error);
+  const ledger = synced.value;
+  const remeasured = await remeasure(run, ledger);
+  if (signal.aborted) return ok(undefined);
+
+  const { begun } = await books.update((before, now): Decision & { begun?: Begun } => {
+    if (!isOurs(before)) return { book: before, lazy: true };
+    const { reasons, measured } = newsIn(remeasured, ledger, before);
+    const first: Reason[] =
+      runbook.act && before.passedAt === null ? [{ event: "start", reason: "the first pass" }] : [];
+    // An agent is shown the board even with no reason to wake, so what was suppressed becomes its news.
+    const shown: Reason[] =
+      held && !before.wake && before.queued.reasons.length === 0 && tell(before.gate, now).moves.length > 0
+        ? [{ event: "change" }]
+        : [];
+    const queuedStart = before.queued.reasons.filter(({ event }) => event === "start");
+    const { book, journal, attempt } = openAttempt(
+      withReasons({ ...before, measured }, [...first, ...queuedStart, ...shown, ...reasons]),
+      now,
+      held?.continuing,
+    );
+
+    const board = boardOf(book.gate, profile.checks, poller.latest, attempt?.moves ?? []);
+    const lease = held?.lease ?? newLease(options.ack && attempt ? "awaiting" : "process", run, now);
+    const begun = { attempt, board, ledger, remeasured, token: lease.token, beat };
+    // An agent's edits land one by one, so its board is written at once.
+    const opened = withEdits({ ...book, lease }, lease.holder === "process" ? [] : boardLines(board));
+    return { book: opened, journal, begun };
+  });
+  return ok(begun);
+}

@@ -1,0 +1,121 @@
+import { forbids, type StandingLine, WatchError } from "@watch/core";
+import { clip, messageOf, orThrow, quote, validate } from "@watch/core/internal";
+import { changeText } from "@watch/probe";
+import type { Decision } from "../books.ts";
+import type { Wake } from "../journal.ts";
+import { syncLedger } from "../ledger-sync.ts";
+import type { Run } from "../run.ts";
+import {
+  closeIntervention,
+  closeUnknown,
+  describeAction,
+  type Guards,
+  type Intervention,
+  type InterventionResult,
+  type NotRun,
+  obstacle,
+  openIntervention,
+  type Request,
+  requestSchema,
+} from "./intervention.ts";
+import { judgeDispatches, measureConditions, standingLines } from "./remeasure.ts";
+
+/** The pass that an intervention belongs to. */
+export interface Setting {
+  signal: AbortSignal;
+  /** The lease that must still be held, for a call from `act`. */
+  token?: string;
+  /** What it is being done about, for the pass record. */
+  condition: string;
+  /** What this pass has recorded and retired, but not yet committed. */
+  recorded?: readonly StandingLine[];
+  retired?: readonly string[];
+}
+
+export function conditionOf(wake: Pick<Wake, "event" | "reason" | "changes">): string {
+  const changes = wake.changes.map((change) => `${change.check}: ${changeText(change, 120)}`);
+  return clip(changes.join("; ") || wake.reason || wake.event, 300);
+}
+
+/** Runs an action on the watched system, unless something forbids it. Its opening and its outcome are each a commit. */
+export async function intervene<Value>(
+  run: Run,
+  setting: Setting,
+  intervention: Intervention,
+  work: (signal: AbortSignal) => Value | Promise<Value>,
+): Promise<InterventionResult<Value>> {
+  const { books, runbook } = run;
+  const request = orThrow(validate(requestSchema, intervention, "bad-intervention", "The intervention"));
+  const unknown = request.affects?.find((check) => !Object.hasOwn(runbook.checks, check));
+  if (unknown !== undefined)
+    throw new WatchError(
+      "bad-intervention",
+      `The intervention affects ${quote(unknown)}, which is not a check.`,
+    );
+
+  const guards = await readGuards(run, setting, request);
+  const { stopped } = await books.update((before, now): Decision & { stopped?: NotRun } => {
+    const book = closeUnknown(before, (key) => setting.retired?.includes(key) ?? false);
+    const over =
+      book.end !== null ||
+      setting.signal.aborted ||
+      (setting.token !== undefined && book.lease?.token !== setting.token);
+    const stopped = over ? PASS_OVER : "outcome" in guards ? guards : obstacle(book, request, guards, now);
+    if (!stopped) return openIntervention(book, request, now);
+    return {
+      book: before,
+      lazy: true,
+      stopped,
+      journal: [{ event: "intervention", action: request.action, subject: request.subject, ...stopped }],
+    };
+  });
+  if (stopped) return stopped;
+  await syncLedger(run);
+
+  const result = await attempt(request, setting.signal, work);
+  if (result.outcome === "unknown-outcome") return result;
+  const error = result.outcome === "done" ? undefined : result.reason;
+  await books.update((book, now) => ({
+    ...closeIntervention(book, request, { error, condition: setting.condition }, now),
+    keep: true,
+  }));
+  return result;
+}
+
+const PASS_OVER: NotRun = {
+  outcome: "refused",
+  by: "pass-over",
+  reason: "The pass has timed out or was stopped, or the watch has ended.",
+};
+
+/** Reads the prohibitions again, and measures the conditions of those that matter, just before the action. */
+async function readGuards(run: Run, { recorded = [] }: Setting, request: Request): Promise<Guards | NotRun> {
+  const read = async () =>
+    (await syncLedger(run)).map((ledger) =>
+      [...standingLines(ledger), ...recorded].filter((line) => forbids(line, request)),
+    );
+  const first = await read();
+  const conditions = await measureConditions(run, first.unwrapOr([]));
+  const dispatches = await judgeDispatches(run);
+  // Probes take time, in which a prohibition may have been typed. Its condition is unmeasured, so it binds.
+  const waited = Object.keys(conditions).length > 0 || run.runbook.dispatches !== undefined;
+  return (waited ? await read() : first).match(
+    (standing) => ({ standing, conditions, dispatches }),
+    ({ code, message }) => ({ outcome: "refused", by: code, reason: message }),
+  );
+}
+
+async function attempt<Value>(
+  request: Request,
+  signal: AbortSignal,
+  work: (signal: AbortSignal) => Value | Promise<Value>,
+): Promise<InterventionResult<Value>> {
+  try {
+    return { outcome: "done", reason: `${describeAction(request)} was done.`, value: await work(signal) };
+  } catch (thrown) {
+    // Work that was cut short may or may not have taken effect.
+    return signal.aborted
+      ? { outcome: "unknown-outcome", reason: `${describeAction(request)} was cut short.` }
+      : { outcome: "failed", reason: messageOf(thrown) };
+  }
+}
