@@ -21,3 +21,8 @@ test("a charset is used, unless it is unknown or a mark outranks it", () => {
   expect(decodeText(Buffer.from(text), "nonsense")).toBe(text);
   expect(decodeText(Buffer.from(`\ufeff${text}`), "latin1")).toBe(text);
 });
+
+test("one line in another encoding does not garble the rest", () => {
+  const bytes = Buffer.concat([Buffer.from("a → b\n"), Buffer.from("café\n", "latin1")]);
+  expect(decodeText(bytes)).toBe("a → b\ncafé\n");
+});

@@ -30,7 +30,7 @@ export function count(amount: number, noun: string, plural = `${noun}s`): string
 }
 
 export function byteLength(text: string): number {
-  return new TextEncoder().encode(text).length;
+  return /^[ -~\n]*$/.test(text) ? text.length : new TextEncoder().encode(text).length;
 }
 
 /** Whether a text is over `max` bytes of UTF-8. It encodes only when the length cannot tell. */

@@ -43,14 +43,12 @@ function unsentParts({ corrections, evidence }: Message, room: number) {
   const cut = (text: string) => clip(text, Math.ceil(room / 4));
   return {
     corrections: corrections.slice(0, most).map(cut),
-    evidence: evidence
-      .slice(0, most)
-      .map(({ subject, value, source, at }) => ({
-        subject: cut(subject),
-        value: cut(value),
-        source: cut(source),
-        at,
-      })),
+    evidence: evidence.slice(0, most).map(({ subject, value, source, at }) => ({
+      subject: cut(subject),
+      value: cut(value),
+      source: cut(source),
+      at,
+    })),
   };
 }
 

@@ -54,7 +54,8 @@ async function archiveDay(archive: Archive, day: string, entries: readonly strin
 async function verify(archive: Archive, day: string, text: string): Promise<void> {
   const [sent, arrived] = await Promise.all([
     hashText(text),
-    archive.read(day).then((read) => hashText(read ?? "")),
+    // Another prune may have added to it since, which is no fault.
+    archive.read(day).then((read = "") => hashText(read.slice(0, text.length))),
   ]);
   if (sent !== arrived) {
     const message = `The archive of ${day} does not read back as it was written, so nothing was pruned. Check its storage, and prune again.`;

@@ -1,7 +1,7 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import * as z from "zod/mini";
 import { orThrow } from "../error.ts";
-import { functionSchema, validate } from "../validate.ts";
+import { functionSchema, standardSchema, validate } from "../validate.ts";
 import { BUILT_IN_CLASSES, type Fields, type LineClass } from "./classes.ts";
 import { compose } from "./compose-rules.ts";
 import { findTell } from "./tells.ts";
@@ -98,10 +98,6 @@ const name = z
       'a name is lower-case words joined by dashes, such as "legal-hold"',
     ),
   );
-const standardSchema = z.custom<StandardSchemaV1>(
-  (schema) => "~standard" in Object(schema),
-  "expected a Standard Schema, such as z.object({ … })",
-);
 
 const partSchema = z.strictObject({
   classes: z._default(

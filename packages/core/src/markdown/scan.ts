@@ -20,6 +20,8 @@ const ATX_HEADING = /^\ufeff?(?: {0,3}(?=#+[ \t]))?(#{1,6})(?:[ \t]+|(?=\p{L}))/
 const UNDERLINE = /^ {0,3}(=+|-{2,})\s*$/;
 const RULE = /^ {0,3}([-*_])(?: ?\1){2,}\s*$/;
 const FENCE = /^ {0,3}(```|~~~)[^`]*$/;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a colour starts with an escape
+const COLOUR = /\u001b\[[\d;]{0,30}m/g;
 const KEYED = /^`[^`\s]+`\s+\S/;
 
 const isBlank = (row: string) => row.trim() === "";
@@ -38,7 +40,9 @@ export function clings(row: string): boolean {
 }
 
 export function scan(text: string): Token[] {
-  const rows = splitRows(text);
+  const written = splitRows(text);
+  // Text pasted from a terminal may bring its colours, which must not hide a bullet.
+  const rows = text.includes("\u001b") ? written.map((row) => row.replace(COLOUR, "")) : written;
   const tokens: Token[] = [];
   const closerOf = closerFinder(rows);
 
@@ -46,13 +50,13 @@ export function scan(text: string): Token[] {
     const row = rows[at] ?? "";
     const closer = closerOf(at);
     if (closer !== undefined) {
-      const raw = rows.slice(at, closer + 1).join("");
+      const raw = written.slice(at, closer + 1).join("");
       tokens.push({ type: "text", raw, quiet: !FENCE.test(row) });
       at = closer + 1;
       continue;
     }
     const { token, end } = headingAt(rows, at) ?? bulletAt(rows, at) ?? textAt(rows, at);
-    tokens.push(token);
+    tokens.push(rows === written ? token : { ...token, raw: written.slice(at, end).join("") });
     at = end;
   }
   return tokens;
