@@ -5,21 +5,42 @@ const LIMIT = 2 * SECOND;
 
 let runLimited: ((work: () => unknown) => unknown) | undefined;
 
+/** A pattern whose time grows in step with the text, so that it cannot hang. */
+export interface LinearPattern {
+  readonly source: string;
+  /** Whether it matches anywhere in the text. */
+  test(text: string): boolean;
+  /** Replaces every match that is not empty. The replacement is literal: `$1` is not a group. */
+  replaceAll(text: string, replacement: string): string;
+}
+
+/** What to ignore. A match becomes `<masked>`, unless the mask has a `replacement` of its own. */
+export type Mask = RegExp | (LinearPattern & { readonly replacement?: string });
+
+export const MASKED = "<masked>";
+
+const maskSchema = z.custom<Mask>(
+  (mask) =>
+    mask instanceof RegExp || (typeof mask === "object" && typeof Object(mask).replaceAll === "function"),
+  "expected a regular expression, such as /\\d+ms/, or a ready-made mask, such as masks.times",
+);
+
 /** One pattern or a list, read as a list of patterns that each find every match. */
 export const masksSchema = z.pipe(
   z.transform((masks): unknown[] => (Array.isArray(masks) ? masks : [masks])),
   z.array(
     z.pipe(
-      z.instanceof(RegExp, { error: "expected a regular expression, such as /\\d+ms/" }),
-      z.transform((mask: RegExp) => new RegExp(mask, `${mask.flags.replace(/[gy]/g, "")}g`)),
+      maskSchema,
+      z.transform((mask: Mask) =>
+        mask instanceof RegExp ? new RegExp(mask, `${mask.flags.replace(/[gy]/g, "")}g`) : mask,
+      ),
     ),
   ),
 );
 
 /** A copy of a text or a structure with every match masked. Throws if the patterns take too long. */
-export function applyMasks(state: unknown, masks: readonly RegExp[]): unknown {
-  const maskText = (text: string) =>
-    masks.reduce((rest, mask) => rest.replace(mask, (found) => found && "<masked>"), text);
+export function applyMasks(state: unknown, masks: readonly Mask[]): unknown {
+  const maskText = (text: string) => masks.reduce(applyMask, text);
   const walk = (value: unknown): unknown => {
     if (typeof value === "string") return maskText(value);
     if (typeof value !== "object" || value === null || value instanceof Date) return value;
@@ -28,8 +49,15 @@ export function applyMasks(state: unknown, masks: readonly RegExp[]): unknown {
   };
   // The walk would flatten a Map, and never leave a cycle.
   if (typeof state !== "string") orThrow(stableJson(state));
+  // The limiter starts a thread each time, and only a RegExp needs it.
+  if (!masks.some((mask) => mask instanceof RegExp)) return walk(state);
   runLimited ??= createLimiter();
   return runLimited(() => walk(state));
+}
+
+function applyMask(text: string, mask: Mask): string {
+  if (mask instanceof RegExp) return text.replace(mask, (found) => found && MASKED);
+  return mask.replaceAll(text, mask.replacement ?? MASKED);
 }
 
 /** No timer can stop a pattern that backtracks, but a script's timeout can, on hosts that have one. */

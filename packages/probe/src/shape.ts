@@ -9,14 +9,14 @@ import {
   stableJson,
 } from "@watch/core/internal";
 import * as z from "zod/mini";
-import { applyMasks, masksSchema } from "./shape-mask.ts";
+import { applyMasks, type Mask, masksSchema } from "./shape-mask.ts";
 
 /** The options of every probe. The state is what is left after `select`, then `mask`, then `sort`. */
 export interface ProbeOptions<Raw, Value, Facts> {
   /** Picks the state out of the raw value. If it throws, the poll has failed. */
   select?: ((raw: Raw, facts: Facts) => Value | Promise<Value>) | undefined;
   /** What to ignore, in a text or in the strings of a structure. Each match becomes `<masked>`. */
-  mask?: RegExp | readonly RegExp[] | undefined;
+  mask?: Mask | readonly Mask[] | undefined;
   /** Ignores the order of a text's lines, or of an array's items. */
   sort?: boolean | undefined;
   /** Default: `"30s"`. */
@@ -27,7 +27,7 @@ export interface ProbeOptions<Raw, Value, Facts> {
 
 export interface Shape<Raw, Facts> {
   select?: ((raw: Raw, facts: Facts) => unknown) | undefined;
-  mask: readonly RegExp[];
+  mask: readonly Mask[];
   sort: boolean;
 }
 
@@ -66,7 +66,7 @@ export async function shapeReading<Value, Raw, Facts>(
 }
 
 /** By code unit, not by locale, so that every machine finds the same state. */
-function sorted(state: unknown): unknown {
+export function sorted(state: unknown): unknown {
   if (typeof state === "string") {
     const ending = state.endsWith("\n") ? "\n" : "";
     const lines = state.slice(0, state.length - ending.length).split("\n");

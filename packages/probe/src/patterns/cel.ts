@@ -1,0 +1,120 @@
+import type { ASTNode, Environment } from "@marcbachmann/cel-js";
+import { type Json, WatchError } from "@watch/core";
+import { clip, codeOf, messageOf, oneLine, orThrow } from "@watch/core/internal";
+import { err, ok, type Result } from "neverthrow";
+import * as z from "zod/mini";
+import { toContent } from "../node/content.ts";
+import { createEnvironment, LINEAR_MATCHES, PREVIOUS_SAMPLE, SAMPLE_FIELDS } from "./cel-environment.ts";
+import { linearPattern } from "./linear.ts";
+
+/** One poll, as an expression sees it. What is absent is `null` there. */
+export interface CelSample {
+  readonly text: string;
+  /** Default: the text, parsed. An integer past 2^53 becomes a string, so that it keeps every digit. */
+  readonly json?: unknown;
+  readonly exit?: number | null | undefined;
+  readonly status?: number | null | undefined;
+}
+
+export interface CelInput extends CelSample {
+  /** The sample before this one, or just its text. */
+  readonly previous?: CelSample | string | null | undefined;
+}
+
+export interface CelExpression {
+  readonly source: string;
+  evaluate(input: CelInput): Result<Json, WatchError>;
+}
+
+let environment: Environment | undefined;
+
+/**
+ * Compiles a CEL expression over `text`, `json`, `exit`, `status` and `previous`. Its `matches` cannot
+ * hang, and its errors point at the place.
+ *
+ * @example compileCel("json.count > 5").andThen((cel) => cel.evaluate({ text: '{"count": 6}' })) // ok(true)
+ */
+export function compileCel(source: string): Result<CelExpression, WatchError> {
+  environment ??= createEnvironment();
+  try {
+    const run = environment.parse(source);
+    const nodes = nodesOf(run.ast);
+    for (const node of nodes) redirect(node);
+    const { error } = run.check();
+    if (error) throw error;
+    const names = new Set(nodes.flatMap((node) => (node.op === "id" ? [node.args] : [])));
+    const evaluate = (input: CelInput) => {
+      try {
+        return ok(toJson(run(variables(input, names))));
+      } catch (thrown) {
+        return err(new WatchError("expression-failed", explain(source, thrown)));
+      }
+    };
+    return ok({ source, evaluate });
+  } catch (thrown) {
+    return err(new WatchError("bad-expression", explain(source, thrown)));
+  }
+}
+
+const isNode = (part: unknown): part is ASTNode => typeof part === "object" && part !== null && "op" in part;
+
+function nodesOf(part: unknown): ASTNode[] {
+  if (Array.isArray(part)) return part.flatMap(nodesOf);
+  return isNode(part) ? [part, ...nodesOf(part.args)] : [];
+}
+
+function redirect(node: ASTNode): void {
+  if ((node.op === "call" || node.op === "rcall") && node.args[0] === "matches") {
+    node.args[0] = LINEAR_MATCHES;
+    const pattern = (node.op === "call" ? node.args[1] : node.args[2]).at(-1);
+    if (pattern?.op !== "value" || typeof pattern.args !== "string") return;
+    orThrow(linearPattern(pattern.args).mapErr((error) => Object.assign(error, { range: pattern.range })));
+  } else if ((node.op === "." || node.op === ".?") && SAMPLE_FIELDS.includes(node.args[1])) {
+    const [owner] = node.args;
+    if (owner.op === "id" && owner.args === "previous") Object.assign(owner, { args: PREVIOUS_SAMPLE });
+  }
+}
+
+/** Parses JSON only for an expression that can see it. */
+function variables({ previous, ...sample }: CelInput, used: ReadonlySet<string>) {
+  const before = typeof previous === "string" ? { text: previous } : previous;
+  const none = { text: null, json: null, exit: null, status: null };
+  return {
+    ...fields(sample, used.has("json")),
+    previous: before?.text ?? null,
+    [PREVIOUS_SAMPLE]: before ? fields(before, used.has(PREVIOUS_SAMPLE)) : none,
+  };
+}
+
+function fields({ text, json, exit, status }: CelSample, parse: boolean) {
+  const int = (code: number | null | undefined) => (typeof code === "number" ? BigInt(code) : null);
+  const parsed = json === undefined && parse ? JSON.parse(toContent(text, true).json ?? "null") : json;
+  return { text, json: parsed ?? null, exit: int(exit), status: int(status) };
+}
+
+function toJson(value: unknown): Json {
+  if (value === null || typeof value === "string" || typeof value === "boolean") return value;
+  if (typeof value === "number") {
+    if (Number.isFinite(value)) return value;
+    throw new Error(`The result is ${value}, which JSON cannot hold. Check for a division by zero`);
+  }
+  if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  if (value instanceof Date) return value.toISOString();
+  if (Array.isArray(value)) return value.map(toJson);
+  if (typeof value === "object" && [Object.prototype, null].includes(Object.getPrototypeOf(value))) {
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, toJson(item)]));
+  }
+  throw new Error("The result has no form in JSON. Convert it, with string() or int()");
+}
+
+function explain(source: string, thrown: unknown): string {
+  const placed = z.object({ summary: z.optional(z.string()), range: z.object({ start: z.number() }) });
+  const { summary = messageOf(thrown), range } = z.safeParse(placed, thrown).data ?? {};
+  const what = oneLine(summary.replaceAll(LINEAR_MATCHES, "matches").replace(/\.$/, ""), 400);
+  const known = codeOf(thrown) === "unknown_variable";
+  const hint = known ? ` Use one of: ${SAMPLE_FIELDS.join(", ")}, previous. A text needs quotes.` : "";
+  const at = range?.start ?? 0;
+  const from = Math.max(0, at - 60);
+  const shown = clip(source.slice(from), 120).replace(/\p{Cc}/gu, " ");
+  return `${what}.${hint}\n  ${shown}\n  ${" ".repeat(at - from)}^`;
+}
