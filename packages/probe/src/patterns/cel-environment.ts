@@ -42,5 +42,5 @@ export function createEnvironment(): Environment {
     environment.registerOperator(`double ${sign} int: double`, mixed);
     environment.registerOperator(`int ${sign} double: double`, mixed);
   }
-  return environment;
+  return environment.registerOperator("double == int", (a: number, b: bigint) => a === Number(b));
 }

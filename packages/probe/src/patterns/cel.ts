@@ -107,12 +107,20 @@ function toJson(value: unknown): Json {
   throw new Error("The result has no form in JSON. Convert it, with string() or int()");
 }
 
+function hintFor(code: string | undefined, what: string): string {
+  if (code === "unknown_variable")
+    return ` Use one of: ${SAMPLE_FIELDS.join(", ")}, previous. A text needs quotes.`;
+  if (code === "no_such_key") return " If it can be absent, test for it with has().";
+  if (!what.includes("overload")) return "";
+  if (what.includes("null")) return " A value here is null: test for that first.";
+  return /string.* (?:int|double)$/.test(what) ? " Turn a text into a number with int() or double()." : "";
+}
+
 function explain(source: string, thrown: unknown): string {
   const placed = z.object({ summary: z.optional(z.string()), range: z.object({ start: z.number() }) });
   const { summary = messageOf(thrown), range } = z.safeParse(placed, thrown).data ?? {};
   const what = oneLine(summary.replaceAll(LINEAR_MATCHES, "matches").replace(/\.$/, ""), 400);
-  const known = codeOf(thrown) === "unknown_variable";
-  const hint = known ? ` Use one of: ${SAMPLE_FIELDS.join(", ")}, previous. A text needs quotes.` : "";
+  const hint = hintFor(codeOf(thrown), what);
   const at = range?.start ?? 0;
   const from = Math.max(0, at - 60);
   const shown = clip(source.slice(from), 120).replace(/\p{Cc}/gu, " ");

@@ -15,6 +15,7 @@ test.each([
   "json.count % 2 == 1",
   "json.count in [4, 5]",
   "exit == 0",
+  "double(exit) == 0 && 1 != double(exit)",
   "status != 200",
   "status == null",
   'text.contains("x")',
@@ -51,6 +52,8 @@ test.each([
   ["exit ==", /\n {2}exit ==\n {9}\^$/],
   ["json.missing", /missing.*\n {2}json.missing\n +\^$/],
   ['text.matches("a(?=b)")', /lookaround.*\n.*\n {15}\^$/],
+  ["text > 3", /with int\(\)/],
+  ["json.nope > 3", /with has\(\)/],
   ["json.count / 0", /division by zero/],
 ])("the error of %s points at the place", (source, message) => {
   expect(run(source)._unsafeUnwrapErr().message).toMatch(message);

@@ -27,11 +27,11 @@ export function diagnoseVolatility(samples: readonly Measured[]): Finding | unde
     return block("volatile", `${opening} The ${name} moved: ${first[code]} → ${odd[code]}. ${advice}`);
   }
 
-  const shown = showMove(first.text, other.text);
   const values = samples.map(({ value }) => value);
   for (const { cure, names } of candidates(values, first.text.length <= MAX_SEARCHED)) {
     const cured = applyCure(values, cure);
     if (!cured || new Set(cured.map((value) => orThrow(stableJson(value)))).size > 1) continue;
+    const shown = showMove(first.text, other.text, cure.sort ? "many" : "one");
     const left = stringsOf(cured[0]).join("").replaceAll(MASKED, "");
     const caveat =
       "mask" in cure && typeof first.value === "string" && !/[\p{L}\p{N}]/u.test(left)
@@ -40,6 +40,7 @@ export function diagnoseVolatility(samples: readonly Measured[]): Finding | unde
     const message = `${opening} What moved is ${names}: ${shown}.${caveat} To ignore it, add ${flagsOf(cure)}`;
     return { ...block("volatile", message), cure };
   }
+  const shown = showMove(first.text, other.text, "one");
   const advice = "No mask or sort was found that cures it. Try again if the change was real";
   return block(
     "volatile",
@@ -83,13 +84,13 @@ function flagsOf(cure: Cure): string {
   return [...(cure.sort ? ["--sort"] : []), ...mask].join(" ");
 }
 
-/** The line of the first difference, cut so that the difference is in view. */
-function showMove(before: string, after: string): string {
+/** Starts at the line of the first difference, cut so that the difference is in view. */
+function showMove(before: string, after: string, lines: "one" | "many"): string {
   let at = 0;
   while (at < before.length && before[at] === after[at]) at++;
   const from = Math.max(before.slice(0, at).lastIndexOf("\n") + 1, at - 40);
   const show = (text: string) => {
-    const end = text.indexOf("\n", at + 1);
+    const end = lines === "many" ? -1 : text.indexOf("\n", at + 1);
     return quote(oneLine(text.slice(from, end < 0 ? undefined : end).trim(), 80));
   };
   return `${show(before)} → ${show(after)}`;
