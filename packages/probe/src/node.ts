@@ -1,3 +1,5 @@
 export { type CommandFacts, type CommandOptions, command } from "./node/command.ts";
+export { type FileFacts, type FileOptions, file } from "./node/file.ts";
 export { type HttpFacts, type HttpOptions, http } from "./node/http.ts";
 export type { FromEnv } from "./node/http-request.ts";
+export { type LogOptions, log } from "./node/log.ts";

@@ -1,0 +1,107 @@
+import { isUtf8 } from "node:buffer";
+import { decodeText } from "@watch/core/internal";
+import { readAt } from "./file-open.ts";
+import type { LogFile, Place } from "./log-position.ts";
+
+const MAX_LINE_BYTES = 64 * 1024;
+const CHUNK_BYTES = 4 * MAX_LINE_BYTES;
+const CUT_MARK = "… [cut at 64 KiB]";
+
+/** Takes lines until it is full. */
+export interface LineSink {
+  isFull(): boolean;
+  /** Counts bytes that were read, whether or not they gave a line. */
+  scanned(bytes: number): void;
+  take(line: string): Promise<void>;
+}
+
+interface Encoding {
+  charset?: string;
+  /** As long as one code unit. */
+  newline: Buffer;
+}
+
+/**
+ * Gives a file's lines to the sink, and says where to go on from. A last line with no ending waits
+ * for one, unless the file is `finished`.
+ */
+export async function readLines(
+  file: LogFile,
+  from: Place,
+  finished: boolean,
+  sink: LineSink,
+): Promise<Place> {
+  let { offset, skipping } = from;
+  if (offset >= file.size) return from;
+  const encoding = await encodingOf(file);
+  const unit = encoding.newline.length;
+  while (offset < file.size && !sink.isFull()) {
+    const chunk = await readAt(file.handle, offset, Math.min(CHUNK_BYTES, file.size - offset));
+    const isLast = offset + chunk.length === file.size;
+    let at = 0;
+    while (at < chunk.length && !sink.isFull()) {
+      // A writer that does not append leaves a hole of zeros where its log was truncated.
+      while (chunk[at] === 0 && chunk[at + unit - 1] === 0) at += unit;
+      const ending = findNewline(chunk, at, encoding);
+      const end = ending ?? chunk.length - (chunk.length % unit);
+      const isWhole = ending !== undefined || (finished && isLast && end > at);
+      if (!isWhole && !skipping && end - at <= MAX_LINE_BYTES) break;
+      if (!skipping) await sink.take(decodeLine(chunk.subarray(at, end), encoding));
+      skipping = !isWhole;
+      at = ending === undefined ? end : end + unit;
+      if (ending === undefined) break;
+    }
+    if (at === 0) break;
+    offset += at;
+    sink.scanned(at);
+  }
+  return { offset, skipping };
+}
+
+/** The start of the line that is still being written, so that it arrives whole. */
+export async function lastLineStart(file: LogFile): Promise<Place> {
+  const encoding = await encodingOf(file);
+  const unit = encoding.newline.length;
+  const end = file.size - (file.size % unit);
+  const from = Math.max(0, end - MAX_LINE_BYTES);
+  const tail = await readAt(file.handle, from, end - from);
+  let at = 0;
+  for (
+    let found = findNewline(tail, 0, encoding);
+    found !== undefined;
+    found = findNewline(tail, at, encoding)
+  ) {
+    at = found + unit;
+  }
+  return { offset: from + at, skipping: at === 0 && from > 0 };
+}
+
+function findNewline(bytes: Buffer, from: number, { newline }: Encoding): number | undefined {
+  let at = bytes.indexOf(newline, from);
+  while (at > 0 && at % newline.length !== 0) at = bytes.indexOf(newline, at + 1);
+  return at < 0 ? undefined : at;
+}
+
+/** A log is UTF-16 if its start, read as any other file would be, is that reading of its bytes. */
+async function encodingOf({ handle, size }: LogFile): Promise<Encoding> {
+  const head = await readAt(handle, 0, Math.min(256, size - (size % 2)));
+  const text = decodeText(head);
+  const isIn = (charset: string) => text !== "" && text === new TextDecoder(charset).decode(head);
+  if (isIn("utf-16le")) return { charset: "utf-16le", newline: Buffer.of(10, 0) };
+  if (isIn("utf-16be")) return { charset: "utf-16be", newline: Buffer.of(0, 10) };
+  return { newline: Buffer.of(10) };
+}
+
+function decodeLine(bytes: Buffer, { charset }: Encoding): string {
+  const isCut = bytes.length > MAX_LINE_BYTES;
+  const kept = isCut ? cut(bytes, charset) : bytes;
+  const text = !charset && isUtf8(kept) ? kept.toString() : decodeText(kept, charset);
+  return isCut ? text.replace(/^\ufeff|\ufffd$/g, "") + CUT_MARK : text.replace(/^\ufeff|\r$/g, "");
+}
+
+/** Half a UTF-8 character would make the whole line look like Latin-1. */
+function cut(bytes: Buffer, charset: string | undefined): Buffer {
+  let end = MAX_LINE_BYTES;
+  while (!charset && end > MAX_LINE_BYTES - 3 && (bytes.readUInt8(end) & 0xc0) === 0x80) end--;
+  return bytes.subarray(0, end);
+}
