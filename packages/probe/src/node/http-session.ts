@@ -41,6 +41,11 @@ function retryDelay({ status, headers }: Reply, now: number): number {
   if (!asked || (status !== 429 && status !== 503)) return 0;
   const delay = /^\d+(\.\d+)?$/.test(asked)
     ? Number(asked) * SECOND
-    : Date.parse(asked) - (Date.parse(headers.date ?? "") || now);
+    : parseDate(asked) - (parseDate(headers.date ?? "") || now);
   return delay > 0 ? Math.min(delay, HOUR) : 0;
+}
+
+/** Every HTTP date is in UTC, even in the old form that names no zone. */
+function parseDate(text: string): number {
+  return Date.parse(/:\d\d \d{4}$/.test(text) ? `${text} GMT` : text);
 }

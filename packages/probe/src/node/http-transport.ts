@@ -59,8 +59,7 @@ export async function fetchReply(first: Request, signal: AbortSignal, known?: Re
       throw thrown;
     });
     if (etag && reply.status === 304) {
-      const fresh = Object.entries(reply.headers).filter(([name]) => !name.startsWith("content-"));
-      return { ...known, headers: { ...known.headers, ...Object.fromEntries(fresh) } };
+      return { ...known, headers: { ...known.headers, ...withoutContent(reply.headers) } };
     }
     const { location } = reply.headers;
     if (location === undefined || !REDIRECTS.includes(reply.status)) return reply;
@@ -75,10 +74,15 @@ export async function fetchReply(first: Request, signal: AbortSignal, known?: Re
     request = {
       ...request,
       path: next.pathname + next.search,
-      ...(asGet && { method: "GET", body: undefined }),
+      ...(asGet && { method: "GET", body: undefined, headers: withoutContent(headers) }),
     };
   }
   throw new Error(`The server redirects more than ${MAX_REDIRECTS} times. Give the final URL.`);
+}
+
+/** The headers that still apply where there is no body. */
+function withoutContent(headers: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(headers).filter(([name]) => !/^(content-|digest$)/.test(name)));
 }
 
 function exchange(agent: Dispatcher, request: Request, signal: AbortSignal): Promise<Reply> {

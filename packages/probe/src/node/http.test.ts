@@ -131,3 +131,23 @@ test("a URL may come from the environment, and a bad one is refused at definitio
   expect(await poll(http({ env: "PROBE_URL" }))).toMatchObject({ value: "up", source: "GET $PROBE_URL" });
   expect(() => http("example.com/status")).toThrow(/not an HTTP URL/);
 });
+
+test("a POST redirected as a GET leaves its content headers behind", async () => {
+  const { url, seen } = await serve((response, _, n) =>
+    response.writeHead(n === 1 ? 303 : 200, { location: "/b" }).end(),
+  );
+  const headers = { "content-type": "text/plain", "content-length": "2" };
+  expect((await poll(http(url, { method: "POST", body: "hi", headers }))).status).toBe(200);
+  expect(seen.map((request) => request.headers["content-type"])).toEqual(["text/plain", undefined]);
+});
+
+test("a Retry-After date that names no zone is in UTC", async () => {
+  vi.stubEnv("TZ", "Asia/Tokyo");
+  const headers = { date: "Thu, 01 Jan 2026 00:00:00 GMT", "retry-after": "Thu Jan  1 00:01:00 2026" };
+  const { url, seen } = await serve((response) => response.writeHead(503, headers).end());
+  const probe = http(url);
+  for (const now of [0, 59_000]) await readAt(probe, now);
+  expect(seen).toHaveLength(1);
+  await readAt(probe, 60_000);
+  expect(seen).toHaveLength(2);
+});
