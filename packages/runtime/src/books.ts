@@ -1,5 +1,5 @@
-import type { Clock } from "@watch/core";
-import { formatTime, sameJson } from "@watch/core/internal";
+import type { Clock, WatchError } from "@watch/core";
+import { formatTime, sameJson, toWatchError } from "@watch/core/internal";
 import { type Bookkeeping, newBookkeeping } from "./bookkeeping.ts";
 import { type Entry, type JournalLine, serialise, stamp } from "./journal.ts";
 import { type Loaded, loadBookkeeping } from "./load-bookkeeping.ts";
@@ -7,6 +7,8 @@ import { rewind } from "./rewind.ts";
 import { BOOKKEEPING, JOURNAL } from "./store/names.ts";
 import { contendedError, fencedError, MAX_CONFLICTS } from "./store/revise.ts";
 import type { Store, Write } from "./store/store.ts";
+
+const MAX_UNWRITTEN = 1000;
 
 /** What a pure decision makes of the bookkeeping. */
 export interface Decision {
@@ -27,6 +29,8 @@ export interface BooksOptions {
   /** The owner's. A process that makes only a short edit has none. */
   epoch?: number | undefined;
   onEvent?: ((line: JournalLine) => void) | undefined;
+  /** Hears that the journal cannot be written, which then stops no work. Without it, that is thrown. */
+  onError?: ((error: WatchError) => void) | undefined;
   /** Called after each change of the bookkeeping, whoever made it. */
   onChange?: (() => void) | undefined;
 }
@@ -41,6 +45,8 @@ export class Books {
   #book: Bookkeeping;
   /** What the store holds, as far as we know. `#book` is ahead of it by the lazy decisions. */
   #stored: Loaded;
+  /** Journal lines that the store has not taken yet. They go with the next ones. */
+  #unwritten: JournalLine[] = [];
   #turn: Promise<unknown> = Promise.resolve();
 
   static async open(options: BooksOptions): Promise<Books> {
@@ -73,10 +79,18 @@ export class Books {
         const now = this.clock.now();
         const made = await decide(rewind(this.#book, now), now);
         const committed = await this.#commit(made, now).catch((thrown) => {
-          if (made.keep) this.#book = made.book;
+          if (made.keep) {
+            this.#book = made.book;
+            this.#hold((made.journal ?? []).map((entry) => stamp(entry, this.watch, now)));
+          }
           throw thrown;
         });
-        if (committed) return made;
+        if (committed) {
+          await this.note(committed.journal, now).finally(
+            () => committed.written && this.#options.onChange?.(),
+          );
+          return made;
+        }
         await this.#reload();
       }
       throw contendedError(this.watch);
@@ -96,18 +110,30 @@ export class Books {
   /** Journals at once, whether or not anything is committed. */
   async note(entries: readonly Entry[], now = this.clock.now()): Promise<void> {
     if (entries.length === 0) return;
-    const lines = entries.map((entry) => stamp(entry, this.watch, now));
-    await this.store.append(this.watch, JOURNAL, lines.map(serialise));
-    for (const line of lines) this.#options.onEvent?.(line);
+    const { onEvent, onError } = this.#options;
+    const fresh = entries.map((entry) => stamp(entry, this.watch, now));
+    const lines = [...this.#unwritten.splice(0), ...fresh];
+    try {
+      await this.store.append(this.watch, JOURNAL, lines.map(serialise));
+    } catch (thrown) {
+      this.#hold(lines);
+      if (!onError) throw thrown;
+      onError(toWatchError(thrown));
+    }
+    for (const line of fresh) onEvent?.(line);
   }
 
-  async #commit({ book: decided, journal = [], writes = [], lazy }: Decision, now: number): Promise<boolean> {
+  #hold(lines: readonly JournalLine[]): void {
+    this.#unwritten = [...this.#unwritten, ...lines].slice(-MAX_UNWRITTEN);
+  }
+
+  /** Gives what is to be journaled, or `undefined` if another process committed first. */
+  async #commit({ book: decided, journal = [], writes = [], lazy }: Decision, now: number) {
     const { book: stored, version, damaged } = this.#stored;
     const saved = decided === stored && version !== undefined && damaged.length === 0 && writes.length === 0;
     if (lazy || saved) {
       this.#book = decided === this.#book ? decided : { ...decided, at: now };
-      await this.note(journal, now);
-      return true;
+      return { journal, written: false };
     }
 
     const book = { ...decided, at: now };
@@ -118,7 +144,7 @@ export class Books {
       { document: BOOKKEEPING, text: JSON.stringify(book), version },
     ];
     const committed = await this.store.commit(this.watch, all, this.epoch);
-    if (committed.outcome === "conflict") return false;
+    if (committed.outcome === "conflict") return undefined;
     if (committed.outcome === "fenced") throw fencedError(this.watch);
     this.#book = book;
     this.#stored = { book, version: committed.versions.at(-1), damaged: [] };
@@ -129,9 +155,7 @@ export class Books {
         reason: `${reason} It is kept as ${keptAs(document)}.`,
       }),
     );
-    await this.note([...reports, ...journal], now);
-    this.#options.onChange?.();
-    return true;
+    return { journal: [...reports, ...journal], written: true };
   }
 
   async #reload(): Promise<void> {

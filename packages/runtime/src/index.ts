@@ -12,6 +12,8 @@ export type { Host, RunOptions, StoreOptions } from "./run.ts";
 export type { Runbook, WatchDefinition } from "./runbook.ts";
 export { answerPing, type RunningWatch, startWatch } from "./start-watch.ts";
 export { type Health, needsAttention, readStatus, type Status } from "./status.ts";
+export { type KvStoreOptions, kvStore } from "./store/kv-store.ts";
+export type { KeyValue } from "./store/kv-values.ts";
 export { memoryStore } from "./store/memory-store.ts";
 export type { Claim, Claimant, Committed, SignOfLife, Store, Stored, Write } from "./store/store.ts";
 export { type Ticked, type TickOptions, tick } from "./tick.ts";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { decodeText, MAX_LEDGER_BYTES, orThrow } from "@watch/core/internal";
 import { BOOKKEEPING, BOOKKEEPING_COPY, checkName, LEDGER } from "../store/names.ts";
@@ -39,7 +39,9 @@ function openFileStore(root: string): Store {
     const folder = folderOf(watch);
     makeFolder(folder);
     const ignore = join(root, ".gitignore");
-    if (!existsSync(ignore)) writeFileSync(ignore, "*\n", { mode: PRIVATE_FILE });
+    // An empty one is what a full disk leaves.
+    if (!statSync(ignore, { throwIfNoEntry: false })?.size)
+      writeFileSync(ignore, "*\n", { mode: PRIVATE_FILE });
     return folder;
   };
   const locked = <Value>(watch: string, edit: (folder: string) => Value) =>
@@ -70,7 +72,13 @@ function openFileStore(root: string): Store {
       if (lines.length > 0) await locked(watch, (folder) => appendLog(join(folder, log), lines));
     },
 
-    read: (watch, log) => readLog(join(folderOf(watch), log)),
+    async *read(watch, log) {
+      try {
+        yield* readLog(join(folderOf(watch), log));
+      } catch (thrown) {
+        throw diskError(thrown, root);
+      }
+    },
 
     list: (watch) =>
       explained(() => {
@@ -100,13 +108,20 @@ function readDocument(folder: string, document: string): Buffer | undefined {
   return readIfThere(join(folder, document), document === LEDGER ? MAX_LEDGER_BYTES : undefined);
 }
 
+/** Text that starts with a byte order mark, or whose NULs make it look like UTF-16, needs a mark to read back. */
+function encode(old: Uint8Array | undefined, text: string): Buffer {
+  const bytes = encodeLike(old, text);
+  const doubtful = text.startsWith("\ufeff") || text.includes("\0");
+  return doubtful && decodeText(bytes) !== text ? Buffer.from(`\ufeff${text}`) : bytes;
+}
+
 function writeDocuments(folder: string, writes: readonly Write[]): Committed {
   const files: { path: string; bytes: Uint8Array }[] = [];
   const versions: string[] = [];
   for (const { document, text, version } of writes) {
     const old = readDocument(folder, document);
     if ((old && versionOf(old)) !== version) return { outcome: "conflict" };
-    const bytes = encodeLike(old, text);
+    const bytes = encode(old, text);
     files.push({ path: join(folder, document), bytes });
     if (document === BOOKKEEPING) files.push({ path: join(folder, BOOKKEEPING_COPY), bytes });
     versions.push(versionOf(bytes));

@@ -61,6 +61,15 @@ export function ifThere<Value>(read: () => Value): Value | undefined {
   }
 }
 
+/** For tidying and hints, whose failure must not undo or hide the result of the real work. */
+export function ifPossible(work: () => void): void {
+  try {
+    work();
+  } catch {
+    // The next write that matters reports what is wrong with the disk.
+  }
+}
+
 /**
  * Replaces files so that a crash or a full disk tears none. All are written aside and flushed
  * before the first is renamed into place, and they are renamed in order. The caller must be the
@@ -79,7 +88,7 @@ export function replaceFiles(
       writeFileSync(aside, bytes, { mode: PRIVATE_FILE, flush: durable });
     for (const { aside, target } of staged) renameSync(aside, target);
   } catch (thrown) {
-    for (const { aside } of staged) rmSync(aside, { force: true });
+    for (const { aside } of staged) ifPossible(() => rmSync(aside, { force: true }));
     throw thrown;
   }
   if (durable) for (const folder of new Set(staged.map(({ target }) => dirname(target)))) flushFolder(folder);

@@ -1,35 +1,35 @@
 import {
   closeSync,
-  createReadStream,
   fstatSync,
   ftruncateSync,
   openSync,
   readSync,
   renameSync,
+  statSync,
   writeFileSync,
 } from "node:fs";
-import { createInterface } from "node:readline";
-import { ifThere, PRIVATE_FILE } from "./files.ts";
+import { ifPossible, PRIVATE_FILE, readIfThere } from "./files.ts";
 
 /** A log is `NAME.jsonl`. At this size it becomes `NAME.1.jsonl`, which it replaces. */
 const ROTATE_AT = 4 * 1024 * 1024;
 
 /** Appends whole lines or nothing. The caller holds the watch's lock. */
 export function appendLog(stem: string, lines: readonly string[]): void {
-  const fd = openSync(`${stem}.jsonl`, "a+", PRIVATE_FILE);
-  const { size } = fstatSync(fd);
-  const text = `${endsMidLine(fd, size) ? "\n" : ""}${lines.join("\n")}\n`;
+  const path = `${stem}.jsonl`;
+  if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) >= ROTATE_AT)
+    renameSync(path, `${stem}.1.jsonl`);
+  const fd = openSync(path, "a+", PRIVATE_FILE);
   try {
-    writeFileSync(fd, text);
-  } catch (thrown) {
-    ftruncateSync(fd, size);
-    throw thrown;
+    const { size } = fstatSync(fd);
+    try {
+      writeFileSync(fd, `${endsMidLine(fd, size) ? "\n" : ""}${lines.join("\n")}\n`);
+    } catch (thrown) {
+      ifPossible(() => ftruncateSync(fd, size));
+      throw thrown;
+    }
   } finally {
     closeSync(fd);
   }
-  if (size + text.length < ROTATE_AT) return;
-  renameSync(`${stem}.jsonl`, `${stem}.1.jsonl`);
-  writeFileSync(`${stem}.jsonl`, "", { mode: PRIVATE_FILE });
 }
 
 function endsMidLine(fd: number, size: number): boolean {
@@ -37,16 +37,8 @@ function endsMidLine(fd: number, size: number): boolean {
   return size > 0 && readSync(fd, last, 0, 1, size - 1) === 1 && last[0] !== 0x0a;
 }
 
-export async function* readLog(stem: string): AsyncGenerator<string> {
-  for (const path of [`${stem}.1.jsonl`, `${stem}.jsonl`]) {
-    const fd = ifThere(() => openSync(path, "r"));
-    if (fd === undefined) continue;
-    const input = createReadStream(path, { fd });
-    try {
-      for await (const line of createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY }))
-        if (line) yield line;
-    } finally {
-      input.destroy();
-    }
-  }
+/** Rotation keeps each file small enough to read whole. */
+export function* readLog(stem: string): Generator<string> {
+  for (const path of [`${stem}.1.jsonl`, `${stem}.jsonl`])
+    yield* readIfThere(path)?.toString().split(/\r?\n/).filter(Boolean) ?? [];
 }

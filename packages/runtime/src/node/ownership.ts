@@ -1,9 +1,10 @@
+import { rmSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { formatTime } from "@watch/core/internal";
 import * as z from "zod/mini";
 import type { Claim, Claimant, SignOfLife } from "../store/store.ts";
-import { readJson, replaceFiles } from "./files.ts";
+import { ifPossible, readJson, replaceFiles } from "./files.ts";
 import { withLock } from "./kernel-lock.ts";
 import { appear, isAlive, type Presence, ring, signReader, sweep } from "./presence.ts";
 
@@ -41,18 +42,33 @@ export function ownership(root: string) {
     return presence?.claimants.get(watch)?.signOfLife() ?? (id ? signOf(id, watch) : undefined);
   };
 
+  /** While this process lives nobody else writes the file, so no lock is needed. */
+  const disown = (watch: string, nobody: Owner) => {
+    try {
+      write(watch, nobody);
+    } catch {
+      // Removing it needs no space, and frees the watch just as well.
+      rmSync(join(root, watch, OWNER_FILE), { force: true });
+    }
+  };
+
   const take = (watch: string, claimant: Claimant): Claim => {
     const predecessor = signOfLife(watch);
-    const first = !presence;
-    const self = presence ?? appear(root);
-    presence = self;
     // The time keeps epochs rising even if the file is lost.
     const epoch = Math.max((read(watch)?.epoch ?? 0) + 1, Date.now());
     const description = `process ${process.pid} on ${hostname()}, since ${formatTime(Date.now())}`;
-    write(watch, { format: 1, epoch, id: self.id, description });
+    const first = !presence;
+    const self = presence ?? appear(root);
+    try {
+      write(watch, { format: 1, epoch, id: self.id, description });
+    } catch (thrown) {
+      if (first) self.leave();
+      throw thrown;
+    }
+    presence = self;
     self.claimants.set(watch, claimant);
     epochs.set(watch, epoch);
-    if (first) sweep(root, (name) => read(name)?.id ?? undefined);
+    if (first) ifPossible(() => sweep(root, (name) => read(name)?.id ?? undefined));
 
     const release = async () => {
       if (epochs.get(watch) !== epoch) return;
@@ -62,8 +78,7 @@ export function ownership(root: string) {
         presence = undefined;
         self.leave();
       } else if (read(watch)?.epoch === epoch) {
-        // While this process lives nobody else writes the file, so no lock is needed.
-        write(watch, { format: 1, epoch, id: null, description });
+        disown(watch, { format: 1, epoch, id: null, description });
       }
     };
     return { epoch, predecessor, release };
@@ -80,8 +95,11 @@ export function ownership(root: string) {
     isCurrent: (watch: string, epoch: number): boolean => (read(watch)?.epoch ?? epochs.get(watch)) === epoch,
 
     tellOwner(watch: string): void {
-      const id = read(watch)?.id;
-      if (id) ring(root, id, watch);
+      // An owner that is not told still finds out at its next commit.
+      ifPossible(() => {
+        const id = read(watch)?.id;
+        if (id) ring(root, id, watch);
+      });
     },
   };
 }

@@ -16,7 +16,7 @@ import { join } from "node:path";
 import { own, SECOND } from "@watch/core/internal";
 import * as z from "zod/mini";
 import type { Claimant, SignOfLife } from "../store/store.ts";
-import { ifThere, makeFolder, readJson, replaceFiles } from "./files.ts";
+import { ifPossible, ifThere, makeFolder, readJson, replaceFiles } from "./files.ts";
 import { isLocked, lock } from "./kernel-lock.ts";
 
 /**
@@ -51,7 +51,12 @@ export function appear(root: string): Presence {
   makeFolder(join(root, ".processes"));
   // Locked before it takes its name, so that nobody sees it unlocked and sweeps it away.
   const unlock = lock(fileOf(root, id, "new"));
-  renameSync(fileOf(root, id, "new"), path);
+  try {
+    renameSync(fileOf(root, id, "new"), path);
+  } catch (thrown) {
+    unlock?.();
+    throw thrown;
+  }
 
   const claimants = new Map<string, Claimant>();
   const hear = bellReader(path, claimants);
@@ -65,7 +70,7 @@ export function appear(root: string): Presence {
   const leave = () => {
     clearInterval(timer);
     watcher?.close();
-    forget(root, id);
+    ifPossible(() => forget(root, id));
     unlock?.();
   };
   return { id, claimants, leave };

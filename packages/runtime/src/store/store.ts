@@ -1,6 +1,7 @@
 /**
  * Where watches are kept. For each watch a store holds named text documents, such as `ledger.md`,
- * and named append-only logs. It never looks inside either. A method that cannot do its work rejects.
+ * and named append-only logs. It never looks inside either, and gives back any well-formed text
+ * unchanged. A method that cannot do its work rejects.
  *
  * `checkStore` in `@watch/testing` tests an implementation against all that is promised here.
  */
@@ -17,13 +18,13 @@ export interface Store {
    */
   commit(watch: string, writes: readonly Write[], epoch?: number): Promise<Committed>;
 
-  /** Adds lines, which hold no line breaks, to a log. A store may drop the oldest to bound a log's size. */
+  /** Adds lines, which are not empty and hold no CR or LF, to a log. A store may drop the oldest to bound a log's size. */
   append(watch: string, log: string, lines: readonly string[]): Promise<void>;
 
   /** A log's lines, oldest first. */
   read(watch: string, log: string): AsyncIterable<string>;
 
-  /** The names of all watches or, given a watch, of its documents. */
+  /** The sorted names of the watches that have documents or, given a watch, of its documents. */
   list(watch?: string): Promise<string[]>;
 
   /** What the owner last reported through `Claimant.signOfLife`. It writes nothing. */
