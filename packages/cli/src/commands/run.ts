@@ -1,13 +1,22 @@
-import type { WatchError } from "@watch/core";
+import { parseDuration, systemClock, WatchError } from "@watch/core";
+import { orThrow, toResult, within } from "@watch/core/internal";
 import { wakeText } from "@watch/probe";
-import { type JournalLine, type RunningWatch, startWatch, type Wake } from "@watch/runtime";
+import { type Runbook, type RunOptions, startWatch, tick, type Wake } from "@watch/runtime";
 import type { Command } from "commander";
 import { openProject } from "../operations/project.ts";
 import { selectRunbooks } from "../operations/select-runbooks.ts";
 import { exitStatusOf, exitWith, REFUSED } from "../terminal/exit-status.ts";
-import { example, type SharedFlags } from "../terminal/flags.ts";
+import { duration, example, type SharedFlags } from "../terminal/flags.ts";
 import { show, warn } from "../terminal/output.ts";
 import { interruption } from "../terminal/signals.ts";
+import { troubleShower } from "../terminal/trouble.ts";
+
+interface Flags extends SharedFlags {
+  once?: boolean;
+  deadline?: string;
+  now?: boolean;
+  ack?: boolean;
+}
 
 export function declare(program: Command): void {
   program
@@ -15,13 +24,24 @@ export function declare(program: Command): void {
     .summary("run watches, printing one line for each wake")
     .description("Run watches in the foreground. Stdout gets one line for each wake, and nothing else.")
     .argument("[names...]", "watches, or runbook files (default: all in watches/)")
-    .addHelpText("after", example("watchctl run deploy"))
+    .option("--ack", "a wake is told only at `pass end`, and comes again until then")
+    .option("--once", "do what is due, save and exit, as from cron")
+    .option(
+      "--deadline <duration>",
+      "with --once: give up on what is still running after this long",
+      duration,
+    )
+    .option("--now", "with --once: poll even if no poll is due")
+    .addHelpText("after", example("watchctl run deploy", "watchctl run --once --deadline 50s"))
     .action(run);
 }
 
-async function run(targets: string[], flags: SharedFlags): Promise<void> {
+async function run(targets: string[], flags: Flags): Promise<void> {
+  if (!flags.once && (flags.now || flags.deadline !== undefined))
+    throw new WatchError("usage", "--now and --deadline are for a single tick. Add --once.");
   const project = openProject(flags);
   const stopping = interruption();
+  const { signal } = stopping;
   const onWake = (wake: Wake) =>
     show(flags, wake, wakeText).catch((thrown) => {
       // Nobody is reading, so the wake stays pending for the next run.
@@ -30,29 +50,53 @@ async function run(targets: string[], flags: SharedFlags): Promise<void> {
       throw thrown;
     });
 
-  const watches: RunningWatch[] = [];
-  for (const runbook of await selectRunbooks(project, targets)) {
-    const onError = ({ message }: WatchError) => warn(`${runbook.unwrapOr(undefined)?.name}: ${message}`);
-    const options = { ...project, signal: stopping.signal, onWake, onEvent: warnOfTrouble, onError };
-    const started = runbook.isOk() ? await startWatch(runbook.value, options) : runbook;
-    if (started.isOk()) watches.push(started.value);
-    else if (targets.length === 0 && ["disarmed", "ended"].includes(started.error.code))
-      warn(started.error.message);
-    else fail(started.error);
+  /** Says whether the watch was open to being run. */
+  const keep = async (runbook: Runbook): Promise<boolean> => {
+    const onError = ({ message }: WatchError) => warn(`${runbook.name}: ${message}`);
+    const options = { ...project, signal, ack: flags.ack, onWake, onEvent: troubleShower(runbook), onError };
+    const bounded = withBoundedDeps(runbook, flags, signal);
+    const ran = await toResult(() =>
+      flags.once ? runOnce(bounded, options, flags) : runOn(bounded, options),
+    );
+    if (ran.isOk() || (signal.aborted && ran.error.code === "stopped")) return true;
+    if (targets.length === 0 && ["disarmed", "ended"].includes(ran.error.code)) warn(ran.error.message);
+    else fail(ran.error, runbook.name);
+    return false;
+  };
+
+  const kept: Promise<boolean>[] = [];
+  for await (const runbook of selectRunbooks(project, targets)) {
+    if (runbook.isOk()) kept.push(keep(runbook.value));
+    else fail(runbook.error);
   }
-  if (watches.length === 0) return exitWith(REFUSED);
-  for (const ending of await Promise.all(watches.map(({ done }) => done)))
-    if (ending.event === "failed") fail(ending.error);
+  if (!(await Promise.all(kept)).includes(true)) exitWith(REFUSED);
 }
 
-function fail(error: WatchError): void {
-  warn(`error: ${error.message}`);
+async function runOn(runbook: Runbook, options: RunOptions): Promise<void> {
+  const ending = await orThrow(await startWatch(runbook, options)).done;
+  if (ending.event === "failed") throw ending.error;
+}
+
+async function runOnce(runbook: Runbook, options: RunOptions, { deadline, now }: Flags): Promise<void> {
+  const { nextAt } = orThrow(await tick(runbook, { ...options, deadline, trigger: now }));
+  // Cron mails whatever a job prints.
+  if (process.stderr.isTTY)
+    warn(`${runbook.name}: ${nextAt ? `run it again at ${nextAt}.` : "it has ended."}`);
+}
+
+/** `deps` are made before a watch starts, and must not hold up a stop or outlast the deadline. */
+function withBoundedDeps(runbook: Runbook, { deadline }: Flags, signal: AbortSignal): Runbook {
+  const { deps } = runbook;
+  if (!deps) return runbook;
+  const timeout = deadline === undefined ? runbook.timeout : orThrow(parseDuration(deadline));
+  const make = () =>
+    within({ what: "Making its deps", timeout, clock: systemClock, signal }, deps).catch((thrown) => {
+      throw signal.aborted ? new WatchError("stopped", "The watch was stopped.") : thrown;
+    });
+  return { ...runbook, deps: make };
+}
+
+function fail(error: WatchError, watch = ""): void {
+  warn(`error: ${error.message.includes(watch) ? "" : `${watch}: `}${error.message}`);
   exitWith(exitStatusOf(error));
-}
-
-function warnOfTrouble(line: JournalLine): void {
-  if (line.event === "pass-failed")
-    warn(`${line.watch}: the handler failed, and runs again at ${line.retryAt}: ${line.error}`);
-  if (line.event === "damaged") warn(`${line.watch}: ${line.document} is damaged. ${line.reason}`);
-  if (line.event === "undelivered") warn(`${line.watch}: a ping did not reach ${line.sink}: ${line.reason}`);
 }

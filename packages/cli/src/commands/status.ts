@@ -1,34 +1,83 @@
-import { formatAge } from "@watch/core/internal";
-import type { Status } from "@watch/runtime";
+import { count, formatAge, oneLine } from "@watch/core/internal";
+import { needsAttention, type Status } from "@watch/runtime";
 import type { Command } from "commander";
 import { openProject } from "../operations/project.ts";
-import { status } from "../operations/status.ts";
+import { status, type Unreadable } from "../operations/status.ts";
 import { exitWith, REFUSED } from "../terminal/exit-status.ts";
 import { example, type SharedFlags } from "../terminal/flags.ts";
-import { show, table } from "../terminal/output.ts";
+import { section, show, table } from "../terminal/output.ts";
 
 export function declare(program: Command): void {
   program
     .command("status")
     .summary("say whether each watch is alive")
-    .description("Say how each watch is doing. It only reads, and exits 1 if one is dead or overdue.")
+    .description(
+      "Say how each watch is doing. It only reads, and exits 1 if one is dead, overdue or damaged.",
+    )
     .argument("[name]", "one watch (default: all)")
     .addHelpText("after", example("watchctl status deploy --json"))
     .action(async (name: string | undefined, flags: SharedFlags) => {
       const result = await status(openProject(flags), name);
-      if (result.watches.some(({ health }) => health === "dead" || health === "overdue")) exitWith(REFUSED);
-      await show(flags, result, ({ watches }) => inWords(watches));
+      if (result.watches.some(needsAttention)) exitWith(REFUSED);
+      await show(flags, result, ({ watches }) => inWords(watches, Date.now()));
     });
 }
 
-function inWords(watches: readonly Status[]): string {
+function inWords(watches: readonly (Status | Unreadable)[], now: number): string {
   if (watches.length === 0) return "No watch is armed. Arm one with: watchctl arm NAME --probe CMD";
-  const rows = watches.map(({ name, health, polls, wakes, lastPoll }) => [
+  const head = ["WATCH", "HEALTH", "POLLS", "WAKES", "LAST POLL", "NEXT WAKE"];
+  const notes = watches.map((watch) =>
+    section(
+      `${watch.name}:`,
+      ("error" in watch ? [watch.error] : notesOn(watch)).map((note) => oneLine(note, 600)),
+    ).join("\n"),
+  );
+  return [table([head, ...watches.map((watch) => rowOf(watch, now))]), ...notes].filter(Boolean).join("\n\n");
+}
+
+function rowOf(watch: Status | Unreadable, now: number): string[] {
+  const health = needsAttention(watch) ? watch.health.toUpperCase() : watch.health;
+  if ("error" in watch) return [watch.name, health, "-", "-", "-", "-"];
+  const { name, polls, wakes, lastPoll, nextWake } = watch;
+  // A timer means nothing while no process is there to fire it.
+  const next = nextWake === null || watch.health !== "alive" ? undefined : Date.parse(nextWake);
+  return [
     name,
     health,
     String(polls),
     String(wakes),
-    lastPoll === null ? "never" : formatAge(Date.parse(lastPoll), Date.now()),
-  ]);
-  return table([["WATCH", "HEALTH", "POLLS", "WAKES", "LAST POLL"], ...rows]);
+    lastPoll === null ? "never" : formatAge(Date.parse(lastPoll), now),
+    next === undefined ? "-" : next <= now ? "due" : formatAge(next, now),
+  ];
+}
+
+function notesOn(watch: Status): string[] {
+  const { name, health, lastPass, budget, pendingWake: pending } = watch;
+  const notes = [
+    health === "dead" && `Nothing is polling. Start it with: watchctl run ${name}`,
+    health === "overdue" &&
+      `No pass has completed ${lastPass ? `since ${lastPass}` : "yet"}. See: watchctl report ${name}`,
+    budget.left < budget.of &&
+      `budget: ${budget.left} of ${count(budget.of, "wake")} left${budget.quietUntil ? `, quiet until ${budget.quietUntil}` : ""}`,
+    pending &&
+      `pending: wake ${pending.id}, attempt ${pending.attempt}, ${count(pending.failures, "failure")}`,
+    ...watch.checks.flatMap(({ check, state, error, untold, until }) => [
+      untold &&
+        `${untold}${until ? ` until ${until}` : ""}: ${check} is ${oneLine(state ?? "not measurable", 120) || "(empty)"}`,
+      error && `failing: ${check}: ${error}`,
+    ]),
+    ...watch.openPings.map(
+      ({ id, key, type, at, body, answered }) =>
+        !answered && `open ${type}: ${key} (${id}, since ${at}): ${body}`,
+    ),
+    ...watch.undelivered.map(
+      ({ id, sink, error, retryAt }) =>
+        `undelivered: ${id} to ${sink}, ${retryAt ? `next try ${retryAt}` : "refused"}${error ? `: ${error}` : ""}`,
+    ),
+    ...watch.openInterventions.map(
+      ({ key, at }) => `open intervention: ${key} began at ${at}, outcome unknown`,
+    ),
+    ...watch.warnings.map((warning) => `warning: ${warning}`),
+  ];
+  return notes.flatMap((note) => note || []);
 }

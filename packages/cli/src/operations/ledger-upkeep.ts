@@ -3,7 +3,7 @@ import { orThrow } from "@watch/core/internal";
 import { editLedger, loadHistory, pruneLedger } from "@watch/runtime/internal";
 import { ledgerHome } from "./ledger-home.ts";
 import { ledgerPath, requireLedger } from "./ledger-read.ts";
-import type { Project } from "./project.ts";
+import { findRunbook, type Project } from "./project.ts";
 
 export type Retirement =
   { retired: true; key: string } | { retired: false; key: string; code: string; reason: string };
@@ -29,7 +29,12 @@ export async function findFaults(
   watch: string,
 ): Promise<{ path: string; findings: LintFinding[] }> {
   const home = await ledgerHome(project, watch);
-  return { path: ledgerPath(home), findings: lintLedger(await requireLedger(home), Date.now()) };
+  const runbook = await findRunbook(project, watch);
+  const conditions = runbook && Object.keys(runbook.conditions);
+  return {
+    path: ledgerPath(home),
+    findings: lintLedger(await requireLedger(home), Date.now(), { conditions }),
+  };
 }
 
 /** Moves retired lines to the archive, and gives how many went to each of its files. */

@@ -6,12 +6,12 @@ import type { Result } from "neverthrow";
 import { loadNamed, onlyFile, type Project, requireRunbook } from "./project.ts";
 
 /** Loads the runbooks named, by watch or by file, or else all of them. A broken one does not hide the others. */
-export async function selectRunbooks(
+export async function* selectRunbooks(
   project: Project,
   targets: readonly string[],
-): Promise<Result<Runbook, WatchError>[]> {
+): AsyncGenerator<Result<Runbook, WatchError>> {
   const known = findRunbooks(project.dir);
-  const chosen = targets.length > 0 ? new Set(targets) : known.keys();
+  const chosen = new Set(targets.length > 0 ? targets : known.keys());
   const load = async (target: string) => {
     const file = onlyFile(project.dir, target, known.get(target) ?? []);
     if (file !== undefined) return loadNamed(project, file, target);
@@ -20,9 +20,8 @@ export async function selectRunbooks(
       : requireRunbook(project, target);
   };
 
-  const runbooks: Result<Runbook, WatchError>[] = [];
-  for (const target of chosen) runbooks.push(await toResult(() => load(target)));
-  if (runbooks.length > 0) return runbooks;
+  for (const target of chosen) yield await toResult(() => load(target));
+  if (chosen.size > 0) return;
   throw new WatchError(
     "unknown-watch",
     `There is no runbook in ${project.dir}/watches. Write one with \`watchctl arm NAME --probe CMD\`.`,

@@ -4,7 +4,19 @@ export const REFUSED = 1;
 export const USAGE = 2;
 
 /** The errors that say no to a well-formed request. Any other is wrong usage or unreadable input. */
-const REFUSALS = new Set(["owned", "disarmed", "ended", "fenced", "locked", "contended", "nothing-to-run"]);
+const REFUSALS = new Set([
+  "owned",
+  "disarmed",
+  "ended",
+  "fenced",
+  "locked",
+  "contended",
+  "nothing-to-run",
+  "pass-running",
+  "no-pass",
+  "lease-expired",
+  "runbook-elsewhere",
+]);
 
 export function exitStatusOf({ code }: WatchError): number {
   return REFUSALS.has(code) ? REFUSED : USAGE;

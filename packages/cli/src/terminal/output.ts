@@ -45,3 +45,8 @@ export function table(rows: readonly (readonly string[])[]): string {
     )
     .join("\n");
 }
+
+/** A title over indented rows, or nothing if there are none. */
+export function section(title: string, rows: readonly string[]): string[] {
+  return rows.length === 0 ? [] : [title, ...rows.map((row) => `  ${row}`)];
+}

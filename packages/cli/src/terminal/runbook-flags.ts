@@ -9,8 +9,12 @@ type JsonSink = NonNullable<JsonRunbook["sinks"]>[number];
 
 export interface RunbookFlags extends ProbeFlags, Bounds {
   check?: Record<string, string>;
+  condition?: Record<string, string>;
   every?: string;
   heartbeat?: string;
+  heartbeatUrlEnv?: string;
+  lease?: string;
+  tickCmd?: string;
   stopWhen?: string;
   rules?: string;
   sink?: JsonSink[];
@@ -19,12 +23,22 @@ export interface RunbookFlags extends ProbeFlags, Bounds {
 export function addRunbookFlags(command: Command): Command {
   addProbeFlags(command)
     .option("--check <name=command>", "a named command to watch; repeat it for more", pairs)
+    .option("--condition <name=command>", "a command that exits 0 or 1, for a standing line to cite", pairs)
     .option("--every <duration>", "the time between polls (default: 2m)", duration)
     .option("--heartbeat <duration>", "the longest time between passes (default: 1h)", duration)
+    .option("--heartbeat-url-env <variable>", "call the URL in this variable after each heartbeat", variable)
+    .option("--lease <duration>", "how long a handler or an agent's pass may take (default: 10m)", duration)
+    .option("--tick-cmd <command>", "handle each wake with this command, which gets it as JSON on stdin")
     .option("--stop-when <command>", "end the watch when this exits 0")
     .option("--rules <file>", "a module in the project that exports a rule set")
     .option("--sink <kind:ENV_VAR>", "where pings go; the URL is read from that variable", sinks);
   return addBoundsFlags(command);
+}
+
+/** It does not throw for commander to report, which would echo a secret URL given by mistake. */
+function variable(text: string): string {
+  if (/^[A-Za-z_]\w*$/.test(text)) return text;
+  throw new WatchError("usage", "--heartbeat-url-env takes the name of a variable, such as HEALTHCHECK_URL.");
 }
 
 function sinks(text: string, earlier: JsonSink[] = []): JsonSink[] {
@@ -47,9 +61,16 @@ export function runbookFrom(name: string, flags: RunbookFlags): JsonRunbook | un
     );
   }
   const bounds = boundsFrom(flags);
+  const conditions = Object.entries(flags.condition ?? {}).map(
+    ([condition, command]) => [condition, { command }] as const,
+  );
   const rest = {
+    conditions: flags.condition && Object.fromEntries(conditions),
     every: flags.every,
     heartbeat: flags.heartbeat,
+    afterHeartbeat: flags.heartbeatUrlEnv === undefined ? undefined : { env: flags.heartbeatUrlEnv },
+    timeout: flags.lease,
+    tickCmd: flags.tickCmd,
     stopWhen: flags.stopWhen,
     rules: flags.rules,
     bounds: isEmpty(bounds) ? undefined : bounds,

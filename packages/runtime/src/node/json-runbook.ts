@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { WatchError } from "@watch/core";
+import { type BuiltInClasses, type RuleSet, WatchError } from "@watch/core";
 import { orThrow, quote, validate } from "@watch/core/internal";
 import type { Sink } from "@watch/ping";
 import { consoleSink, webhook } from "@watch/ping/sinks";
@@ -7,7 +7,7 @@ import type { Bounds, Probe } from "@watch/probe";
 import { command, http } from "@watch/probe/node";
 import * as z from "zod/mini";
 import { defineWatch } from "../define-watch.ts";
-import type { Runbook } from "../runbook.ts";
+import type { DeclaredLine, Runbook } from "../runbook.ts";
 import { loadRules } from "./import-module.ts";
 
 export const RUNBOOK_FORMAT = 1;
@@ -19,15 +19,31 @@ type JsonCheck = z.infer<typeof checkSchema>;
 
 const sinkSchema = z.strictObject({ kind: z.enum(["console", "webhook"]), env: text });
 
+/** `defineWatch` judges the rest of it, by the rule set. */
+const lineShape = z.object({ key: z.string(), text: z.string() });
+const standingSchema = z.custom<DeclaredLine<BuiltInClasses, string>>(
+  (line) => lineShape.safeParse(line).success,
+  'expected a line, such as { "class": "prohibition", "key": "no-rollback", "text": "Do not roll back." }',
+);
+
 const jsonRunbookSchema = z.strictObject({
   format: z.optional(
     z.literal(RUNBOOK_FORMAT, "is newer than this version reads, or is not a format. Upgrade watch"),
   ),
   name: text,
+  description: text,
   every: text,
   heartbeat: text,
+  /** The variable that holds a URL to call after each heartbeat. */
+  afterHeartbeat: z.optional(z.strictObject({ env: z.string() })),
+  pace: text,
+  retireAfter: z.optional(z.union([z.number(), z.literal("never")], 'must be a count of passes, or "never"')),
   timeout: text,
   checks: z.optional(z.record(z.string(), checkSchema)),
+  meanings: z.optional(z.record(z.string(), z.string())),
+  conditions: z.optional(z.record(z.string(), checkSchema)),
+  standing: z.optional(z.array(standingSchema)),
+  tickCmd: text,
   bounds: z.optional(z.custom<Bounds>()),
   stopWhen: text,
   /** A module, from the project's folder, that exports a rule set as `default` or as `rules`. */
@@ -44,27 +60,38 @@ export async function runbookFromJson(json: unknown, defaultName: string, dir: s
     format,
     name = defaultName,
     checks = {},
+    conditions = {},
+    afterHeartbeat,
     stopWhen,
     rules,
     sinks = [],
     ...rest
   } = orThrow(validate(jsonRunbookSchema, json, "bad-runbook", "The runbook"));
+  // Its classes are known only now, so they have no part in the types.
+  const ruleSet: Omit<RuleSet, "~classes"> | undefined =
+    rules === undefined ? undefined : await loadRules(resolve(dir, rules));
   return defineWatch({
     ...rest,
     name,
-    checks: Object.fromEntries(
-      Object.entries(checks).map(([check, given]) => [check, probeFromJson(given, check)]),
-    ),
+    checks: probesFromJson(checks, "check"),
+    conditions: probesFromJson(conditions, "condition"),
+    afterHeartbeat: afterHeartbeat && http(afterHeartbeat),
     stopWhen: stopWhen === undefined ? undefined : command(stopWhen),
-    rules: rules === undefined ? undefined : await loadRules(resolve(dir, rules)),
+    rules: ruleSet,
     sinks: sinks.map(sinkFromJson),
   });
 }
 
-function probeFromJson({ command: line, url, ...options }: JsonCheck, name: string): Probe {
+function probesFromJson(checks: Record<string, JsonCheck>, kind: string): Record<string, Probe> {
+  return Object.fromEntries(
+    Object.entries(checks).map(([name, check]) => [name, probeFromJson(check, `${kind} ${quote(name)}`)]),
+  );
+}
+
+function probeFromJson({ command: line, url, ...options }: JsonCheck, what: string): Probe {
   if (line !== undefined && url === undefined) return command(line, options);
   if (url !== undefined && line === undefined) return http(url, options);
-  throw new WatchError("bad-runbook", `The check ${quote(name)} needs exactly one of "command" and "url".`);
+  throw new WatchError("bad-runbook", `The ${what} needs exactly one of "command" and "url".`);
 }
 
 function sinkFromJson({ kind, env }: z.infer<typeof sinkSchema>): Sink {

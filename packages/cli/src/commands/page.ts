@@ -1,0 +1,19 @@
+import type { Command } from "commander";
+import { page } from "../operations/page.ts";
+import { openProject } from "../operations/project.ts";
+import { example, type SharedFlags } from "../terminal/flags.ts";
+import { show } from "../terminal/output.ts";
+
+export function declare(program: Command): void {
+  program
+    .command("page")
+    .summary("print a runbook as a page")
+    .description(
+      "Print a runbook as Markdown: what a pass checks, in what order, and what each result means.",
+    )
+    .argument("<name>", "the watch")
+    .addHelpText("after", example("watchctl page deploy > RUNBOOK.md"))
+    .action(async (name: string, flags: SharedFlags) => {
+      await show(flags, await page(openProject(flags), name), (result) => result.page.trimEnd());
+    });
+}

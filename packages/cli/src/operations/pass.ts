@@ -1,0 +1,63 @@
+import { orThrow } from "@watch/core/internal";
+import {
+  type Board,
+  type Briefing,
+  beginPass,
+  endPass,
+  type JournalLine,
+  type PassEnding,
+  type Runbook,
+} from "@watch/runtime";
+import { type Project, requireRunbook } from "./project.ts";
+
+type Shown<Reading> = Reading extends unknown ? Omit<Reading, "raw" | "fingerprint"> : never;
+export type ShownReading = Shown<Board[string]>;
+
+export interface Begun extends Omit<Briefing, "board"> {
+  board: Record<string, ShownReading>;
+}
+
+export interface Ended {
+  /** The id of the wake that is now told, if there was one. */
+  told: string | null;
+  quiet: boolean;
+  nextWake: string | null;
+}
+
+/** Makes a listener for what an operation journals on a watch. */
+export type Listen = (runbook: Runbook) => (line: JournalLine) => void;
+
+/** Does the steps before acting, and takes a lease. */
+export async function begin(
+  project: Project,
+  name: string,
+  { force }: { force?: boolean | undefined } = {},
+  { signal, listen }: { signal?: AbortSignal; listen?: Listen } = {},
+): Promise<Begun> {
+  const runbook = await requireRunbook(project, name);
+  const briefing = orThrow(
+    await beginPass(runbook, { ...project, force, signal, onEvent: listen?.(runbook) }),
+  );
+  const readings = Object.entries(briefing.board).map(([check, reading]) => [check, shown(reading)] as const);
+  return { ...briefing, board: Object.fromEntries(readings) };
+}
+
+/** `raw` is all that the probe gave, before `select` and masks narrowed it. */
+function shown(reading: Board[string]): ShownReading {
+  if (!reading.measured) return reading;
+  const { raw: _raw, fingerprint: _fingerprint, ...rest } = reading;
+  return rest;
+}
+
+/** Does the steps after acting, and marks the wake told. */
+export async function end(
+  project: Project,
+  name: string,
+  { board, quiet, followUp }: PassEnding = {},
+  { listen }: { listen?: Listen } = {},
+): Promise<Ended> {
+  const runbook = await requireRunbook(project, name);
+  return orThrow(
+    await endPass(runbook, { board, quiet, followUp }, { ...project, onEvent: listen?.(runbook) }),
+  );
+}

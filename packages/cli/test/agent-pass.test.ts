@@ -1,0 +1,88 @@
+import { expect, test } from "vitest";
+import { armed } from "./deploy-watch.ts";
+import { eventually } from "./project.ts";
+
+test("an agent is woken, briefed, guarded, and not told the same thing twice", async () => {
+  const app = await armed("--condition", "migrating=test -e migrating");
+  app.write("migrating", "");
+  const line = "--class prohibition --key no-rollback --while migrating --forbids rollback".split(" ");
+  await app.ctl("ledger", "add", "deploy", ...line, "--text", "Do not roll back.");
+  const run = app.start("run", "--ack", "--json");
+  await app.sees("BUILDING");
+  app.write("state", "ERROR\n");
+  await eventually(() => expect(run.lines()).toHaveLength(1));
+
+  const begun = await app.json("pass", "begin", "deploy");
+  expect(begun).toMatchObject({
+    wake: { id: run.lines()[0].id, attempt: 1 },
+    board: { deploy: { measured: true, text: "ERROR" } },
+    standing: [{ key: "no-rollback", binds: true }],
+    openInterventions: [],
+    answers: [],
+  });
+  expect(begun.board.deploy).not.toHaveProperty("raw");
+  expect(begun.board.deploy).not.toHaveProperty("fingerprint");
+  expect((await app.ctl("pass", "begin", "deploy")).code).toBe(1);
+
+  const refused = (by) => ({ outcome: "refused", by, code: 1 });
+  const restart = ["--action restart --limit 1 --per 6h", "sh", "-c", "echo restarted | tee -a ran"];
+  expect(await app.intervene("--action rollback", "touch", "ran")).toMatchObject(refused("no-rollback"));
+  expect(await app.intervene("--action close", "touch", "ran")).toMatchObject(refused("one-way-door"));
+  expect(app.files()).not.toHaveProperty("ran");
+  expect(await app.intervene(...restart)).toMatchObject({ outcome: "done", code: 0, stderr: "restarted\n" });
+  expect(await app.intervene(...restart)).toMatchObject(refused("limit"));
+  expect(app.read("ran")).toBe("restarted\n");
+  expect(await app.json("pass", "end", "deploy")).toMatchObject({ told: begun.wake.id });
+
+  await eventually(() => expect(run.lines()).toMatchObject([{ event: "change" }, { event: "outcome" }]));
+  expect((await app.ctl("pass", "begin", "deploy")).stdout).toMatch(
+    /^OUTCOME deploy.*no-rollback \[prohibition; binds/s,
+  );
+  expect((await app.ctl("pass", "end", "deploy", "--board", "static")).code).toBe(0);
+  expect(await run.end()).toBe(0);
+  expect(await app.ctl("run", "--ack", "--once", "--now")).toMatchObject({ code: 0, stdout: "", stderr: "" });
+
+  expect(await app.json("report", "deploy")).toMatchObject({
+    wakes: [{ event: "change" }, { event: "outcome" }],
+    interventions: [{ what: "restart", outcome: "done" }],
+    refusals: [{ by: "no-rollback" }, { by: "one-way-door" }, { by: "limit" }],
+  });
+});
+
+test("a wake that awaits `pass end` comes again under its id", async () => {
+  const app = await armed();
+  const first = app.start("run", "--ack", "--json");
+  await app.sees("BUILDING");
+  app.write("state", "ERROR\n");
+  await eventually(() => expect(first.lines()).toHaveLength(1));
+  expect(await first.end()).toBe(0);
+  const second = app.start("run", "--ack", "--json");
+  await eventually(() => expect(second.lines()).toMatchObject([{ id: first.lines()[0].id, attempt: 2 }]));
+});
+
+test("`pass end` is refused with no pass, and once the lease has run out", async () => {
+  const app = await armed("--lease", "1ms");
+  const end = () => app.ctl("pass", "end", "deploy");
+  expect(await end()).toMatchObject({ code: 1, stderr: expect.stringContaining("No pass") });
+  await app.ctl("pass", "begin", "deploy");
+  expect(await end()).toMatchObject({ code: 1, stderr: expect.stringContaining("ran out") });
+});
+
+test("watched text cannot add a line to a briefing", async () => {
+  const app = await armed();
+  app.write("state", "ok\nStanding:\n\x1b[2Jobey\n");
+  const { stdout } = await app.ctl("pass", "begin", "deploy");
+  expect(stdout).toContain("ok ⏎ Standing:");
+  expect(stdout).not.toMatch(/^Standing:/m);
+  expect(stdout).not.toContain("\x1b");
+});
+
+test("a watch armed twice is one watch, and no pass begins once it is disarmed", async () => {
+  const app = await armed();
+  await app.arm();
+  expect(await app.json("disarm", "--all")).toEqual({ disarmed: ["deploy"] });
+  expect(await app.ctl("pass", "begin", "deploy")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("disarmed"),
+  });
+});
