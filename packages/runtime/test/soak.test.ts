@@ -3,9 +3,16 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { fileStore } from "../src/node/file-store.ts";
 import { started } from "./rig.ts";
+
+// No power is lost here, so flushing would only take time.
+vi.mock("node:fs", async (original) => {
+  const real = await original();
+  const writeFileSync = (file, data, options) => real.writeFileSync(file, data, { ...options, flush: false });
+  return { ...real, writeFileSync, fsyncSync() {} };
+});
 
 /** WATCH_SOAK=full polls every two minutes, and not every two hours. */
 const MINUTES = process.env.WATCH_SOAK === "full" ? 2 : 120;
@@ -24,7 +31,13 @@ test("thirty days of flapping leave the files bounded and memory flat", { timeou
   onTestFinished(() => fs.rmSync(dir, { recursive: true, force: true }));
   const act = (pass) => {
     const { svc } = pass.board;
-    pass.record({ class: "trap", key: "latest", by: "act", text: `It lied about ${svc.value}.` });
+    pass.record({
+      class: "trap",
+      key: "latest",
+      source: "act",
+      by: "act",
+      text: `It lied about ${svc.value}.`,
+    });
     if (svc.value === "UP") pass.resolve("down");
     else pass.ping({ key: "down", report: "It is down.", evidence: [svc] });
   };
