@@ -9,12 +9,8 @@ import type { Wake } from "./journal.ts";
 import { beginPass as begin, newLease } from "./pass/begin.ts";
 import { completePass, emptyYield, writeLedger } from "./pass/complete.ts";
 import { intervene as carryOut, conditionOf } from "./pass/intervene.ts";
-import {
-  type Intervention,
-  type InterventionResult,
-  type OpenIntervention,
-  openInterventions,
-} from "./pass/intervention.ts";
+import type { Intervention, InterventionResult } from "./pass/intervention.ts";
+import { type OpenIntervention, openInterventions } from "./pass/intervention-records.ts";
 import type { PassLine } from "./pass/pass.ts";
 import { passLine } from "./pass/pass-lines.ts";
 import type { JudgedDispatch } from "./pass/remeasure.ts";

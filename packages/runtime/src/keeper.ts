@@ -1,10 +1,11 @@
 import { systemClock, WatchError } from "@watch/core";
-import { toWatchError } from "@watch/core/internal";
+import { toWatchError, within } from "@watch/core/internal";
 import { adopt, endedError, goneWake } from "./arming.ts";
 import type { Bookkeeping } from "./bookkeeping.ts";
 import { Books } from "./books.ts";
 import { deliveryDueAt } from "./delivery.ts";
 import { type Lane, Lanes } from "./lanes.ts";
+import { shieldListeners } from "./listeners.ts";
 import { clockWentBack } from "./rewind.ts";
 import { createRun, environmentOf, type Run, type RunOptions } from "./run.ts";
 import type { Runbook } from "./runbook.ts";
@@ -21,7 +22,7 @@ export interface Mode {
   /** Nothing is running, and nothing is due yet. */
   idle?(): void;
   /** Trouble that trying again may cure. */
-  failed(error: WatchError): void;
+  failed(error: WatchError, run: Run): void;
 }
 
 /** Owns one watch, and does whatever falls due until it is stopped. */
@@ -38,7 +39,8 @@ export class Keeper implements Claimant {
     });
   }
 
-  async start(runbook: Runbook, given: RunOptions, mode: Mode): Promise<Run> {
+  async start(runbook: Runbook, asked: RunOptions, mode: Mode): Promise<Run> {
+    const given = shieldListeners(asked);
     const { store, clock = systemClock, onEvent } = given;
     for (const sink of runbook.sinks) sink.check?.(environmentOf(given));
     const options =
@@ -67,7 +69,7 @@ export class Keeper implements Claimant {
       await books.update((book, now) => ({ book: takeOver(adopt(book, runbook, now), claim) }));
 
       const failed = (error: WatchError) =>
-        FATAL.includes(error.code) ? void this.stop({ event: "failed", error }) : mode.failed(error);
+        FATAL.includes(error.code) ? void this.stop({ event: "failed", error }) : mode.failed(error, run);
       const idle = () => {
         // A watch that has ended stays until its last pings are out.
         if (books.book.end && !isSending(run)) void this.stop({ event: books.book.end.event });
@@ -107,7 +109,7 @@ export class Keeper implements Claimant {
   ): Promise<Ending> {
     if (!this.#held || this.#stopping.signal.aborted) return this.done;
     const { claim, run, lanes, unlisten } = this.#held;
-    const { books, options, signal } = run;
+    const { books, options, clock, runbook } = run;
     const closed = lanes.close();
     this.#stopping.abort(why);
     unlisten();
@@ -115,8 +117,12 @@ export class Keeper implements Claimant {
 
     let outcome = ending;
     try {
-      if (books.book.end?.event === "gone")
-        await options.onWake?.(goneWake(books.watch, books.book.end), { signal });
+      const { end } = books.book;
+      if (end?.event === "gone") {
+        await within({ what: "The handler", timeout: runbook.timeout, clock }, (signal) =>
+          options.onWake?.(goneWake(books.watch, end), { signal }),
+        );
+      }
       if (ending.event !== "failed") await books.save();
     } catch (thrown) {
       outcome = { event: "failed", error: toWatchError(thrown) };

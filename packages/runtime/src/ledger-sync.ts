@@ -6,7 +6,7 @@ import type { Decision } from "./books.ts";
 import type { Entry } from "./journal.ts";
 import { type LedgerHome, ledgerWrites, loadLedger } from "./ledger-store.ts";
 import { declareLines } from "./pass/declared-lines.ts";
-import { interventionLine, reconcileInterventions } from "./pass/intervention.ts";
+import { interventionLine, reconcileInterventions } from "./pass/intervention-records.ts";
 import { pingLine, pingsFromLines } from "./ping-lines.ts";
 import { applyPings } from "./pinging.ts";
 import type { Run } from "./run.ts";

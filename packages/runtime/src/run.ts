@@ -38,7 +38,7 @@ export interface RunOptions<Deps = unknown> extends StoreOptions {
   onWake?(wake: Wake, context: { signal: AbortSignal }): unknown;
   /** For an agent that acts itself: a wake is told only at `endPass`, and `act` does not run. */
   ack?: boolean;
-  /** Hears each line as it is journaled. */
+  /** Hears each line as it is journaled. What it throws goes to `onError`. */
   onEvent?(line: JournalLine): void;
   /** Hears of trouble that the watch will outlast, such as a full disk. */
   onError?(error: WatchError): void;

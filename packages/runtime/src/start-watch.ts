@@ -38,7 +38,10 @@ export function startWatch<Deps>(
       run.poller.triggered = run.books.book.nextPollAt !== null;
       return workOf(run, () => run.books.book.nextPollAt ?? undefined);
     };
-    const run = await keeper.start(runbook, options, { lanes, failed: (error) => options.onError?.(error) });
+    const run = await keeper.start(runbook, options, {
+      lanes,
+      failed: (error, { options }) => options.onError?.(error),
+    });
     return {
       name: runbook.name,
       done: keeper.done,
@@ -46,7 +49,7 @@ export function startWatch<Deps>(
         run.poller.triggered = true;
         keeper.pump();
       },
-      answer: (pingId, reply) => answerPing(runbook, pingId, reply, options),
+      answer: (pingId, reply) => answerPing(runbook, pingId, reply, options).finally(() => keeper.changed()),
       stop: () => keeper.stop(),
     };
   });

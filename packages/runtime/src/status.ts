@@ -5,7 +5,7 @@ import { type GateView, viewGate } from "@watch/probe";
 import type { Result } from "neverthrow";
 import { type Bookkeeping, newBookkeeping } from "./bookkeeping.ts";
 import { type Loaded, loadBookkeeping } from "./load-bookkeeping.ts";
-import { type OpenIntervention, openInterventions } from "./pass/intervention.ts";
+import { type OpenIntervention, openInterventions } from "./pass/intervention-records.ts";
 import { nextTimerAt } from "./pass/timers.ts";
 import type { StoreOptions } from "./run.ts";
 import type { SignOfLife } from "./store/store.ts";

@@ -42,7 +42,7 @@ export function tick<Deps>(
 
     const onEvent = (line: JournalLine) => {
       if (line.wake) wakes.push(line);
-      options.onEvent?.(line);
+      return options.onEvent?.(line);
     };
     const lanes = (run: Run) => {
       const { nextPollAt } = run.books.book;

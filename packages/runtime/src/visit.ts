@@ -4,16 +4,18 @@ import type { Result } from "neverthrow";
 import { adopt, endedError } from "./arming.ts";
 import { Books } from "./books.ts";
 import { syncLedger } from "./ledger-sync.ts";
+import { shieldListeners } from "./listeners.ts";
 import { createRun, type Run, type RunOptions } from "./run.ts";
 import type { Runbook } from "./runbook.ts";
 
 /** Opens a watch for a short edit, whether or not another process is running it. A disarmed one is refused. */
 export function visit<Value>(
   runbook: Runbook,
-  options: RunOptions,
+  given: RunOptions,
   edit: (run: Run) => Promise<Value>,
 ): Promise<Result<Value, WatchError>> {
   return toResult(async () => {
+    const options = shieldListeners(given);
     const { store, clock = systemClock, onEvent, signal = new AbortController().signal } = options;
     const books = await Books.open({ store, watch: runbook.name, clock, onEvent });
     const run = createRun(runbook, options, books, signal);

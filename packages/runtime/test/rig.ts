@@ -73,3 +73,31 @@ export async function rig(definition = {}, { store = memoryStore(), state = "UP"
 }
 
 export const started = async (...given) => (await rig(...given)).start();
+
+/** A started watch that keeps each `pass` given to its `act`. `acts()` gives them as "minute reason+reason". */
+export async function acting({ act, ...definition } = {}, options = {}) {
+  const passes = [];
+  const keep = (pass) => {
+    passes.push(pass);
+    return act?.(pass);
+  };
+  const svc = await rig({ ...definition, act: keep }, options);
+  const told = ({ now, reasons }) =>
+    `${(now - START) / 60_000} ${reasons.map(({ event }) => event).join("+")}`;
+  return Object.assign(svc, {
+    passes,
+    acts: () => passes.map(told),
+    line: async (key) => (await svc.lines()).find((line) => line.key === key),
+    outcomes: () =>
+      svc.events("intervention").flatMap(({ outcome, by }) => (outcome === "began" ? [] : [by ?? outcome])),
+  }).start();
+}
+
+/** Types a bullet under Prohibitions. */
+export const typeProhibition = (svc, bullet) =>
+  svc.edit("ledger.md", (text) => text.replace("### Prohibitions\n", `### Prohibitions\n${bullet}\n`));
+
+export const isDown = (pass) => pass.board.svc.value === "DOWN";
+export const ask = (pass, more) =>
+  pass.ping({ key: "down", ask: "It is down. Take over?", evidence: [pass.board.svc], ...more });
+export const never = () => new Promise(() => {});

@@ -1,20 +1,22 @@
-import { type DraftBasics, linesOf, parseDuration, type WatchError } from "@watch/core";
-import { decideRecord, decideRetire, orThrow, validate } from "@watch/core/internal";
-import type { PingKey, ResolveOptions } from "@watch/ping";
+import { parseDuration, type WatchError } from "@watch/core";
+import { orThrow, SECOND, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 import { typedChanges } from "../board.ts";
 import type { Entry } from "../journal.ts";
 import { sendLine } from "../ledger-store.ts";
-import { decidePing, type PingRequest } from "../pinging.ts";
 import type { Run } from "../run.ts";
 import type { Attempt } from "./attempt.ts";
 import type { Begun } from "./begin.ts";
-import { emptyYield, type Yield } from "./complete.ts";
+import type { Yield } from "./complete.ts";
 import { conditionOf, intervene } from "./intervene.ts";
-import { openInterventions } from "./intervention.ts";
+import { openInterventions } from "./intervention-records.ts";
 import { readMemo, writeMemo } from "./memo.ts";
-import type { Pass, PassLine, Pinged } from "./pass.ts";
-import { ofClass, passLine } from "./pass-lines.ts";
+import type { Pass } from "./pass.ts";
+import { scratchLedger } from "./scratch-ledger.ts";
+import { scratchPings } from "./scratch-pings.ts";
+
+/** Any sooner, and an `act` that always follows up would never let the process rest. */
+const SOONEST_FOLLOW_UP = SECOND;
 
 /** Runs `act`, and gives what it asked for. Its `pass` answers from scratch copies, so a late call changes nothing. */
 export async function act(
@@ -25,33 +27,13 @@ export async function act(
 ): Promise<Yield> {
   const { runbook, books, clock, home, options } = run;
   const { book } = books;
-  const yielded = emptyYield();
   const refusals: Entry[] = [];
-  const sent: { destination: string; line: DraftBasics }[] = [];
+  const refused = (what: string, { code, message }: WatchError) =>
+    refusals.push({ event: "refused", what, code, reason: message });
+  const ledger = scratchLedger(run, begun, refused);
+  const pings = scratchPings(run, refused);
+  const next: Pick<Yield, "followUps" | "placed" | "quiet"> = { followUps: [] };
   const interventions: Promise<unknown>[] = [];
-  const lines = new Map(linesOf(begun.ledger).map((line) => [line.key, line]));
-  const refused = (what: string) => (error: WatchError) =>
-    refusals.push({ event: "refused", what, code: error.code, reason: error.message });
-
-  let { pings } = book;
-  const request = (asked: PingRequest): Pinged =>
-    decidePing({ pings, gap: book.gap }, asked, clock.now())
-      .map(({ pings: next, reason, id }) => {
-        pings = next;
-        yielded.pings.push({ ...asked, at: clock.now() });
-        return { reason, id };
-      })
-      .orTee(refused("ping"));
-  const resolveWith = (options: ResolveOptions, ...keys: PingKey[]) => {
-    for (const key of keys) request({ type: "resolve", key, options });
-  };
-
-  function passLines(): PassLine[];
-  function passLines<Fields>(name: string): PassLine<Fields>[];
-  function passLines(name?: string): PassLine[] {
-    const all = [...lines.values()].map((line) => passLine(line, begun.remeasured, book));
-    return name === undefined ? all : ofClass(all, name, runbook.rules);
-  }
 
   const pass: Pass = {
     id: wake.id,
@@ -67,47 +49,26 @@ export async function act(
     memo: readMemo(runbook, book.memo),
     deps: options.deps,
     signal,
-
-    lines: passLines,
-    record: (draft) =>
-      decideRecord((key) => lines.get(key), draft, clock.now(), runbook.rules)
-        .map(({ edit, ...placed }) => {
-          lines.set(edit.key, placed.line);
-          yielded.edits.push(edit);
-          return placed;
-        })
-        .orTee(refused(String(draft?.key)))
-        .orTee((refusal) => sent.push(refusal)),
-    retire: (key, { by } = {}) =>
-      decideRetire(lines.get(key), key, by)
-        .andTee(() => lines.delete(key))
-        .map((edit) => void yielded.edits.push(edit))
-        .orTee(refused(key)),
-
-    ping: (draft) => request({ type: "raise", draft }),
-    notify: (draft) => request({ type: "notify", draft }),
-    resolve: (...keys) => resolveWith({}, ...keys),
-    resolveWith,
+    ...ledger.methods,
+    ...pings.methods,
 
     intervene(intervention, work) {
-      const recorded = yielded.edits.flatMap(({ line }) => (line?.kind === "standing" ? [line] : []));
-      const retired = yielded.edits.flatMap(({ key, line }) => (line ? [] : [key]));
+      const recorded = ledger.edits.flatMap(({ line }) => (line?.kind === "standing" ? [line] : []));
+      const retired = ledger.edits.flatMap(({ key, line }) => (line ? [] : [key]));
       const setting = { signal, token: begun.token, condition: conditionOf(wake), recorded, retired };
       const result = intervene(run, setting, intervention, work);
       interventions.push(result.catch(() => undefined));
       return result;
     },
-
-    followUp: (after, note) =>
-      void yielded.followUps.push({
-        at: clock.now() + orThrow(parseDuration(after)),
-        note: note?.slice(0, 500),
-      }),
+    followUp(after, note) {
+      const at = clock.now() + Math.max(SOONEST_FOLLOW_UP, orThrow(parseDuration(after)));
+      next.followUps = [...next.followUps, { at, note: note?.slice(0, 500) }];
+    },
     place(board) {
-      yielded.placed = orThrow(validate(z.enum(["static", "active"]), board, "bad-pace", "place"));
+      next.placed = orThrow(validate(z.enum(["static", "active"]), board, "bad-pace", "place"));
     },
     quiet() {
-      yielded.quiet = true;
+      next.quiet = true;
     },
   };
 
@@ -118,13 +79,9 @@ export async function act(
     await books.note(refusals.splice(0));
   }
   signal.throwIfAborted();
-  const finished = {
-    ...yielded,
-    edits: [...yielded.edits],
-    pings: [...yielded.pings],
-    followUps: [...yielded.followUps],
-  };
-  for (const { destination, line } of sent)
+  const memo = writeMemo(runbook, pass.memo);
+  const yielded = { ...next, edits: [...ledger.edits], pings: [...pings.requests], memo };
+  for (const { destination, line } of [...ledger.sent])
     await sendLine(home, destination, { fields: {}, ...line }, clock.now());
-  return { ...finished, memo: writeMemo(runbook, pass.memo) };
+  return yielded;
 }

@@ -43,7 +43,8 @@ export function completePass(
   const quietStreak = quiet ? before.quietStreak + 1 : 0;
   const handled = wake !== null || yielded.placed !== undefined || yielded.followUps.length > 0;
   const ownRecord = yielded.edits.some(({ line }) => line?.kind === "record");
-  const records = ownRecord || quiet ? [] : outcomeRecords(reasons, board, now);
+  // These belong to the earlier pass that intervened, so they are written even if this one is quiet.
+  const records = ownRecord ? [] : outcomeRecords(reasons, board, now);
 
   const retire =
     before.pings.incidents.length === 0 &&

@@ -6,18 +6,15 @@ import type { Wake } from "../journal.ts";
 import { syncLedger } from "../ledger-sync.ts";
 import type { Run } from "../run.ts";
 import {
-  closeIntervention,
-  closeUnknown,
   describeAction,
-  type Guards,
   type Intervention,
   type InterventionResult,
   type NotRun,
-  obstacle,
-  openIntervention,
   type Request,
   requestSchema,
 } from "./intervention.ts";
+import { closeIntervention, closeUnknown, openIntervention } from "./intervention-records.ts";
+import { type Guards, obstacle } from "./obstacle.ts";
 import { judgeDispatches, measureConditions, standingLines } from "./remeasure.ts";
 
 /** The pass that an intervention belongs to. */
@@ -53,7 +50,7 @@ export async function intervene<Value>(
       `The intervention affects ${quote(unknown)}, which is not a check.`,
     );
 
-  const guards = await readGuards(run, setting, request);
+  const guards = setting.signal.aborted ? PASS_OVER : await readGuards(run, setting, request);
   const { stopped } = await books.update((before, now): Decision & { stopped?: NotRun } => {
     const book = closeUnknown(before, (key) => setting.retired?.includes(key) ?? false);
     const over =

@@ -14,7 +14,8 @@ import type { Answer, PingDecision, PingDraft, PingKey, ReportDraft, ResolveOpti
 import type { Result } from "neverthrow";
 import type { Board, Changes, Checks } from "../board.ts";
 import type { Reason } from "../reason.ts";
-import type { Intervention, InterventionResult, OpenIntervention } from "./intervention.ts";
+import type { Intervention, InterventionResult } from "./intervention.ts";
+import type { OpenIntervention } from "./intervention-records.ts";
 import type { CitedDocument, JudgedDispatch } from "./remeasure.ts";
 
 export type Pinged = Result<Pick<PingDecision, "reason" | "id">, WatchError>;
@@ -75,13 +76,13 @@ export interface Pass<
   /** The same, with no notice or with a note in it. */
   resolveWith(options: Pick<ResolveOptions, "silent" | "note">, ...keys: PingKey[]): void;
 
-  /** Runs `work` unless a prohibition, the one-way door or its own limit refuses it, and never twice for one wake. */
+  /** Runs `work` unless a prohibition, the one-way door or its own limit refuses it, and not again when its wake is retried. */
   intervene<Value>(
     intervention: Intervention<keyof Given & string>,
     work: (signal: AbortSignal) => Value | Promise<Value>,
   ): Promise<InterventionResult<Value>>;
 
-  /** Wakes `act` again after this long. It replaces an earlier follow-up with the same note. */
+  /** Wakes `act` again after this long, a second at least. It replaces an earlier follow-up with the same note. */
   followUp(after: Duration, note?: string): void;
   /** An active board wakes `act` at each paced one-shot, until it is placed static. */
   place(board: Pace): void;

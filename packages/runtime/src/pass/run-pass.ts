@@ -1,5 +1,6 @@
 import { WatchError } from "@watch/core";
 import { codeOf, formatTime, hideCredentials, messageOf, SECOND, within } from "@watch/core/internal";
+import { viewGate } from "@watch/probe";
 import type { Bookkeeping } from "../bookkeeping.ts";
 import type { Wake } from "../journal.ts";
 import type { Run } from "../run.ts";
@@ -52,8 +53,15 @@ export async function runPass(run: Run): Promise<{ beat: boolean }> {
   const { quiet } = await books.update((book, now) =>
     stillOurs(book) ? completePass(book, runbook, begun.board, yielded, now) : { book, quiet: false },
   );
+  if (begun.attempt && hasHeldNews(books.book, run.clock.now())) run.poller.triggered = true;
   await writeLedger(run, quiet);
   return { beat: begun.beat };
+}
+
+/** News that a poll found while the handler ran is held. The next poll would release it, but may be a day away. */
+function hasHeldNews({ gate }: Bookkeeping, now: number): boolean {
+  const { budget, checks } = viewGate(gate, now);
+  return budget.left > 0 && checks.some(({ untold }) => untold === "held");
 }
 
 async function expireLease({ books }: Run): Promise<{ beat: boolean }> {

@@ -1,0 +1,124 @@
+import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import ts from "typescript";
+import { beforeAll, expect, test } from "vitest";
+
+const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
+
+const PRELUDE = `
+import * as z from "zod";
+import { defineRules } from "@watch/core";
+import type { Sink } from "@watch/ping";
+import { command, http } from "@watch/probe/node";
+import { defineWatch, givenAtStart, memoryStore, startWatch } from "@watch/runtime";
+declare const url: string, slack: (options: { env: string }) => Sink, rollBack: () => Promise<void>;
+const Deploy = z.object({ state: z.enum(["BUILDING", "ERROR", "READY"]) });
+type State = z.infer<typeof Deploy>["state"];
+type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
+declare function exactly<Expected>(): <Given>(given: Given, ...same: Same<Given, Expected> extends true ? [] : [never]) => void;
+const rules = defineRules({
+  classes: { "legal-hold": { kind: "standing", exempt: true, fields: z.object({ matter: z.string() }) } },
+});
+`;
+const runbook = (act, members = "") => `const watch = defineWatch({
+  name: "deploy",
+  rules,
+  checks: { deploy: http(url, { select: (body) => Deploy.parse(body).state }), queue: async () => 3 },
+  conditions: { migrating: command("test -e var/migrating") },
+  memo: z.object({ seen: z.number().default(0) }),
+  deps: givenAtStart<{ region: string }>(),
+  async act(pass) { ${act} },
+  ${members}
+});`;
+const standing = (members) => runbook("", `standing: [{ key: "k", text: "t", ${members} }]`);
+
+const ACCEPTED = {
+  "a whole runbook with no annotation": `export default defineWatch({
+    name: "deploy",
+    rules,
+    every: "2m",
+    checks: { deploy: http(url, { select: (body) => Deploy.parse(body).state }) },
+    conditions: { migrating: command("test -e var/migrating") },
+    standing: [{ class: "prohibition", key: "no-rollback", text: "Do not roll back while a migration runs.", while: "migrating", forbids: ["rollback"] }],
+    sinks: [slack({ env: "SLACK_URL" })],
+    async act(pass) {
+      const { deploy } = pass.board;
+      if (!deploy.measured) {
+        pass.ping({ key: "blind", report: "Cannot read the deploy.", evidence: [deploy] });
+      } else if (deploy.value === "ERROR") {
+        const { outcome } = await pass.intervene({ action: "rollback", limit: 1, per: "6h" }, rollBack);
+        if (outcome !== "done") pass.ping({ key: "failed", ask: "The deploy is failing. Take over?", evidence: [deploy] });
+      } else {
+        pass.resolve("blind", "failed");
+      }
+    },
+  });`,
+  "a board narrowed on measured": runbook(`const { deploy, queue } = pass.board;
+    if (deploy.measured) exactly<State>()(deploy.value); else exactly<string>()(deploy.error);
+    if (queue.measured) exactly<number>()(queue.value);`),
+  "typed changes": runbook("exactly<State | null | undefined>()(pass.changes.deploy?.to);"),
+  "the fields of a class": runbook(
+    'for (const line of pass.lines("legal-hold")) exactly<string>()(line.fields.matter);',
+  ),
+  "a typed memo and deps": runbook(
+    "exactly<number>()(pass.memo.seen++); exactly<string>()(pass.deps.region);",
+  ),
+  "the value of an intervention":
+    runbook(`const result = await pass.intervene({ action: "a" }, async () => 7);
+    if (result.outcome === "done") exactly<number>()(result.value);`),
+  ...Object.fromEntries(
+    [...readFileSync(path("../../../docs/pass.md"), "utf8").matchAll(/^```ts\n(.*?)^```/gms)].map(
+      ([, source], n) => [`example ${n + 1} of the manual`, source],
+    ),
+  ),
+};
+const REJECTED = {
+  "a misspelt check": [runbook("pass.board.delpoy;"), /Property 'delpoy' does not exist.*deploy/s],
+  "a misspelt change": [runbook("pass.changes.deplo;"), /Did you mean 'deploy'/],
+  "a misspelt check in affects": [
+    runbook('pass.intervene({ action: "a", affects: ["deplo"] }, rollBack);'),
+    /"deplo".*"deploy"/,
+  ],
+  "a value that may be unmeasured": [runbook("pass.board.deploy.value;"), /Property 'value' does not exist/],
+  "a state that cannot occur": [
+    runbook('pass.board.deploy.measured && pass.board.deploy.value === "EROR";'),
+    /no overlap/,
+  ],
+  "a misspelt class in lines": [runbook('pass.lines("legal-hlod");'), /"legal-hlod"' is not assignable/],
+  "a misspelt class of a standing line": [standing('class: "prohibtion"'), /Did you mean '"prohibition"'/],
+  "a misspelt condition": [standing('class: "prohibition", while: "migratng"'), /"migratng".*"migrating"/s],
+  "a misspelt field of the memo": [runbook("pass.memo.sean;"), /Property 'sean' does not exist/],
+  "deps of the wrong type": [
+    `${runbook("")} startWatch(watch, { store: memoryStore(), deps: { region: 1 } });`,
+    /'number' is not assignable to type 'string'/,
+  ],
+};
+
+let errorsIn;
+beforeAll(() => {
+  const { config } = ts.readConfigFile(path("../../../tsconfig.base.json"), ts.sys.readFile);
+  const { options } = ts.parseJsonConfigFileContent(config, ts.sys, path("../../.."));
+  const sources = [...Object.values(ACCEPTED), ...Object.values(REJECTED).map(([source]) => source)];
+  const names = sources.map((_, n) => path(`case-${n}.ts`));
+  const whole = (source) => (source.startsWith("import") ? source : PRELUDE + source);
+  const host = ts.createCompilerHost(options);
+  host.readFile = (name) =>
+    names.includes(name) ? whole(sources[names.indexOf(name)]) : ts.sys.readFile(name);
+  const program = ts.createProgram(names, options, host);
+  errorsIn = (source) =>
+    program
+      .getSemanticDiagnostics(program.getSourceFile(names[sources.indexOf(source)]))
+      .map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, "\n"));
+}, 60_000);
+
+test.each(Object.entries(ACCEPTED))("the compiler accepts %s", (_, source) => {
+  expect(errorsIn(source)).toEqual([]);
+});
+
+test.each(Object.entries(REJECTED))(
+  "%s is one short compile error that names the fault",
+  (_, [source, message]) => {
+    expect(errorsIn(source)).toEqual([expect.stringMatching(message)]);
+    expect(errorsIn(source)[0].length).toBeLessThan(500);
+  },
+);
