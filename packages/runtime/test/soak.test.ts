@@ -14,8 +14,8 @@ vi.mock("node:fs", async (original) => {
   return { ...real, writeFileSync, fsyncSync() {} };
 });
 
-/** WATCH_SOAK=full polls every two minutes, and not every two hours. */
-const MINUTES = process.env.WATCH_SOAK === "full" ? 2 : 120;
+/** WATCH_SOAK=full polls every two minutes, and not every six hours. */
+const MINUTES = process.env.WATCH_SOAK === "full" ? 2 : 360;
 const KIB = 1024;
 
 function heapUsed() {
