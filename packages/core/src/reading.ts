@@ -26,6 +26,10 @@ export interface Measured<Value = unknown> extends Taken {
   readonly status?: number;
   /** Present when the probe is a stream, which gives new items in place of a state. */
   readonly stream?: StreamBatch;
+  /** Present when the probe is a set: each item's own reading, by its key. */
+  readonly members?: ReadonlyMap<string, Measured>;
+  /** When the source last changed, in milliseconds since the epoch, where it can say. It is no part of the state. */
+  readonly modifiedAt?: number;
 }
 
 /** A poll that failed. It is never a value. */

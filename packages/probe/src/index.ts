@@ -1,3 +1,5 @@
+export { type Cadence, type Every, nextFire, parseCadence } from "./cadence.ts";
+export { type EachOptions, each } from "./each.ts";
 export { fromFunction } from "./function.ts";
 export type { Bounds } from "./gate/bounds.ts";
 export type { Change } from "./gate/delta.ts";
@@ -8,6 +10,11 @@ export { type Observation, type ObserveOptions, observe } from "./gate/observe.t
 export { expectOutcome } from "./gate/outcome.ts";
 export { beginAttempt, failAttempt, openPending, type Pending, pendingSchema } from "./gate/pending.ts";
 export { type GateView, viewGate } from "./gate/view.ts";
+export { type Judgment, judge } from "./modes/judgment.ts";
+export type { Predicate } from "./modes/sampling.ts";
+export { type UntilOptions, until } from "./modes/until.ts";
+export { decideUntil, noProgress, type Verdict } from "./modes/verdict.ts";
+export { type WatchForLine, type WatchForOptions, watchFor } from "./modes/watch-for.ts";
 export { type PollContext, type PollOptions, type Probe, poll } from "./probe.ts";
 export type { ProbeOptions } from "./shape.ts";
 export { changeText, type WakeFacts, wakeText } from "./wake-text.ts";

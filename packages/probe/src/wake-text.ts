@@ -32,7 +32,12 @@ export function wakeText(wake: WakeFacts): string {
   const room = MAX_LENGTH - head.length - tail.length - ": ".length;
   const each = Math.max(60, Math.floor(room / (changes.length + (reason ? 1 : 0))) - "; ".length);
   const parts = changes.map((change) => {
-    const name = change.check === watch && changes.length === 1 ? "" : `${change.check}: `;
+    const name =
+      change.item !== undefined
+        ? `${change.check}[${change.item}]: `
+        : change.check === watch && changes.length === 1
+          ? ""
+          : `${change.check}: `;
     return oneLine(name + changeText(change, each - name.length), each);
   });
   const body = oneLine([reason, ...parts].filter(Boolean).join("; "), room);

@@ -1,9 +1,11 @@
 import { systemClock, WatchError } from "@watch/core";
 import { formatTime, ownKey, sameJson, toResult } from "@watch/core/internal";
+import { usualInterval } from "@watch/probe/internal";
 import type { Result } from "neverthrow";
 import { type Bookkeeping, newBookkeeping, nothingQueued } from "./bookkeeping.ts";
 import { Books, type Decision } from "./books.ts";
 import type { Wake } from "./journal.ts";
+import { ensureSchedules } from "./pass/schedules.ts";
 import type { StoreOptions } from "./run.ts";
 import type { Runbook } from "./runbook.ts";
 
@@ -13,20 +15,34 @@ export function adopt(book: Bookkeeping, runbook: Runbook, now: number): Bookkee
     Object.entries(runbook.checks).map(([name, { source }]) => [name, source]),
   );
   const polled = Object.keys(checks).length > 0 || runbook.stopWhen !== undefined;
-  const profile = { interval: polled ? runbook.every : null, heartbeat: runbook.heartbeat, checks };
+  const profile = {
+    interval: (polled && usualInterval(runbook.every)) || null,
+    cadence: runbook.every,
+    heartbeat: runbook.heartbeat,
+    checks,
+  };
   const sinks = runbook.sinks.map(({ name }) => name);
-  const { gate, pings } = book;
-  if (sameJson([profile, runbook.limits, sinks], [book.profile, gate.limits, pings.sinks])) return book;
+  const { gate, pings, timers } = book;
+  const schedules = ensureSchedules(timers.schedules, runbook, now);
+  if (
+    sameJson(
+      [profile, runbook.limits, sinks, schedules],
+      [book.profile, gate.limits, pings.sinks, timers.schedules],
+    )
+  )
+    return book;
 
-  const kept = Object.entries(gate.tracks).filter(([name]) => Object.hasOwn(checks, name));
-  const dropped = Object.keys(gate.tracks).filter((name) => !Object.hasOwn(checks, name));
+  const kept = Object.entries(gate.tracks).filter(([name, { member }]) =>
+    Object.hasOwn(checks, member?.check ?? name),
+  );
+  const dropped = Object.keys(book.profile.checks).filter((name) => !Object.hasOwn(checks, name));
   return {
     ...book,
     profile,
     gate: { ...gate, limits: runbook.limits, tracks: Object.fromEntries(kept) },
     pings: { ...pings, sinks },
     nextPollAt: polled && !book.end ? now : null,
-    timers: { ...book.timers, heartbeatAt: Math.min(book.timers.heartbeatAt, now + runbook.heartbeat) },
+    timers: { ...timers, schedules, heartbeatAt: Math.min(book.timers.heartbeatAt, now + runbook.heartbeat) },
     edits: [...book.edits, ...dropped.map((name) => ({ key: ownKey("board", name), line: null }))],
   };
 }
@@ -35,7 +51,7 @@ function arm(before: Bookkeeping, runbook: Runbook, now: number): Decision {
   const book = adopt(before, runbook, now);
   const reopened = book.end && {
     end: null,
-    timers: newBookkeeping(book.watch, now).timers,
+    timers: { ...newBookkeeping(book.watch, now).timers, schedules: ensureSchedules([], runbook, now) },
     gate: { ...book.gate, ended: false, dry: 0 },
   };
   const nextPollAt = book.profile.interval === null ? null : now;
@@ -50,6 +66,20 @@ export function armWatch(
   return toResult(async () => {
     const books = await Books.open({ store, watch: runbook.name, clock });
     await books.update((book, now) => arm(book, runbook, now));
+  });
+}
+
+/** Has a watch poll now, from any process, as when a webhook says that something may have changed. */
+export function triggerWatch(
+  watch: string,
+  { store, clock = systemClock }: StoreOptions,
+): Promise<Result<void, WatchError>> {
+  return toResult(async () => {
+    const books = await Books.open({ store, watch, clock });
+    await books.update((book, now) => {
+      if (book.end) throw endedError(watch, book.end);
+      return { book: { ...book, nextPollAt: now } };
+    });
   });
 }
 

@@ -1,6 +1,7 @@
 import type { Measured, Reading } from "@watch/core";
-import { formatTime, own } from "@watch/core/internal";
+import { formatTime, own, tag } from "@watch/core/internal";
 import type { Change, Gate, Move, PollContext, Probe } from "@watch/probe";
+import { ABSENT, LISTED } from "@watch/probe/internal";
 
 /** A check is a probe, or any function that gives a value. */
 export type Check = Probe | ((context: PollContext) => unknown);
@@ -42,6 +43,8 @@ export function boardOf(
     if (track?.state?.kind !== "value") {
       return [subject, { measured: false, error: track?.failing ?? "It has not been polled.", ...taken }];
     }
+    if (track.state.fingerprint === LISTED)
+      return [subject, { ...setReading(gate, subject), raw: latest.get(subject)?.raw, ...taken }];
     const { kind, json, ...state } = track.state;
     const items = track.stream && (moves.find(({ check }) => check === subject)?.backlog?.items ?? []);
     const polled = latest.get(subject);
@@ -52,15 +55,54 @@ export function boardOf(
   return Object.fromEntries(readings);
 }
 
+function setReading({ tracks }: Gate, check: string) {
+  const items = Object.values(tracks).flatMap(({ member, state }) =>
+    member?.check === check && state && state.fingerprint !== ABSENT
+      ? [[member.item, stateValue(state)] as const]
+      : [],
+  );
+  const value = Object.fromEntries(items);
+  const text = JSON.stringify(value, null, 2);
+  return { measured: true, value, text, fingerprint: tag(text) } as const;
+}
+
+/** `changes` describes `moves`, one for one. */
 export function typedChanges(moves: readonly Move[], changes: readonly Change[]): Changes {
-  const typed = changes.map((change) => {
-    const { from, to, backlog } = moves.find(({ check }) => check === change.check) ?? {};
-    const values = backlog
-      ? { from: null, to: backlog.items }
-      : { from: stateValue(from), to: stateValue(to) };
-    return [change.check, { ...change, ...values }] as const;
-  });
+  const typed = new Map<string, Changes[string]>();
+  for (const [index, change] of changes.entries()) {
+    const { from, to, backlog, item } = moves[index] ?? {};
+    if (item !== undefined || from?.fingerprint === LISTED || to?.fingerprint === LISTED) {
+      if (!typed.has(change.check)) typed.set(change.check, setChange(moves, changes, change.check));
+    } else {
+      const values = backlog
+        ? { from: null, to: backlog.items }
+        : { from: stateValue(from), to: stateValue(to) };
+      typed.set(change.check, { ...change, ...values });
+    }
+  }
   return Object.fromEntries(typed);
+}
+
+/** For a set, `from` and `to` hold only the items that moved, and `added` and `removed` the keys that arrived and left. */
+function setChange(moves: readonly Move[], changes: readonly Change[], check: string): Changes[string] {
+  const side = (end: "from" | "to") =>
+    new Map(
+      moves.flatMap((move) =>
+        move.check === check && move.item !== undefined && move[end]?.fingerprint !== ABSENT
+          ? [[move.item, stateValue(move[end])] as const]
+          : [],
+      ),
+    );
+  const [from, to] = [side("from"), side("to")];
+  const listing = changes.find((change) => change.check === check && change.item === undefined);
+  return {
+    ...listing,
+    check,
+    from: Object.fromEntries(from),
+    to: listing?.error === undefined ? Object.fromEntries(to) : null,
+    added: [...to.keys()].filter((key) => !from.has(key)),
+    removed: [...from.keys()].filter((key) => !to.has(key)),
+  };
 }
 
 function stateValue(state: Move["to"] | null | undefined): unknown {

@@ -1,6 +1,7 @@
 import { editSchema, HOUR, jsonSchema } from "@watch/core/internal";
 import { createPings, pingsSchema } from "@watch/ping";
 import { createGate, gateSchema, pendingSchema } from "@watch/probe";
+import { cadenceSchema } from "@watch/probe/internal";
 import * as z from "zod/mini";
 import { actedSchema, joinReasons, type Reason, reasonSchema } from "./reason.ts";
 
@@ -12,6 +13,7 @@ const time = z.number();
 const profileSchema = z.object({
   /** The usual time between polls, or `null` if there is none. */
   interval: z.nullable(z.number()),
+  cadence: cadenceSchema,
   heartbeat: z.number(),
   /** Each check's source, in the runbook's order. */
   checks: z.record(z.string(), z.string()),
@@ -23,6 +25,7 @@ const timersSchema = z.object({
   /** Whether `act` has placed the board active, and not yet static again. */
   active: z.boolean(),
   followUps: z.array(z.object({ at: time, note: z.optional(z.string()) })),
+  schedules: z.array(z.object({ name: z.string(), cadence: cadenceSchema, at: time })),
 });
 
 /** Held by the attempt that is running, so that one pass runs at a time. */
@@ -116,7 +119,7 @@ export function newBookkeeping(watch: string, now: number): Bookkeeping {
   return {
     format: BOOKKEEPING_FORMAT,
     watch,
-    profile: { interval: null, heartbeat: HOUR, checks: {} },
+    profile: { interval: null, cadence: { kind: "trigger", name: "" }, heartbeat: HOUR, checks: {} },
     armedAt: now,
     at: now,
     end: null,
@@ -129,7 +132,7 @@ export function newBookkeeping(watch: string, now: number): Bookkeeping {
     wake: null,
     wakes: 0,
     lease: null,
-    timers: { heartbeatAt: now, pacedAt: null, active: false, followUps: [] },
+    timers: { heartbeatAt: now, pacedAt: null, active: false, followUps: [], schedules: [] },
     passedAt: null,
     quietStreak: 0,
     retirementSuggested: false,

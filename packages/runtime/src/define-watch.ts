@@ -14,6 +14,7 @@ import {
 } from "@watch/core/internal";
 import type { Sink } from "@watch/ping";
 import { type Bounds, createGate, fromFunction, type PollContext, type Probe } from "@watch/probe";
+import { everySchema } from "@watch/probe/internal";
 import * as z from "zod/mini";
 import type { Check, Checks } from "./board.ts";
 import { checkDeclared } from "./pass/declared-lines.ts";
@@ -47,7 +48,11 @@ const isPace = (ms: number) => ms >= PACE.shortest && ms <= PACE.longest;
 const definitionSchema = z.strictObject({
   name: z.string(),
   description: z.optional(z.string()),
-  every: z._default(positiveDurationSchema, 2 * MINUTE),
+  every: z._default(everySchema, { kind: "interval", ms: 2 * MINUTE }),
+  schedules: z._default(
+    z.record(label, everySchema.check(z.refine(({ kind }) => kind === "cron", "must be a cron expression"))),
+    {},
+  ),
   checks: z._default(z.record(label, checkSchema), {}),
   meanings: z._default(z.record(label, z.string()), {}),
   bounds: z.optional(z.custom<Bounds>()),

@@ -1,5 +1,5 @@
 export { type Briefing, beginPass, endPass, intervene, type PassEnding } from "./agent-pass.ts";
-export { armWatch, disarmWatch } from "./arming.ts";
+export { armWatch, disarmWatch, triggerWatch } from "./arming.ts";
 export type { Board, Changes, Check, Checks } from "./board.ts";
 export { defineWatch, givenAtStart } from "./define-watch.ts";
 export type { JournalLine, Wake } from "./journal.ts";

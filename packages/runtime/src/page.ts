@@ -1,5 +1,6 @@
 import { formatDuration } from "@watch/core";
 import { escapeCode, escapeProse, own } from "@watch/core/internal";
+import { describeCadence } from "@watch/probe/internal";
 import type { Runbook } from "./runbook.ts";
 
 /** A runbook as a page of Markdown: what a pass checks, in what order, and what each result means. */
@@ -39,8 +40,11 @@ export function runbookPage(runbook: Runbook): string {
     ),
     section("Timing", [
       Object.keys(checks).length > 0 &&
-        `- Polls every ${formatDuration(runbook.every)}, with at most ${limits.budget} change wakes an hour.`,
+        `- Polls ${describeCadence(runbook.every)}, with at most ${limits.budget} change wakes an hour.`,
       `- Passes at least every ${formatDuration(runbook.heartbeat)}, and every ${formatDuration(runbook.pace)} while the board is active.`,
+      ...Object.entries(runbook.schedules).map(
+        ([schedule, cadence]) => `- Wakes for ${escapeProse(schedule)} ${describeCadence(cadence)}.`,
+      ),
       stopWhen && `- Ends when ${escapeCode(stopWhen.source)} holds.`,
       limits.dryStop !== null && `- Ends after ${limits.dryStop} unchanged polls in a row.`,
     ]),

@@ -1,6 +1,7 @@
 import type { Json, Measured, Reading } from "@watch/core";
 import { formatTime, own, SECOND } from "@watch/core/internal";
-import { type Gate, type GateWake, observe, type Probe, poll } from "@watch/probe";
+import { type Gate, type GateWake, nextFire, observe, type Probe, poll } from "@watch/probe";
+import { firesBetween } from "@watch/probe/internal";
 import { type Bookkeeping, withReasons } from "./bookkeeping.ts";
 import type { Decision } from "./books.ts";
 import type { Entry } from "./journal.ts";
@@ -33,19 +34,11 @@ export function slack({ profile }: Bookkeeping): number {
   return Math.min(5 * SECOND, (profile.interval ?? 0) / 10);
 }
 
-/** Keeps the beat. However many slots were missed, only one poll has run for them. */
-export function nextSlot(last: number, interval: number, now: number): number {
-  return last + (Math.floor(Math.max(0, now - last) / interval) + 1) * interval;
-}
-
 /** Puts one poll through the gate, and queues its wake if there is one. */
 export function takePoll(book: Bookkeeping, { startedAt, readings, stop }: Poll, now: number): Decision {
-  const { interval } = book.profile;
   const dueAt = book.nextPollAt;
-  const nextPollAt =
-    dueAt === null || interval === null || startedAt < dueAt - slack(book)
-      ? dueAt
-      : nextSlot(dueAt, interval, now);
+  const early = dueAt === null || startedAt < dueAt - slack(book);
+  const nextPollAt = early ? dueAt : (nextFire(book.profile.cadence, dueAt, now) ?? null);
   const lastAt = book.gate.polledAt ?? startedAt;
   // Another process polled while this one was waiting for its probes, and has the newer readings.
   const overtaken = lastAt > startedAt && lastAt <= now;
@@ -91,10 +84,10 @@ function reasonFor(wake: GateWake, { acted }: Bookkeeping): Reason {
   }
 }
 
-function gapBefore({ polledAt, profile: { interval } }: Bookkeeping, startedAt: number) {
-  if (polledAt === null || interval === null || startedAt - polledAt < Math.max(2 * interval, SHORTEST_GAP))
-    return undefined;
-  return { from: polledAt, to: startedAt, missed: Math.floor((startedAt - polledAt) / interval) };
+function gapBefore({ polledAt, profile: { cadence } }: Bookkeeping, startedAt: number) {
+  if (polledAt === null || startedAt - polledAt < SHORTEST_GAP) return undefined;
+  const missed = firesBetween(cadence, polledAt, startedAt);
+  return missed < 2 ? undefined : { from: polledAt, to: startedAt, missed };
 }
 
 /** A stored failure must not outlast its recovery, or after a crash the next lone one would count as a second. */

@@ -1,4 +1,5 @@
 import { SECOND } from "@watch/core/internal";
+import { nextFire } from "@watch/probe";
 import type { Bookkeeping } from "./bookkeeping.ts";
 
 /** Two machines' clocks differ by about this much, which holds nothing up for long. */
@@ -19,11 +20,12 @@ export function rewind(book: Bookkeeping, now: number): Bookkeeping {
     at: now,
     armedAt: back(book.armedAt),
     polledAt: backIfSet(book.polledAt),
-    nextPollAt: backIfSet(book.nextPollAt),
+    nextPollAt: book.nextPollAt === null ? null : now,
     passedAt: backIfSet(book.passedAt),
     timers: {
       ...timers,
       heartbeatAt: back(timers.heartbeatAt),
+      schedules: timers.schedules.map((one) => ({ ...one, at: nextFire(one.cadence, now, now) ?? one.at })),
       pacedAt: backIfSet(timers.pacedAt),
       followUps: timers.followUps.map((followUp) => ({ ...followUp, at: back(followUp.at) })),
     },

@@ -1,7 +1,7 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { BuiltInClasses, Dispatch, Draft, DraftBasics, Duration, RuleSet } from "@watch/core";
 import type { Sink } from "@watch/ping";
-import type { Bounds, Gate, PollContext, Probe } from "@watch/probe";
+import type { Bounds, Cadence, Every, Gate, PollContext, Probe } from "@watch/probe";
 import type { Check, Checks } from "./board.ts";
 import type { Pass } from "./pass/pass.ts";
 
@@ -14,8 +14,10 @@ export interface WatchDefinition<Given extends Checks, Classes, Condition extend
   /** 1 to 64 characters of `a-z 0-9 . _ -`. */
   name: string;
   description?: string;
-  /** The time between polls. Default: `"2m"`. */
-  every?: Duration;
+  /** When to poll: a duration, a cron expression, `{ cron, zone }` or `{ trigger }`. Default: `"2m"`. */
+  every?: Every;
+  /** Wall-clock times at which to wake `act`, by name: each a cron expression, or `{ cron, zone }`. */
+  schedules?: Readonly<Record<string, string | { cron: string; zone?: string }>>;
   /** What to poll, in order. */
   checks?: Given;
   /** What each check's results mean, for the runbook's page. */
@@ -61,7 +63,8 @@ export interface WatchDefinition<Given extends Checks, Classes, Condition extend
 export interface Runbook<Given extends Checks = Checks, Condition extends string = string, Deps = unknown> {
   readonly name: string;
   readonly description?: string | undefined;
-  readonly every: number;
+  readonly every: Cadence;
+  readonly schedules: Readonly<Record<string, Cadence>>;
   readonly checks: Readonly<Record<string, Probe>>;
   readonly meanings: Readonly<Record<string, string>>;
   readonly limits: Gate["limits"];

@@ -5,8 +5,9 @@ import type { Result } from "neverthrow";
 import type { Checks } from "./board.ts";
 import { type Ending, Keeper } from "./keeper.ts";
 import { takeAnswer } from "./pinging.ts";
-import type { Run, RunOptions } from "./run.ts";
+import type { RunOptions } from "./run.ts";
 import type { Runbook } from "./runbook.ts";
+import { spreadOut } from "./spread.ts";
 import { visit } from "./visit.ts";
 import { workOf } from "./work.ts";
 
@@ -14,8 +15,8 @@ export interface RunningWatch {
   readonly name: string;
   /** Settles when the watch has stopped, and never rejects. */
   readonly done: Promise<Ending>;
-  /** Polls now, as when a webhook says that something may have changed. It still wakes only for news. */
-  trigger(): void;
+  /** Polls now, as when a webhook says that something may have changed. It still wakes only for news. A watch on a named trigger ignores other names. */
+  trigger(name?: string): void;
   /** Answers an ask by its ping's id, which wakes `act` once. */
   answer(pingId: string, reply: Reply): Promise<Result<void, WatchError>>;
   /** Aborts a running `act`, saves, and lets the watch go. Nothing already told will repeat. */
@@ -33,19 +34,20 @@ export function startWatch<Deps>(
 ): Promise<Result<RunningWatch, WatchError>> {
   return toResult(async () => {
     const keeper = new Keeper();
-    const lanes = (run: Run) => {
-      // Whatever changed while nobody was watching should not wait for the next interval.
-      run.poller.triggered = run.books.book.nextPollAt !== null;
-      return workOf(run, () => run.books.book.nextPollAt ?? undefined);
-    };
     const run = await keeper.start(runbook, options, {
-      lanes,
+      lanes: (run) =>
+        spreadOut(
+          run,
+          workOf(run, () => run.books.book.nextPollAt ?? undefined),
+        ),
       failed: (error, { options }) => options.onError?.(error),
     });
     return {
       name: runbook.name,
       done: keeper.done,
-      trigger() {
+      trigger(name) {
+        const { every } = runbook;
+        if (name !== undefined && every.kind === "trigger" && every.name !== name) return;
         run.poller.triggered = true;
         keeper.pump();
       },

@@ -54,8 +54,10 @@ function healthOf(book: Bookkeeping, now: number): Health {
   const { end, profile, polledAt, passedAt, armedAt } = book;
   if (end) return end.event === "gone" ? "disarmed" : "ended";
   const since = (at: number | null) => now - Math.max(at ?? 0, armedAt);
-  if (book.nextPollAt !== null && since(polledAt) >= Math.max(3 * (profile.interval ?? 0), 2 * MINUTE))
-    return "dead";
+  const interval = profile.interval ?? 0;
+  // A cron may rest for hours, so it is judged from the poll that it has missed.
+  const silence = profile.cadence.kind === "cron" ? since(book.nextPollAt) + interval : since(polledAt);
+  if (book.nextPollAt !== null && silence >= Math.max(3 * interval, 2 * MINUTE)) return "dead";
   if (book.ledgerFault) return "damaged";
   if (since(passedAt) >= 2 * profile.heartbeat) return "overdue";
   return polledAt === null && passedAt === null ? "armed" : "alive";

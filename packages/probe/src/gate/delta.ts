@@ -1,13 +1,15 @@
 import { oneLine } from "@watch/core/internal";
 import { hasNews } from "./backlog.ts";
 import type { Move } from "./move.ts";
-import { textOf } from "./state.ts";
+import { ABSENT, textOf } from "./state.ts";
 
 const MAX_LINES = 20;
 
 /** What moved in one check since it was last told. */
 export interface Change {
   check: string;
+  /** The item's key, where the check is a set. The text of an item that is not listed is empty. */
+  item?: string;
   /** The text of the last value told, or `null` if there has been none. */
   from: string | null;
   /** The text of the state now, or `null` for cannot-measure. */
@@ -32,6 +34,7 @@ export function describeMove(move: Move): Change {
   const note = notesOn(move, added.length + removed.length > 0).join("; ");
   return {
     check,
+    ...(move.item !== undefined && { item: move.item }),
     from: textOf(from),
     to: textOf(to),
     added,
@@ -46,6 +49,8 @@ function notesOn({ from, wasBlind, to, via, backlog }: Move, linesMoved: boolean
   const notes = wasBlind && to.kind === "value" ? ["measurable again"] : [];
   if (backlog?.note !== undefined) notes.push(backlog.note);
   if (from === null || to.kind !== "value" || backlog) return notes;
+  if ((from.fingerprint === ABSENT) !== (to.fingerprint === ABSENT))
+    return [to.fingerprint === ABSENT ? "left" : "arrived"];
   if (from.exit !== to.exit) notes.push(`exit code ${from.exit ?? "none"} → ${to.exit ?? "none"}`);
   if (from.status !== to.status) notes.push(`status ${from.status ?? "none"} → ${to.status ?? "none"}`);
   if (!linesMoved && from.text !== to.text) {

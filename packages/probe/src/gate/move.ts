@@ -6,6 +6,8 @@ import { differs, type Track, withStateTold } from "./track.ts";
 /** One check's way from its told state to the state that a wake carries. A `Change` is its description. */
 export const moveSchema = z.object({
   check: z.string(),
+  /** The item's key, where the check is a set. */
+  item: z.optional(z.string()),
   from: z.nullable(valueStateSchema),
   /** Whether cannot-measure was told after `from`. */
   wasBlind: z.boolean(),
@@ -23,7 +25,13 @@ export function tellTrack(check: string, track: Track, now: number): { track: Tr
   if (state === null || !(differs(track) || hasNews(backlog))) return { track };
 
   const told = withStateTold(track, state, now);
-  const move = { check, from: track.toldValue, wasBlind: track.told === CANNOT_MEASURE, to: state };
+  const move = {
+    check,
+    ...track.member,
+    from: track.toldValue,
+    wasBlind: track.told === CANNOT_MEASURE,
+    to: state,
+  };
   return stream
     ? { track: { ...told, stream: { ...stream, backlog: emptyBacklog } }, move: { ...move, backlog } }
     : { track: told, move };
@@ -31,14 +39,16 @@ export function tellTrack(check: string, track: Track, now: number): { track: Tr
 
 /** Runs each older move on to where the newer one for its check ends. */
 export function joinMoves(older: readonly Move[], newer: readonly Move[]): Move[] {
-  const joined = new Map(older.map((move) => [move.check, move]));
+  const joined = new Map(older.map((move) => [subjectOf(move), move]));
   for (const move of newer) {
-    const first = joined.get(move.check);
+    const first = joined.get(subjectOf(move));
     const backlog = move.backlog && joinBacklogs(first?.backlog ?? emptyBacklog, move.backlog);
     joined.set(
-      move.check,
+      subjectOf(move),
       first ? { ...first, to: move.to, via: first.to, ...(backlog && { backlog }) } : move,
     );
   }
   return [...joined.values()];
 }
+
+const subjectOf = ({ check, item }: Move) => JSON.stringify([check, item]);

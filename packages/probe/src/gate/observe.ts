@@ -1,13 +1,14 @@
 import type { Instant, Reading } from "@watch/core";
-import { count, formatTime, own } from "@watch/core/internal";
+import { count, formatTime } from "@watch/core/internal";
 import { counting, spentUntil } from "./budget.ts";
 import { describeMove } from "./delta.ts";
 import type { GateEvent, GateWake, QuietEvent } from "./events.ts";
 import { type Gate, rewindGate, tellChanges } from "./gate.ts";
+import { pollsOf } from "./members.ts";
 import type { Move } from "./move.ts";
 import { withOutcomeRead, withOutcomesTold } from "./outcome.ts";
 import { textOf } from "./state.ts";
-import { advance, bringsNews, differs, newTrack, type Step, wantsWake } from "./track.ts";
+import { advance, bringsNews, differs, type Step, wantsWake } from "./track.ts";
 
 export interface Observation {
   /** The next state. A wake's changes count as told in it, so save it once the wake is handled or stored. */
@@ -72,15 +73,22 @@ export function observe(
 }
 
 function advanceAll(gate: Gate, readings: Readonly<Record<string, Reading>>, now: number) {
-  let tracks = gate.tracks;
-  const polled = Object.entries(readings).map(([check, reading]): Polled => {
-    const before = own(gate.tracks, check) ?? newTrack(now);
-    const step = advance(before, reading, now, gate.limits);
-    if (step.kind !== "skipped") step.track = withOutcomeRead(step.track, now);
-    tracks = { ...tracks, [check]: step.track };
-    const arrived = bringsNews(reading);
-    return { check, step, fresh: step.kind === "sighting" || arrived || (step.track.due && !before.due) };
-  });
+  const tracks = { ...gate.tracks };
+  const polled: Polled[] = [];
+  for (const [name, given] of Object.entries(readings)) {
+    const { polls, forgotten = [] } = pollsOf(gate.tracks, name, given, now, gate.limits);
+    for (const gone of forgotten) delete tracks[gone];
+    for (const { name: check, before, reading } of polls) {
+      const step = advance(before, reading, now, gate.limits);
+      if (step.kind !== "skipped") step.track = withOutcomeRead(step.track, now);
+      tracks[check] = step.track;
+      polled.push({
+        check,
+        step,
+        fresh: step.kind === "sighting" || bringsNews(reading) || (step.track.due && !before.due),
+      });
+    }
+  }
   return { gate: { ...gate, tracks, dry: dryStreak(gate.dry, polled), polledAt: now }, polled };
 }
 
@@ -122,7 +130,7 @@ function quietEvents(
 ): QuietEvent[] {
   const events: QuietEvent[] = [];
   for (const { check, step, fresh } of polled) {
-    if (step.kind === "steady" && !fresh) continue;
+    if ((step.kind === "steady" && !fresh) || (step.kind === "baseline" && step.track.member)) continue;
     const line = { wake: false, at: formatTime(now), check } as const;
     const state = textOf(step.track.state);
     if (step.kind === "skipped") {

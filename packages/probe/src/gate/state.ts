@@ -12,6 +12,11 @@ export const valueStateSchema = z.object({
 });
 export type ValueState = z.infer<typeof valueStateSchema>;
 
+/** The fingerprint of an item that its set does not list. */
+export const ABSENT = "absent";
+
+export const memberSchema = z.object({ check: z.string(), item: z.string() });
+
 export const CANNOT_MEASURE = "cannot-measure";
 
 /** What a check is in: a value, or cannot-measure, which is one state whatever its cause. */

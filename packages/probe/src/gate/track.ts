@@ -4,7 +4,14 @@ import * as z from "zod/mini";
 import { backlogSchema, emptyBacklog, hasNews, joinBacklogs } from "./backlog.ts";
 import type { Limits } from "./bounds.ts";
 import { type Entry, emptyRegister, markTold, registerSchema, shiftRegister, sight } from "./register.ts";
-import { cannotMeasure, type State, stateSchema, valueState, valueStateSchema } from "./state.ts";
+import {
+  cannotMeasure,
+  memberSchema,
+  type State,
+  stateSchema,
+  valueState,
+  valueStateSchema,
+} from "./state.ts";
 
 /** Everything that the gate remembers about one check. */
 export const trackSchema = z.object({
@@ -26,6 +33,8 @@ export const trackSchema = z.object({
   candidate: z.nullable(z.object({ fingerprint: z.string(), since: z.number(), leftAt: z.number() })),
   /** Set after an intervention at `from`, until a wake has told what a later poll `read`. */
   outcome: z.optional(z.object({ from: z.number(), read: z.boolean() })),
+  /** Set when this is the track of one item in a set. */
+  member: z.optional(memberSchema),
   stream: z.optional(z.object({ cursor: jsonSchema, backlog: backlogSchema })),
 });
 export type Track = z.infer<typeof trackSchema>;

@@ -2,7 +2,7 @@ import type { Instant } from "@watch/core";
 import { formatTime } from "@watch/core/internal";
 import { counting, spentUntil } from "./budget.ts";
 import type { Gate } from "./gate.ts";
-import { textOf } from "./state.ts";
+import { ABSENT, textOf } from "./state.ts";
 import { differs, wantsWake } from "./track.ts";
 
 export interface GateView {
@@ -23,13 +23,15 @@ export interface GateView {
 export function viewGate({ tracks, wakes, limits }: Gate, now: Instant): GateView {
   const quietUntil = spentUntil(wakes, limits.budget, +now);
   const timeOrNull = (at: number | undefined) => (at === undefined ? null : formatTime(at));
-  const checks = Object.entries(tracks).map(([check, track]) => {
-    const untold = wantsWake(track) ? "held" : differs(track) ? "suppressed" : null;
-    const settlesAt =
-      limits.settle === null ? undefined : Math.max(track.at + limits.settle - track.lag, quietUntil ?? 0);
-    const until = untold && timeOrNull(untold === "held" ? quietUntil : settlesAt);
-    return { check, state: textOf(track.state), error: track.failing, untold, until } as const;
-  });
+  const checks = Object.entries(tracks)
+    .filter(([, track]) => track.state?.fingerprint !== ABSENT || differs(track))
+    .map(([check, track]) => {
+      const untold = wantsWake(track) ? "held" : differs(track) ? "suppressed" : null;
+      const settlesAt =
+        limits.settle === null ? undefined : Math.max(track.at + limits.settle - track.lag, quietUntil ?? 0);
+      const until = untold && timeOrNull(untold === "held" ? quietUntil : settlesAt);
+      return { check, state: textOf(track.state), error: track.failing, untold, until } as const;
+    });
   const left = Math.max(0, limits.budget - counting(wakes, +now).length);
   return { budget: { left, of: limits.budget, quietUntil: timeOrNull(quietUntil) }, checks };
 }

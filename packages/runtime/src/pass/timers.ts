@@ -1,15 +1,16 @@
 import { type Pace, planTimers, type Timer } from "@watch/core";
+import { nextBeat } from "@watch/probe/internal";
 import type { Bookkeeping } from "../bookkeeping.ts";
-import { nextSlot } from "../polling.ts";
 import type { Reason } from "../reason.ts";
 import type { Runbook } from "../runbook.ts";
+import { fireSchedules } from "./schedules.ts";
 
 type Timers = Bookkeeping["timers"];
 
 const MAX_FOLLOW_UPS = 1000;
 
-export function nextTimerAt({ heartbeatAt, pacedAt, followUps }: Timers): number {
-  return Math.min(heartbeatAt, pacedAt ?? heartbeatAt, ...followUps.map(({ at }) => at));
+export function nextTimerAt({ heartbeatAt, pacedAt, followUps, schedules }: Timers): number {
+  return Math.min(heartbeatAt, pacedAt ?? heartbeatAt, ...[...followUps, ...schedules].map(({ at }) => at));
 }
 
 /** Fires the timers that are due. The heartbeat moves straight on, so it is armed again before any check runs. */
@@ -29,13 +30,15 @@ export function fireTimers(
     reasons.push({ event: "paced", reason: "the board is active" });
   if (beat && book.passedAt !== null && Object.keys(runbook.checks).length === 0)
     reasons.push({ event: "heartbeat" });
+  const { schedules, reasons: scheduled } = fireSchedules(book.timers.schedules, now);
   const timers = {
-    heartbeatAt: beat ? nextSlot(heartbeatAt, runbook.heartbeat, now) : heartbeatAt,
+    schedules,
+    heartbeatAt: beat ? nextBeat(heartbeatAt, runbook.heartbeat, now) : heartbeatAt,
     pacedAt: paced ? null : pacedAt,
     active,
     followUps: followUps.filter(({ at }) => at > now),
   };
-  return { timers, reasons, beat };
+  return { timers, reasons: [...reasons, ...scheduled], beat };
 }
 
 /** The last step of a pass whose handler ran. A follow-up replaces any earlier one with the same note. */

@@ -1,0 +1,88 @@
+import { failedReading, type Measured, toReading } from "@watch/core";
+import { functionSchema, messageOf, orThrow, quote, validate } from "@watch/core/internal";
+import * as z from "zod/mini";
+import { fromFunction } from "./function.ts";
+import type { PollContext, Probe } from "./probe.ts";
+
+const MAX_ITEMS = 5000;
+const MAX_KEY_LENGTH = 200;
+
+export interface EachOptions<Item, Value> {
+  /** What stays the same for an item while its state changes, such as a pull request's number. */
+  key(item: Item): string | number;
+  /** Picks an item's state. Default: the whole item. */
+  select?(item: Item): Value | Promise<Value>;
+}
+
+/**
+ * One poll over items that come and go. Each item has its own register, so one that flaps hides no
+ * other. Arriving and leaving are changes; a listing that fails is not everything leaving.
+ *
+ * @example each(listPullRequests, { key: (pr) => pr.number, select: (pr) => pr.checks })
+ */
+export function each<Item, Value = Item>(
+  list: Probe<readonly Item[]> | ((context: PollContext) => readonly Item[] | Promise<readonly Item[]>),
+  options: EachOptions<Item, Value>,
+): Probe<Record<string, NoInfer<Value>>> {
+  orThrow(
+    validate(
+      z.strictObject({ key: functionSchema(), select: z.optional(functionSchema()) }),
+      options,
+      "bad-probe",
+      "each",
+    ),
+  );
+  const { source, timeout } = typeof list === "function" ? fromFunction(list) : list;
+
+  return {
+    source,
+    timeout,
+    async read(context) {
+      const taken = { source, at: context.now };
+      // A function's items are not fingerprinted whole, so they may hold what JSON cannot.
+      const listing =
+        typeof list === "function"
+          ? { measured: true as const, value: await list(context) }
+          : await list.read(context);
+      if (!listing.measured) return listing;
+      try {
+        // With `exit` or `status` telling of trouble, an empty list is no word on what exists.
+        if ("exit" in listing && listing.exit) throw new Error(`The listing exited with ${listing.exit}.`);
+        if ("status" in listing && (listing.status ?? 0) >= 400)
+          throw new Error(`The listing answered ${listing.status}.`);
+        const members = await readMembers(listing.value, options);
+        const value = Object.fromEntries([...members].map(([key, { value }]) => [key, value]));
+        const whole = await toReading(value, { ...taken, raw: listing.value });
+        return whole.measured ? { ...whole, members } : whole;
+      } catch (thrown) {
+        return failedReading(messageOf(thrown), taken);
+      }
+    },
+  };
+}
+
+async function readMembers<Item, Value>(
+  items: readonly Item[],
+  options: EachOptions<Item, Value>,
+): Promise<Map<string, Measured<Value>>> {
+  if (!Array.isArray(items))
+    throw new Error("The listing is not an array. Use select to pick the array out of it.");
+  if (items.length > MAX_ITEMS)
+    throw new Error(`The listing is over the limit of ${MAX_ITEMS} items. Filter it.`);
+  const members = new Map<string, Measured<Value>>();
+  for (const item of items) {
+    const given = options.key(item);
+    const key = String(given);
+    if ((typeof given !== "string" && typeof given !== "number") || key.length > MAX_KEY_LENGTH) {
+      throw new Error(
+        `An item's key is ${quote(key)}. Give each a number, or a text of up to ${MAX_KEY_LENGTH} characters.`,
+      );
+    }
+    if (members.has(key))
+      throw new Error(`Two items have the key ${quote(key)}. Choose a key that is unique.`);
+    const reading = await toReading<Value>(options.select ? await options.select(item) : item);
+    if (!reading.measured) throw new Error(`The item ${quote(key)}: ${reading.error}`);
+    members.set(key, reading);
+  }
+  return members;
+}

@@ -1,0 +1,12 @@
+/** What the other `@watch` packages use. It is not for consumers, and may change in any release. */
+export {
+  cadenceSchema,
+  describeCadence,
+  everySchema,
+  firesBetween,
+  looksLikeCron,
+  nextBeat,
+  usualInterval,
+} from "./cadence.ts";
+export { LISTED } from "./gate/members.ts";
+export { ABSENT } from "./gate/state.ts";
