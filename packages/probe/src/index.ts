@@ -18,3 +18,10 @@ export { type WatchForLine, type WatchForOptions, watchFor } from "./modes/watch
 export { type PollContext, type PollOptions, type Probe, poll } from "./probe.ts";
 export type { ProbeOptions } from "./shape.ts";
 export { changeText, type WakeFacts, wakeText } from "./wake-text.ts";
+export { masks } from "./masks.ts";
+export { chooseMechanism, type Mechanism, type MechanismChoice, NEEDS, type Need } from "./mechanism.ts";
+export { briefOwner, renderBrief } from "./preflight/brief.ts";
+export { type CronFacts, cronPreflight } from "./preflight/cron.ts";
+export type { Cure, Finding } from "./preflight/finding.ts";
+export { prometheus } from "./prometheus.ts";
+export type { LinearPattern, Mask } from "./shape-mask.ts";

@@ -48,10 +48,11 @@ export function file<Value = unknown>(path: string, options: FileOptions<Value> 
           ? await listFolder(real, signal)
           : { ...contentOf(await readWhole(real, stats.size), path), modified: stats.mtimeMs };
         const facts = { text: content.text, modifiedAt: formatTime(Math.floor(modified)) };
-        return await shapeReading<Value, unknown, FileFacts>(shape, contentValue(content), facts, {
+        const reading = await shapeReading<Value, unknown, FileFacts>(shape, contentValue(content), facts, {
           source,
           at,
         });
+        return reading.measured ? { ...reading, modifiedAt: Math.floor(modified) } : reading;
       } catch (thrown) {
         return failedReading(faultOf(path, thrown), { source, at });
       }
