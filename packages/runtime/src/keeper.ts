@@ -18,6 +18,8 @@ export type Ending =
 
 /** How a way of running a watch differs from the other. The decisions do not. */
 export interface Mode {
+  /** How long making the deps may take. Default: the runbook's timeout. */
+  startWithin?: number | undefined;
   lanes(run: Run): Lane[];
   /** Nothing is running, and nothing is due yet. */
   idle?(): void;
@@ -43,10 +45,14 @@ export class Keeper implements Claimant {
     const given = shieldListeners(asked);
     const { store, clock = systemClock, onEvent } = given;
     for (const sink of runbook.sinks) sink.check?.(environmentOf(given));
-    const options =
-      given.deps === undefined && runbook.deps && !given.ack
-        ? { ...given, deps: await runbook.deps() }
-        : given;
+    const limit = {
+      what: "Making the deps",
+      timeout: mode.startWithin ?? runbook.timeout,
+      clock,
+      signal: given.signal,
+    };
+    const makesDeps = given.deps === undefined && !given.ack && runbook.deps;
+    const options = makesDeps ? { ...given, deps: await within(limit, () => makesDeps()) } : given;
 
     const claim = await store.claim(runbook.name, this);
     if ("owner" in claim)

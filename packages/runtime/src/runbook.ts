@@ -19,7 +19,7 @@ export interface WatchDefinition<Given extends Checks, Classes, Condition extend
   /** Wall-clock times at which to wake `act`, by name: each a cron expression, or `{ cron, zone }`. */
   schedules?: Readonly<Record<string, string | { cron: string; zone?: string }>>;
   /** What to poll, in order. */
-  checks?: Given;
+  checks?: Given & Checks;
   /** What each check's results mean, for the runbook's page. */
   meanings?: { readonly [Name in keyof NoInfer<Given>]?: string };
   bounds?: Bounds;

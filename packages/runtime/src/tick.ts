@@ -51,6 +51,7 @@ export function tick<Deps>(
       return workOf(run, () => undefined, overdue.signal);
     };
     const mode = {
+      startWithin: limit,
       lanes,
       idle: () => void keeper.stop(),
       failed: (error: WatchError) => void keeper.stop({ event: "failed", error }),

@@ -1,5 +1,5 @@
-import { parseDuration, systemClock, WatchError } from "@watch/core";
-import { orThrow, toResult, within } from "@watch/core/internal";
+import { WatchError } from "@watch/core";
+import { orThrow, toResult } from "@watch/core/internal";
 import { wakeText } from "@watch/probe";
 import { type Runbook, type RunOptions, startWatch, tick, type Wake } from "@watch/runtime";
 import type { Command } from "commander";
@@ -54,9 +54,8 @@ async function run(targets: string[], flags: Flags): Promise<void> {
   const keep = async (runbook: Runbook): Promise<boolean> => {
     const onError = ({ message }: WatchError) => warn(`${runbook.name}: ${message}`);
     const options = { ...project, signal, ack: flags.ack, onWake, onEvent: troubleShower(runbook), onError };
-    const bounded = withBoundedDeps(runbook, flags, signal);
     const ran = await toResult(() =>
-      flags.once ? runOnce(bounded, options, flags) : runOn(bounded, options),
+      flags.once ? runOnce(runbook, options, flags) : runOn(runbook, options),
     );
     if (ran.isOk() || (signal.aborted && ran.error.code === "stopped")) return true;
     if (targets.length === 0 && ["disarmed", "ended"].includes(ran.error.code)) warn(ran.error.message);
@@ -82,18 +81,6 @@ async function runOnce(runbook: Runbook, options: RunOptions, { deadline, now }:
   // Cron mails whatever a job prints.
   if (process.stderr.isTTY)
     warn(`${runbook.name}: ${nextAt ? `run it again at ${nextAt}.` : "it has ended."}`);
-}
-
-/** `deps` are made before a watch starts, and must not hold up a stop or outlast the deadline. */
-function withBoundedDeps(runbook: Runbook, { deadline }: Flags, signal: AbortSignal): Runbook {
-  const { deps } = runbook;
-  if (!deps) return runbook;
-  const timeout = deadline === undefined ? runbook.timeout : orThrow(parseDuration(deadline));
-  const make = () =>
-    within({ what: "Making its deps", timeout, clock: systemClock, signal }, deps).catch((thrown) => {
-      throw signal.aborted ? new WatchError("stopped", "The watch was stopped.") : thrown;
-    });
-  return { ...runbook, deps: make };
 }
 
 function fail(error: WatchError, watch = ""): void {
