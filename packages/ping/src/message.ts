@@ -12,13 +12,12 @@ export const evidenceSchema = z.object({
 });
 export type Evidence = z.infer<typeof evidenceSchema>;
 
-/** What a sink is given. It is data, so a bot can draw buttons from `options`; `renderMessage` gives its text. */
-export const messageSchema = z.object({
+const singleSchema = z.object({
   /** The same on every attempt at every sink. An answer names it. */
   id: z.string(),
   watch: z.string(),
   key: z.string(),
-  type: z.enum(["ask", "report", "notice", "correction", "recovery"]),
+  type: z.enum(["ask", "report", "notice", "correction", "recovery", "reminder", "group"]),
   severity: severitySchema,
   at: z.string(),
   /** The id of the ping that this message follows up. */
@@ -33,5 +32,11 @@ export const messageSchema = z.object({
   /** What happens if nobody answers. */
   otherwise: z.optional(z.string()),
   evidence: z.array(evidenceSchema),
+});
+
+/** What a sink is given. It is data, so a bot can draw buttons from `options`; `renderMessage` gives its text. */
+export const messageSchema = z.extend(singleSchema, {
+  /** In a `group`: the pings that it stands for. Each keeps its own id, corrections and evidence. */
+  items: z.optional(z.array(singleSchema)),
 });
 export type Message = z.infer<typeof messageSchema>;

@@ -66,6 +66,7 @@ export class Keeper implements Claimant {
         watch: runbook.name,
         clock,
         epoch: claim.epoch,
+        onError: given.onError,
         onEvent,
         onChange: () => this.#changed(),
       });
