@@ -2,13 +2,20 @@ import type { Instant, WatchError } from "@watch/core";
 import { fail, formatTime, quote, validate } from "@watch/core/internal";
 import { ok, type Result } from "neverthrow";
 import * as z from "zod/mini";
-import { type Answer, type Pings, withIncident } from "./state.ts";
+import { type Answer, findIncident, type Incident, type Pings, withIncident } from "./state.ts";
 
 const words = z.string().check(z.regex(/\S/, "must not be blank"), z.maxLength(4000));
 const replySchema = z.strictObject({ option: z.optional(words), text: z.optional(words), by: words });
 
 /** One of the ask's options, a text, or both, and who gave it. */
 export type Reply = z.input<typeof replySchema>;
+
+const withId = (pings: Pings, id: string) => pings.incidents.find(({ message }) => message.id === id);
+const notOpen = (id: string) =>
+  fail(
+    "not-open",
+    `The ping ${quote(String(id))} is not open: it has closed, or the id is wrong. Choose one that is.`,
+  );
 
 /**
  * Takes the one answer to an ask. It names the ping's id and not its key, so that a late yes never
@@ -23,33 +30,42 @@ export function answer(
   return validate(replySchema, reply, "bad-answer", "The answer").andThen(({ option: chosen, text, by }) => {
     if (chosen === undefined && text === undefined)
       return fail("bad-answer", "An answer needs an option or a text. Give one.");
-    const incident = pings.incidents.find(({ message }) => message.id === id);
-    if (!incident)
-      return fail(
-        "not-open",
-        `The ping ${quote(String(id))} is not open: it has closed, or the id is wrong. Answer one that is.`,
-      );
-
-    const { key, type, options = [], expiresAt } = incident.message;
-    if (type !== "ask") return fail("not-an-ask", `The ping ${id} is a report, and takes no answer.`);
-    if (incident.answer)
-      return fail(
-        "already-answered",
-        `The ping ${id} was answered by ${incident.answer.by} at ${incident.answer.at}.`,
-      );
-    if (expiresAt && +now >= Date.parse(expiresAt))
-      return fail("expired", `The ping ${id} expired at ${expiresAt}.`);
-
-    const option =
-      options.length === 0
-        ? chosen
-        : [chosen, ...options].find(
-            (known) => options.includes(known ?? "") && known?.toLowerCase() === chosen?.toLowerCase(),
-          );
-    if (chosen !== undefined && option === undefined) {
-      return fail("unknown-option", `${quote(chosen)} is not an option. Use one of: ${options.join(", ")}.`);
-    }
-    const given = { ping: id, key, option, text, by, at: formatTime(now) };
-    return ok({ pings: withIncident(pings, { ...incident, answer: given }), answer: given });
+    const incident = withId(pings, id);
+    if (!incident) return notOpen(id);
+    return optionOf(incident, chosen, +now).map((option) => {
+      const given = { ping: id, key: incident.message.key, option, text, by, at: formatTime(now) };
+      return { pings: withIncident(pings, { ...incident, answer: given }), answer: given };
+    });
   });
+}
+
+/** The option as the ask spells it, if the ask can still be answered. */
+function optionOf(
+  { message, answer: earlier }: Incident,
+  chosen: string | undefined,
+  now: number,
+): Result<string | undefined, WatchError> {
+  const { id, type, options = [], expiresAt } = message;
+  if (type !== "ask")
+    return fail("not-an-ask", `The ping ${id} is a report, and takes no answer. Acknowledge it instead.`);
+  if (earlier)
+    return fail("already-answered", `The ping ${id} was answered by ${earlier.by} at ${earlier.at}.`);
+  if (expiresAt && now >= Date.parse(expiresAt))
+    return fail("expired", `The ping ${id} expired at ${expiresAt}.`);
+  if (chosen === undefined || options.length === 0 || options.includes(chosen)) return ok(chosen);
+  const option = options.find((known) => known.toLowerCase() === chosen.trim().toLowerCase());
+  return option
+    ? ok(option)
+    : fail("unknown-option", `${quote(chosen)} is not an option. Use one of: ${options.join(", ")}.`);
+}
+
+/** Stops the reminders of an open ping, named by its id or its key. It stays open, and an ask can still be answered. */
+export function acknowledge(pings: Pings, ping: string, by: string, now: Instant): Result<Pings, WatchError> {
+  const incident = withId(pings, ping) ?? findIncident(pings, ping);
+  if (!incident) return notOpen(ping);
+  return ok(
+    incident.acknowledged
+      ? pings
+      : withIncident(pings, { ...incident, acknowledged: { by, at: formatTime(now) } }),
+  );
 }

@@ -5,10 +5,21 @@ import { type Content, type PingDraft, type ReportDraft, readDraft } from "./dra
 import { keyText, type PingKey } from "./key.ts";
 import type { Message } from "./message.ts";
 import { enqueue, issue } from "./outbox.ts";
-import { findIncident, type Incident, type Pings, withIncident } from "./state.ts";
+import { announce, holdOn } from "./release.ts";
+import { audibleAt } from "./silence.ts";
+import { findIncident, type Incident, type Pings, sinksFor, withIncident } from "./state.ts";
 
 export type PingReason =
-  "new" | "correction" | "already-open" | "already-answered" | "recovered" | "silent" | "not-open";
+  | "new"
+  /** It is open, and waits for a mute, its group or its parent. */
+  | "held"
+  | "correction"
+  | "already-open"
+  | "already-answered"
+  | "recovered"
+  /** It was closed with no notice, as asked or because it was never announced. */
+  | "silent"
+  | "not-open";
 
 export interface PingDecision {
   pings: Pings;
@@ -17,6 +28,7 @@ export interface PingDecision {
   id?: string;
   /** What was put in the outbox, if anything was. */
   message?: Message;
+  warnings?: string[];
 }
 
 /**
@@ -24,82 +36,145 @@ export interface PingDecision {
  *
  * @example raise(pings, { key: "failed", ask: "The deploy is failing. Take over?", evidence: [reading] }, now)
  */
-export function raise(pings: Pings, draft: PingDraft, now: Instant): Result<PingDecision, WatchError> {
-  return readDraft(draft, now).map((content) => {
-    const incident = findIncident(pings, content.key);
-    if (incident) return correct(pings, incident, content, now);
-    const sent = send(pings, content, now);
-    const opened = { message: sent.message, corrections: content.corrections, delivered: {} };
-    return { ...sent, pings: withIncident(sent.pings, opened), id: sent.message.id, reason: "new" };
+export function raise(before: Pings, draft: PingDraft, at: Instant): Result<PingDecision, WatchError> {
+  const now = +at;
+  return readDraft(draft, now).map(({ content, parent, warnings }): PingDecision => {
+    const open = findIncident(before, content.key);
+    if (open) return correct(before, open, content, now);
+
+    const { pings: issued, message } = issue(before, content, now);
+    const incident = {
+      message,
+      parent,
+      sinks: null,
+      waitingSince: now,
+      corrections: content.corrections,
+      delivered: {},
+    };
+    const pings = withIncident(issued, incident);
+    if (holdOn(pings, incident, now)) return { pings, id: message.id, reason: "held", warnings };
+    return {
+      pings: announce(pings, [incident], now).pings,
+      id: message.id,
+      reason: "new",
+      message,
+      warnings,
+    };
   });
 }
 
-function correct(pings: Pings, incident: Incident, content: Content, now: Instant): PingDecision {
+function correct(
+  pings: Pings,
+  incident: Incident,
+  { key, evidence, ...content }: Content,
+  now: number,
+): PingDecision {
   const { id, severity } = incident.message;
   const corrections = content.corrections.filter((text) => !incident.corrections.includes(text));
   if (corrections.length === 0)
     return { pings, id, reason: incident.answer ? "already-answered" : "already-open" };
 
-  const { key, evidence } = content;
-  const body = `This corrects ${id}.`;
-  const sent = send(
-    pings,
-    { key, type: "correction", severity, about: id, corrections, body, evidence },
-    now,
-  );
   const corrected = { ...incident, corrections: [...incident.corrections, ...corrections] };
+  if (incident.sinks === null) {
+    const message = { ...incident.message, corrections: corrected.corrections };
+    return { pings: withIncident(pings, { ...corrected, message }), id, reason: "held" };
+  }
+  const correction = {
+    key,
+    type: "correction",
+    severity,
+    about: id,
+    corrections,
+    body: `This corrects ${id}.`,
+    evidence,
+  } as const;
+  const sent = send(pings, correction, incident.sinks, now);
   return { ...sent, pings: withIncident(sent.pings, corrected), id, reason: "correction" };
 }
 
-/** Sends a report that opens no condition, such as a daily digest. */
-export function notify(pings: Pings, draft: ReportDraft, now: Instant): Result<PingDecision, WatchError> {
-  return readDraft({ severity: "info", ...draft }, now).map((content) => {
-    const sent = send(pings, { ...content, type: "notice" }, now);
-    return { ...sent, id: sent.message.id, reason: "new" };
+/** Sends a report that opens no condition, such as a daily digest. Under a mute, it waits for the end. */
+export function notify(before: Pings, draft: ReportDraft, now: Instant): Result<PingDecision, WatchError> {
+  return readDraft({ ...draft, severity: draft.severity ?? "info" }, now).map(({ content, warnings }) => {
+    const { pings, message } = issue(before, { ...content, type: "notice" }, now);
+    const queued = enqueue(
+      pings,
+      message,
+      sinksFor(pings, message.severity),
+      audibleAt(pings, message, +now),
+    );
+    return { pings: queued, message, id: message.id, reason: "new", warnings };
   });
 }
 
 export interface ResolveOptions {
   /** Closes the condition without a recovery notice. */
-  silent?: boolean;
+  silent?: boolean | undefined;
   /** Added to the notice. */
-  note?: string;
+  note?: string | undefined;
   /** The last time that nobody was watching. The notice mentions it if the condition was open then. */
   unobserved?: { from: Instant; to: Instant } | undefined;
 }
 
-/** Closes a condition, with one recovery notice. Its next occurrence is a new incident. */
+/** Closes a condition, with one recovery notice if it was announced. Its next occurrence is a new incident. */
 export function resolve(
   pings: Pings,
   key: PingKey,
   now: Instant,
-  { silent = false, note, unobserved }: ResolveOptions = {},
+  options: ResolveOptions = {},
 ): Result<PingDecision, WatchError> {
   return keyText(key).map((text): PingDecision => {
     const incident = findIncident(pings, text);
     if (!incident) return { pings, reason: "not-open" };
-    const { id, severity, at, title, type, body } = incident.message;
-    const close = (state: Pings) => ({
-      ...state,
-      incidents: state.incidents.filter((open) => open !== incident),
-    });
-    if (silent) return { pings: close(pings), id, reason: "silent" };
-
-    const was = type === "ask" ? "The ask needs no answer now" : `It was: ${clip(title ?? body, 300)}`;
-    const notice = [
-      `This has cleared, having opened ${formatAge(Date.parse(at), now)}. ${was.replace(/[^.?!]$/, "$&.")}`,
-      unobserved &&
-        +unobserved.to > Date.parse(at) &&
-        `Nothing was observed from ${formatTime(unobserved.from)} to ${formatTime(unobserved.to)}.`,
-      note,
-    ];
-    const content = { key: text, severity, about: id, corrections: [], evidence: [] };
-    const sent = send(pings, { ...content, type: "recovery", body: notice.filter(Boolean).join(" ") }, now);
-    return { ...sent, pings: close(sent.pings), id, reason: "recovered" };
+    const { id } = incident.message;
+    if (options.silent || incident.sinks === null)
+      return { pings: close(pings, incident, +now), id, reason: "silent" };
+    const sent = send(pings, recovery(incident, now, options), incident.sinks, +now);
+    return { ...sent, pings: close(sent.pings, incident, +now), id, reason: "recovered" };
   });
 }
 
-function send(before: Pings, content: Content, now: Instant): { pings: Pings; message: Message } {
+/** The children that it held begin their group wait afresh, which gives them time to heal too. */
+function close(pings: Pings, closed: Incident, now: number): Pings {
+  const freed = (open: Incident) => open.sinks === null && open.parent === closed.message.key;
+  const others = pings.incidents.filter((open) => open !== closed);
+  return { ...pings, incidents: others.map((open) => (freed(open) ? { ...open, waitingSince: now } : open)) };
+}
+
+function recovery(
+  { message, answer }: Incident,
+  now: Instant,
+  { note, unobserved }: ResolveOptions,
+): Content {
+  const { id, key, severity, at, title, type, body } = message;
+  const sentences = [
+    `This has cleared. It opened ${formatAge(Date.parse(at), now)}.`,
+    type !== "ask"
+      ? `It was: ${clip(body, 300).replace(/[^.?!]$/u, "$&.")}`
+      : !answer && "The ask needs no answer now.",
+    unobserved &&
+      +unobserved.to > Date.parse(at) &&
+      `Nothing was observed from ${formatTime(unobserved.from)} to ${formatTime(unobserved.to)}.`,
+    note,
+  ];
+  return {
+    key,
+    type: "recovery",
+    severity,
+    about: id,
+    title,
+    corrections: [],
+    body: sentences.filter(Boolean).join(" "),
+    evidence: [],
+  };
+}
+
+function send(
+  before: Pings,
+  content: Content,
+  sinks: readonly string[],
+  now: number,
+): { pings: Pings; message: Message } {
   const { pings, message } = issue(before, content, now);
-  return { pings: enqueue(pings, message, pings.sinks, now), message };
+  const configured = sinks.filter((sink) => pings.sinks.some(({ name }) => name === sink));
+  return { pings: enqueue(pings, message, configured, now), message };
 }

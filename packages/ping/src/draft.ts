@@ -2,6 +2,7 @@ import type { Duration, Instant, Reading, WatchError } from "@watch/core";
 import { clip, fail, formatTime, parseTime, positiveDurationSchema, validate } from "@watch/core/internal";
 import { ok, Result } from "neverthrow";
 import * as z from "zod/mini";
+import { unsourcedFigures } from "./figures.ts";
 import { keyText, type PingKey } from "./key.ts";
 import { type Evidence, type Message, type Severity, severitySchema } from "./message.ts";
 
@@ -17,6 +18,10 @@ interface Common {
   severity?: Severity;
   /** Corrections to earlier claims. One is sent only if it changes the operator's decision. */
   corrections?: readonly { text: string; changesDecision: boolean }[];
+  /** The key of a wider condition. While that one is open, this ping is held. */
+  parent?: PingKey;
+  /** Refuses a figure in the text that no evidence carries, which is otherwise a warning. */
+  strict?: boolean;
   /** At least one entry. */
   evidence: readonly EvidenceDraft[];
 }
@@ -58,11 +63,15 @@ const evidenceDraftSchema = z.object({
   status: z.optional(z.number()),
 });
 
+const keySchema = z.custom<PingKey>(
+  (key) => typeof key === "string" || (typeof key === "object" && key !== null),
+  "is missing",
+);
+
 const draftSchema = z.strictObject({
-  key: z.custom<PingKey>(
-    (key) => typeof key === "string" || (typeof key === "object" && key !== null),
-    "is missing",
-  ),
+  key: keySchema,
+  parent: z.optional(keySchema),
+  strict: z.optional(z.boolean()),
   title: z.optional(words),
   severity: z._default(severitySchema, "warning"),
   corrections: z._default(z.array(z.strictObject({ text: words, changesDecision: z.boolean() })), []),
@@ -77,9 +86,12 @@ const draftSchema = z.strictObject({
 });
 
 /** Checks a draft against the template, and gives what its message would say. */
-export function readDraft(draft: PingDraft, now: Instant): Result<Content, WatchError> {
+export function readDraft(
+  draft: PingDraft,
+  now: Instant,
+): Result<{ content: Content; parent: string | undefined; warnings: string[] }, WatchError> {
   return validate(draftSchema, draft, "bad-ping", "The ping").andThen((parsed) => {
-    const { key, ask, report, corrections, evidence, expiresIn, ...rest } = parsed;
+    const { key, parent, strict, ask, report, corrections, evidence, expiresIn, ...rest } = parsed;
     const body = ask ?? report;
     if (body === undefined || (ask !== undefined && report !== undefined)) {
       return fail("bad-ping", "A ping has either an `ask` or a `report`. Give exactly one.");
@@ -91,8 +103,15 @@ export function readDraft(draft: PingDraft, now: Instant): Result<Content, Watch
       );
     }
     const entries = Result.combine(evidence.map((entry) => readEvidence(entry, now)));
-    return Result.combine([keyText(key), entries]).map(
-      ([key, evidence]): Content => ({
+    const parentKey = parent === undefined ? ok(undefined) : keyText(parent);
+    return Result.combine([keyText(key), parentKey, entries]).andThen(([key, parent, evidence]) => {
+      const figures = unsourcedFigures(body, evidence).slice(0, 10);
+      const warnings =
+        figures.length === 0
+          ? []
+          : [`No evidence carries ${figures.join(", ")}. Add an entry for each figure, or leave it out.`];
+      if (strict && warnings[0]) return fail("unsourced-figure", warnings[0]);
+      const content: Content = {
         key,
         type: ask === undefined ? "report" : "ask",
         corrections: [...new Set(corrections.filter((one) => one.changesDecision).map(({ text }) => text))],
@@ -100,8 +119,9 @@ export function readDraft(draft: PingDraft, now: Instant): Result<Content, Watch
         ...rest,
         ...(expiresIn !== undefined && { expiresAt: formatTime(+now + expiresIn) }),
         evidence,
-      }),
-    );
+      };
+      return ok({ content, parent, warnings });
+    });
   });
 }
 

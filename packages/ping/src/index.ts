@@ -1,9 +1,12 @@
-export { answer, type Reply } from "./answer.ts";
+export { acknowledge, answer, type Reply } from "./answer.ts";
 export { notify, type PingDecision, type PingReason, type ResolveOptions, raise, resolve } from "./dedup.ts";
 export type { AskDraft, EvidenceDraft, PingDraft, ReportDraft } from "./draft.ts";
 export type { PingKey } from "./key.ts";
 export { type Evidence, type Message, messageSchema, type Severity } from "./message.ts";
-export { nextDelivery, recordAttempt } from "./outbox.ts";
+export { nextDelivery, recordAttempt, retryRefused } from "./outbox.ts";
+export type { PingPolicy } from "./policy.ts";
+export { nextReleaseAt, release } from "./release.ts";
+export { mute } from "./silence.ts";
 export { attemptDelivery, type Environment, type SendContext, type SendResult, type Sink } from "./sink.ts";
 export {
   type Answer,
@@ -12,6 +15,8 @@ export {
   type Delivery,
   type Incident,
   type Pings,
+  type PingsOptions,
   pingsSchema,
+  reconfigure,
 } from "./state.ts";
 export { renderMessage } from "./template.ts";

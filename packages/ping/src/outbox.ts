@@ -37,8 +37,11 @@ export function nextDelivery(pings: Pings, sink: string): { delivery: Delivery; 
   const keys = new Set<string>();
   let next: Delivery | undefined;
   for (const delivery of pings.outbox) {
-    if (delivery.sink !== sink || delivery.refused || keys.has(delivery.message.key)) continue;
-    keys.add(delivery.message.key);
+    if (delivery.sink !== sink || delivery.refused) continue;
+    const ofKeys = pingsIn(delivery.message).map(({ key }) => key);
+    const behind = ofKeys.some((key) => keys.has(key));
+    for (const key of ofKeys) keys.add(key);
+    if (behind) continue;
     if (!next || delivery.nextAt < next.nextAt) next = delivery;
   }
   return next && { delivery: next, at: Math.max(next.nextAt, own(pings.waits, sink) ?? 0) };
@@ -71,19 +74,35 @@ export function recordAttempt(
   return { ...pings, waits, outbox: pings.outbox.with(index, { ...failed, nextAt }) };
 }
 
-function accept(pings: Pings, delivery: Delivery, reference: string | undefined): Pings {
-  const { message, sink } = delivery;
-  const outbox = pings.outbox
+function accept(before: Pings, delivery: Delivery, reference: string | undefined): Pings {
+  const { sink } = delivery;
+  const ids = new Set(pingsIn(delivery.message).map(({ id }) => id));
+  const follows = (queued: Delivery) => queued.sink === sink && ids.has(queued.message.about ?? "");
+  const outbox = before.outbox
     .filter((queued) => queued !== delivery)
-    .map((queued) =>
-      reference && queued.sink === sink && queued.message.about === message.id
-        ? { ...queued, replyTo: reference }
-        : queued,
+    .map((queued) => (reference && follows(queued) ? { ...queued, replyTo: reference } : queued));
+  return before.incidents
+    .filter(({ message }) => ids.has(message.id))
+    .reduce(
+      (pings, incident) =>
+        withIncident(pings, { ...incident, delivered: { ...incident.delivered, [sink]: reference ?? null } }),
+      { ...before, outbox },
     );
-  const incident = findIncident(pings, message.key);
-  if (incident?.message.id !== message.id) return { ...pings, outbox };
-  return withIncident(
-    { ...pings, outbox },
-    { ...incident, delivered: { ...incident.delivered, [sink]: reference ?? null } },
-  );
+}
+
+function pingsIn(message: Message): readonly Message[] {
+  return message.items ?? [message];
+}
+
+/** Queues again what sinks refused, as after a wrong URL has been corrected. A ping that has closed since is dropped. */
+export function retryRefused(pings: Pings, now: Instant): Pings {
+  const open = new Set(pings.incidents.map(({ message }) => message.id));
+  const stillNews = (message: Message) =>
+    message.type === "notice" || pingsIn(message).some(({ id, about }) => open.has(about ?? id));
+  const outbox = pings.outbox.flatMap((delivery) => {
+    if (!delivery.refused) return [delivery];
+    const wanted = stillNews(delivery.message) && pings.sinks.some(({ name }) => name === delivery.sink);
+    return wanted ? [{ ...delivery, refused: false, attempts: 0, nextAt: +now }] : [];
+  });
+  return { ...pings, outbox };
 }

@@ -1,6 +1,6 @@
 import { type Clock, systemClock } from "@watch/core";
 import { hideCredentials, messageOf, SECOND, within } from "@watch/core/internal";
-import type { Message } from "./message.ts";
+import type { Message, Severity } from "./message.ts";
 import type { Delivery } from "./state.ts";
 
 const SEND_TIMEOUT = 10 * SECOND;
@@ -30,6 +30,8 @@ export interface SendContext {
 export interface Sink {
   /** Unique among a watch's sinks, and stable, because deliveries are stored under it. */
   readonly name: string;
+  /** Routes only these to it. Default: all. */
+  readonly severities?: readonly Severity[] | undefined;
   /** Called when the watch starts. Throw to say that something, such as a secret, is missing. */
   check?(env: Environment): void;
   // biome-ignore lint/suspicious/noConfusingVoidType: a sink that returns nothing must be assignable

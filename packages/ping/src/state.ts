@@ -1,5 +1,7 @@
+import { orThrow, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
-import { messageSchema } from "./message.ts";
+import { messageSchema, type Severity, severitySchema } from "./message.ts";
+import { type PingPolicy, policySchema, storedPolicySchema } from "./policy.ts";
 
 export const answerSchema = z.object({
   /** The id of the ask. */
@@ -15,10 +17,17 @@ export type Answer = z.infer<typeof answerSchema>;
 /** One spell of one condition, from its ping to its recovery. It never expires. */
 const incidentSchema = z.object({
   message: messageSchema,
-  /** Every correction already sent, so that none goes twice. */
+  /** The key of the condition that holds this one back while it is open. */
+  parent: z.optional(z.string()),
+  /** The sinks that it was announced to, or `null` while it is held. */
+  sinks: z.nullable(z.array(z.string())),
+  /** When its group wait began or, once it is announced, the wait for its next reminder. */
+  waitingSince: z.number(),
+  /** Every correction already taken, so that none goes twice. */
   corrections: z.array(z.string()),
   /** The sinks that have accepted its ping, each with its reference to the message if it gave one. */
   delivered: z.record(z.string(), z.nullable(z.string())),
+  acknowledged: z.optional(z.object({ by: z.string(), at: z.string() })),
   answer: z.optional(answerSchema),
 });
 export type Incident = z.infer<typeof incidentSchema>;
@@ -38,14 +47,21 @@ const deliverySchema = z.object({
 });
 export type Delivery = z.infer<typeof deliverySchema>;
 
+const muteSchema = z.object({ key: z.optional(z.string()), from: z.number(), until: z.number() });
+export type Mute = z.infer<typeof muteSchema>;
+
+const routeSchema = z.object({ name: z.string(), severities: z.optional(z.array(severitySchema)) });
+
 /** Everything that dedup and the outbox remember, as plain JSON. Parse it with this when you load it. */
 export const pingsSchema = z.object({
   format: z.literal(1),
   watch: z.string(),
-  sinks: z.array(z.string()),
+  sinks: z.array(routeSchema),
+  policy: storedPolicySchema,
   /** How many messages there have been. It keeps their ids apart. */
   issued: z.int(),
   incidents: z.array(incidentSchema),
+  mutes: z.array(muteSchema),
   /** Oldest first. */
   outbox: z.array(deliverySchema),
   /** The time before which a sink has asked for nothing to be sent. */
@@ -53,13 +69,36 @@ export const pingsSchema = z.object({
 });
 export type Pings = z.infer<typeof pingsSchema>;
 
+export interface PingsOptions extends PingPolicy {
+  watch: string;
+  /** Sinks, or just their names. */
+  sinks: readonly (string | { name: string; severities?: readonly Severity[] | undefined })[];
+}
+
 /**
- * The state of a bot that has sent nothing.
+ * The state of a bot that has sent nothing. A wrong policy throws.
  *
- * @example let pings = createPings({ watch: "deploy", sinks: ["slack"] });
+ * @example let pings = createPings({ watch: "deploy", sinks: ["slack"], remindEvery: "4h" });
  */
-export function createPings({ watch, sinks }: { watch: string; sinks: readonly string[] }): Pings {
-  return { format: 1, watch, sinks: [...sinks], issued: 0, incidents: [], outbox: [], waits: {} };
+export function createPings({ watch, sinks: given, ...wishes }: PingsOptions): Pings {
+  const routes = given.map((sink) => (typeof sink === "string" ? { name: sink } : sink));
+  const sinks = orThrow(validate(z.array(routeSchema), routes, "bad-policy", "The sinks"));
+  const policy = orThrow(validate(policySchema, wishes, "bad-policy", "The ping policy"));
+  return { format: 1, watch, sinks, policy, issued: 0, incidents: [], mutes: [], outbox: [], waits: {} };
+}
+
+/** Gives stored state the sinks and the policy of a new one. What waited for a sink that is gone shows as refused. */
+export function reconfigure(pings: Pings, { sinks, policy }: Pick<Pings, "sinks" | "policy">): Pings {
+  const outbox = pings.outbox.map((delivery) =>
+    sinks.some(({ name }) => name === delivery.sink)
+      ? delivery
+      : { ...delivery, refused: true, error: "The sink is no longer configured." },
+  );
+  return { ...pings, sinks, policy, outbox };
+}
+
+export function sinksFor({ sinks }: Pings, severity: Severity): string[] {
+  return sinks.filter(({ severities }) => severities?.includes(severity) ?? true).map(({ name }) => name);
 }
 
 export function findIncident(pings: Pings, key: string): Incident | undefined {

@@ -1,5 +1,6 @@
 import { systemClock, WatchError } from "@watch/core";
 import { formatTime, ownKey, sameJson, toResult } from "@watch/core/internal";
+import { reconfigure } from "@watch/ping";
 import { usualInterval } from "@watch/probe/internal";
 import type { Result } from "neverthrow";
 import { type Bookkeeping, newBookkeeping, nothingQueued } from "./bookkeeping.ts";
@@ -21,13 +22,13 @@ export function adopt(book: Bookkeeping, runbook: Runbook, now: number): Bookkee
     heartbeat: runbook.heartbeat,
     checks,
   };
-  const sinks = runbook.sinks.map(({ name }) => name);
+  const { sinks, policy } = runbook.pings;
   const { gate, pings, timers } = book;
   const schedules = ensureSchedules(timers.schedules, runbook, now);
   if (
     sameJson(
-      [profile, runbook.limits, sinks, schedules],
-      [book.profile, gate.limits, pings.sinks, timers.schedules],
+      [profile, runbook.limits, sinks, policy, schedules],
+      [book.profile, gate.limits, pings.sinks, pings.policy, timers.schedules],
     )
   )
     return book;
@@ -40,7 +41,7 @@ export function adopt(book: Bookkeeping, runbook: Runbook, now: number): Bookkee
     ...book,
     profile,
     gate: { ...gate, limits: runbook.limits, tracks: Object.fromEntries(kept) },
-    pings: { ...pings, sinks },
+    pings: reconfigure(pings, runbook.pings),
     nextPollAt: polled && !book.end ? now : null,
     timers: { ...timers, schedules, heartbeatAt: Math.min(book.timers.heartbeatAt, now + runbook.heartbeat) },
     edits: [...book.edits, ...dropped.map((name) => ({ key: ownKey("board", name), line: null }))],

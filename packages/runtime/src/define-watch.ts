@@ -12,7 +12,7 @@ import {
   standardSchema,
   validate,
 } from "@watch/core/internal";
-import type { Sink } from "@watch/ping";
+import { createPings, type PingPolicy, type Sink } from "@watch/ping";
 import { type Bounds, createGate, fromFunction, type PollContext, type Probe } from "@watch/probe";
 import { everySchema } from "@watch/probe/internal";
 import * as z from "zod/mini";
@@ -71,6 +71,7 @@ const definitionSchema = z.strictObject({
     z.array(sinkSchema).check(z.refine(distinctNames, "two have the same name. Give each its own")),
     [],
   ),
+  pings: z.optional(z.custom<PingPolicy>()),
   heartbeat: z._default(positiveDurationSchema, HOUR),
   afterHeartbeat: z.optional(checkSchema),
   pace: z._default(positiveDurationSchema.check(z.refine(isPace, 'must be from "15m" to "60m"')), PACE.usual),
@@ -109,6 +110,7 @@ export function defineWatch<
     name: orThrow(checkName(name)),
     checks: toProbes(checks, "check"),
     conditions: toProbes(conditions, "condition"),
+    pings: createPings({ ...rest.pings, watch: name, sinks: rest.sinks }),
     limits: createGate(bounds).limits,
     stopWhen: stopWhen && toProbe(stopWhen, "stopWhen"),
     afterHeartbeat: afterHeartbeat && toProbe(afterHeartbeat, "afterHeartbeat"),

@@ -7,4 +7,5 @@ export {
   pruneLedger,
   sendLine,
 } from "./ledger-store.ts";
+export { type Requested, requestPing, retryPings } from "./operator.ts";
 export { checkName, JOURNAL, LEDGER } from "./store/names.ts";

@@ -36,6 +36,7 @@ export type Note =
   | { event: "pass-failed"; id: string; attempt: number; error: string; retryAt: string }
   /** Something that `act` asked for was not done. */
   | { event: "refused"; what: string; code: string; reason: string }
+  | { event: "warning"; what: string; reason: string }
   | { event: "ping"; id: string; key: string; type: Message["type"]; text: string }
   | { event: "delivered"; id: string; sink: string }
   | { event: "undelivered"; id: string; sink: string; reason: string; final: boolean }

@@ -3,7 +3,7 @@ import { toWatchError, within } from "@watch/core/internal";
 import { adopt, endedError, goneWake } from "./arming.ts";
 import type { Bookkeeping } from "./bookkeeping.ts";
 import { Books } from "./books.ts";
-import { deliveryDueAt } from "./delivery.ts";
+import { deliveryDueAt, releaseDueAt } from "./delivery.ts";
 import { type Lane, Lanes } from "./lanes.ts";
 import { shieldListeners } from "./listeners.ts";
 import { clockWentBack } from "./rewind.ts";
@@ -162,8 +162,11 @@ export class Keeper implements Claimant {
 
 const FATAL = ["fenced", "newer-format"];
 
-function isSending({ books, runbook }: Run): boolean {
-  return runbook.sinks.some((sink) => deliveryDueAt(books.book, sink) !== undefined);
+function isSending({ books, runbook, clock }: Run): boolean {
+  return (
+    releaseDueAt(books.book, clock.now()) !== undefined ||
+    runbook.sinks.some((sink) => deliveryDueAt(books.book, sink) !== undefined)
+  );
 }
 
 /** The last owner is gone, and so is any attempt that it was running or had handed over. An agent's pass goes on. */

@@ -11,16 +11,16 @@ import { fittedLine } from "./pass/own-lines.ts";
 
 const keyOf = ({ message }: Incident) => ownKey("ping", message.key);
 
-export function pingLine(incident: Incident, { sinks, watch }: Pings): Edit {
-  const { message, answer } = incident;
+export function pingLine(incident: Incident, { watch }: Pings): Edit {
+  const { message, answer, sinks, parent, acknowledged } = incident;
   const { id, key, type, severity, options, expiresAt } = message;
   const delivered = Object.keys(incident.delivered);
-  const waiting = sinks.some((sink) => !delivered.includes(sink));
+  const waiting = sinks?.some((sink) => !delivered.includes(sink)) ?? true;
   return fittedLine((room) => ({
     key: keyOf(incident),
     class: "ping",
     text: clip(message.body, room),
-    evidence: answer?.at ?? message.at,
+    evidence: message.at,
     rederive: `watchctl ping list ${watch}`,
     fields: {
       id,
@@ -30,12 +30,15 @@ export function pingLine(incident: Incident, { sinks, watch }: Pings): Edit {
       ...(options && room >= 100 && { options }),
       ...(expiresAt && { expires: expiresAt }),
       ...(answer && { answer: clip(answer.option ?? answer.text ?? "", room), by: clip(answer.by, 100) }),
-      delivered: delivered.length > 0 ? delivered.join(", ") : NOWHERE,
+      ...(parent !== undefined && { parent }),
+      ...(acknowledged && { acknowledged: clip(acknowledged.by, 100) }),
+      delivered: sinks === null ? HELD : delivered.join(", ") || NOWHERE,
       ...(waiting && { unsent: unsentParts(message, room) }),
     },
   }));
 }
 
+const HELD = "nowhere, as it is held";
 const NOWHERE = "nowhere yet";
 
 function unsentParts({ corrections, evidence }: Message, room: number) {
@@ -73,6 +76,8 @@ const fieldsSchema = z.object({
   expires: z.optional(z.string()),
   answer: z.optional(z.string()),
   by: z.optional(z.string()),
+  parent: z.optional(z.string()),
+  acknowledged: z.optional(z.string()),
   delivered: z.string(),
   unsent: z.optional(z.pick(messageSchema, { corrections: true, evidence: true })),
 });
@@ -94,6 +99,8 @@ export function pingsFromLines(pings: Pings, lines: readonly Line[], now: number
       expires,
       answer,
       by = "",
+      parent,
+      acknowledged,
       delivered,
       unsent,
       ...rest
@@ -110,14 +117,22 @@ export function pingsFromLines(pings: Pings, lines: readonly Line[], now: number
       evidence: [],
       ...unsent,
     };
-    const reached = delivered === NOWHERE ? [] : delivered.split(", ");
+    const reached = delivered === NOWHERE || delivered === HELD ? [] : delivered.split(", ");
+    const routed = pings.sinks
+      .filter(({ severities }) => severities?.includes(message.severity) ?? true)
+      .map(({ name }) => name);
+    const sinks = delivered === HELD ? null : unsent ? routed : reached;
     incidents.push({
       message,
+      parent,
+      sinks,
+      waitingSince: now,
+      ...(acknowledged !== undefined && { acknowledged: { by: acknowledged, at } }),
       corrections: message.corrections,
       delivered: Object.fromEntries(reached.map((sink) => [sink, null])),
       ...(answer !== undefined && { answer: { ping: message.id, key, text: answer, by, at } }),
     });
-    const waiting = unsent ? pings.sinks.filter((sink) => !reached.includes(sink)) : [];
+    const waiting = sinks?.filter((sink) => !reached.includes(sink)) ?? [];
     outbox.push(...waiting.map((sink) => ({ message, sink, attempts: 0, nextAt: now })));
   }
   return { ...pings, incidents, outbox };

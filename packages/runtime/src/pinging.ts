@@ -2,6 +2,7 @@ import type { WatchError } from "@watch/core";
 import { clip, orThrow } from "@watch/core/internal";
 import {
   answer,
+  type Message,
   notify,
   type PingDecision,
   type PingDraft,
@@ -11,6 +12,7 @@ import {
   type ReportDraft,
   type ResolveOptions,
   raise,
+  release,
   resolve,
 } from "@watch/ping";
 import type { Result } from "neverthrow";
@@ -59,11 +61,21 @@ export function applyPings(
   for (const request of requests) {
     const decided = decidePing({ pings, gap: book.gap }, request, now).unwrapOr(undefined);
     pings = decided?.pings ?? pings;
-    if (!decided?.message) continue;
-    const { id, key, type, body } = decided.message;
-    journal.push({ event: "ping", id, key, type, text: clip(body, 500) });
+    if (decided?.message) journal.push(pingEntry(decided.message));
+    for (const reason of decided?.warnings ?? [])
+      journal.push({ event: "warning", what: decided?.id ?? "ping", reason });
   }
   return { book: withPings(book, pings), journal };
+}
+
+function pingEntry({ id, key, type, body }: Message): Entry {
+  return { event: "ping", id, key, type, text: clip(body, 500) };
+}
+
+/** Sends what a mute, a group wait or a parent no longer holds, and the reminders that are due. */
+export function releasePings(book: Bookkeeping, now: number): Decision {
+  const { pings, messages } = release(book.pings, now);
+  return { book: withPings(book, pings), journal: messages.map(pingEntry), lazy: messages.length === 0 };
 }
 
 /** Takes an answer, and queues the one wake for it. A refused answer throws. */

@@ -35,6 +35,10 @@ export function rewind(book: Bookkeeping, now: number): Bookkeeping {
     lease: lease && { ...lease, until: back(lease.until) },
     pings: {
       ...pings,
+      incidents: pings.incidents.map((incident) => ({
+        ...incident,
+        waitingSince: back(incident.waitingSince),
+      })),
       outbox: pings.outbox.map((delivery) => ({ ...delivery, nextAt: back(delivery.nextAt) })),
       waits: Object.fromEntries(Object.entries(pings.waits).map(([sink, at]) => [sink, back(at)])),
     },

@@ -1,6 +1,6 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { BuiltInClasses, Dispatch, Draft, DraftBasics, Duration, RuleSet } from "@watch/core";
-import type { Sink } from "@watch/ping";
+import type { PingPolicy, Pings, Sink } from "@watch/ping";
 import type { Bounds, Cadence, Every, Gate, PollContext, Probe } from "@watch/probe";
 import type { Check, Checks } from "./board.ts";
 import type { Pass } from "./pass/pass.ts";
@@ -37,6 +37,8 @@ export interface WatchDefinition<Given extends Checks, Classes, Condition extend
     replyWindow: Duration;
   };
   sinks?: readonly Sink[];
+  /** Reminders, grouping and quiet hours. */
+  pings?: PingPolicy;
 
   /** The longest time between passes. Default: `"1h"`. */
   heartbeat?: Duration;
@@ -74,6 +76,7 @@ export interface Runbook<Given extends Checks = Checks, Condition extends string
   readonly standing: readonly DraftBasics[];
   readonly dispatches?: { list: Probe; window: number; replyWindow: number } | undefined;
   readonly sinks: readonly Sink[];
+  readonly pings: Pick<Pings, "sinks" | "policy">;
   readonly heartbeat: number;
   readonly afterHeartbeat?: Probe | undefined;
   readonly pace: number;

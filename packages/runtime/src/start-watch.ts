@@ -4,11 +4,10 @@ import type { Reply } from "@watch/ping";
 import type { Result } from "neverthrow";
 import type { Checks } from "./board.ts";
 import { type Ending, Keeper } from "./keeper.ts";
-import { takeAnswer } from "./pinging.ts";
+import { answerPing } from "./operator.ts";
 import type { RunOptions } from "./run.ts";
 import type { Runbook } from "./runbook.ts";
 import { spreadOut } from "./spread.ts";
-import { visit } from "./visit.ts";
 import { workOf } from "./work.ts";
 
 export interface RunningWatch {
@@ -55,18 +54,4 @@ export function startWatch<Deps>(
       stop: () => keeper.stop(),
     };
   });
-}
-
-/** Answers an ask from any process. The watch's owner, or its next `tick`, wakes for it. */
-export function answerPing(
-  runbook: Runbook,
-  pingId: string,
-  reply: Reply,
-  options: RunOptions,
-): Promise<Result<void, WatchError>> {
-  return visit(
-    runbook,
-    options,
-    async ({ books }) => void (await books.update((book, now) => takeAnswer(book, pingId, reply, now))),
-  );
 }

@@ -36,7 +36,11 @@ export interface Status extends GateView {
   quietStreak: number;
   openPings: (Pick<Message, "id" | "key" | "type" | "severity" | "at" | "body" | "options"> & {
     answered: boolean;
+    acknowledged: boolean;
+    /** Whether a mute, a group wait or a parent is holding it. */
+    held: boolean;
   })[];
+  mutes: { key: string | null; from: string; until: string }[];
   undelivered: { id: string; sink: string; error: string | null; retryAt: string | null }[];
   openInterventions: OpenIntervention[];
   warnings: string[];
@@ -87,11 +91,18 @@ function statusOf(
     quietStreak,
     budget,
     checks: checks.map((check) => ({ ...check, state: check.state && clip(check.state, 500) })),
-    openPings: pings.incidents.map(({ message: { id, key, type, severity, at, body, options }, answer }) => ({
-      ...{ id, key, type, severity, at, options },
-      body: clip(body, 500),
-      answered: answer !== undefined,
-    })),
+    openPings: pings.incidents.map(
+      ({ message: { id, key, type, severity, at, body, options }, answer, sinks, acknowledged }) => ({
+        ...{ id, key, type, severity, at, options },
+        body: clip(body, 500),
+        answered: answer !== undefined,
+        acknowledged: acknowledged !== undefined,
+        held: sinks === null,
+      }),
+    ),
+    mutes: pings.mutes
+      .filter(({ until }) => until > now)
+      .map(({ key = null, from, until }) => ({ key, from: formatTime(from), until: formatTime(until) })),
     undelivered: pings.outbox.map(({ message, sink, error = null, refused, nextAt }) => ({
       id: message.id,
       sink,

@@ -66,7 +66,7 @@ export function tick<Deps>(
     const ending = await keeper.done;
     cancel?.();
     if (ending.event === "failed") throw ending.error;
-    const nextAt = nextDueAt(books.book, runbook);
+    const nextAt = nextDueAt(books.book, runbook, clock.now());
     return { wakes, nextAt: nextAt === undefined ? null : formatTime(Math.max(nextAt, clock.now())) };
   });
 }

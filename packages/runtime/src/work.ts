@@ -1,8 +1,9 @@
 import type { Bookkeeping } from "./bookkeeping.ts";
-import { deliverNext, deliveryDueAt } from "./delivery.ts";
+import { deliverNext, deliveryDueAt, releaseDueAt } from "./delivery.ts";
 import type { Lane } from "./lanes.ts";
 import { syncDueAt, syncLedger } from "./ledger-sync.ts";
 import { passDueAt, runPass } from "./pass/run-pass.ts";
+import { releasePings } from "./pinging.ts";
 import { measure } from "./polling.ts";
 import type { Run } from "./run.ts";
 import type { Runbook } from "./runbook.ts";
@@ -28,6 +29,10 @@ export function workOf(
       },
     },
     { dueAt: () => syncDueAt(books.book), run: async () => void (await syncLedger(run)) },
+    {
+      dueAt: (now) => releaseDueAt(books.book, now),
+      run: async () => void (await books.update(releasePings)),
+    },
     ...runbook.sinks.map((sink) => ({
       dueAt: () => deliveryDueAt(books.book, sink),
       run: () => deliverNext(run, sink, sendSignal),
@@ -52,11 +57,12 @@ export function workOf(
 }
 
 /** When a watch next has anything to do, or `undefined` if it never will. */
-export function nextDueAt(book: Bookkeeping, { sinks }: Runbook): number | undefined {
+export function nextDueAt(book: Bookkeeping, { sinks }: Runbook, now: number): number | undefined {
   const times = [
     book.nextPollAt,
     passDueAt(book),
     syncDueAt(book),
+    releaseDueAt(book, now),
     ...sinks.map((sink) => deliveryDueAt(book, sink)),
   ];
   const due = times.filter((at) => typeof at === "number");

@@ -18,7 +18,7 @@ import type { Intervention, InterventionResult } from "./intervention.ts";
 import type { OpenIntervention } from "./intervention-records.ts";
 import type { CitedDocument, JudgedDispatch } from "./remeasure.ts";
 
-export type Pinged = Result<Pick<PingDecision, "reason" | "id">, WatchError>;
+export type Pinged = Result<Pick<PingDecision, "reason" | "id" | "warnings">, WatchError>;
 
 type WithFields<Line, Fields> = Omit<Line, "fields"> & { fields: Fields };
 

@@ -20,10 +20,10 @@ export function scratchPings(
   const request = (asked: PingRequest): Pinged => {
     const at = clock.now();
     return decidePing({ pings, gap: book.gap }, asked, at)
-      .map(({ pings: next, reason, id }) => {
+      .map(({ pings: next, reason, id, warnings }) => {
         pings = next;
         requests.push({ ...asked, at });
-        return { reason, id };
+        return { reason, id, ...(warnings?.length && { warnings }) };
       })
       .orTee((error) => refused("ping", error));
   };
