@@ -1,42 +1,39 @@
-import { WatchError } from "@watch/core";
+import { SECOND } from "@watch/core/internal";
+import * as z from "zod/mini";
 import type { Environment, Sink } from "../sink.ts";
 import { renderMessage } from "../template.ts";
+import { pick, post, type Service } from "./post.ts";
+import { type SinkOptions, settingsOf } from "./settings.ts";
+import { parseSecret, sign } from "./signature.ts";
 
-/** Posts each ping as JSON to the URL in the environment variable `env`. */
-export function webhook({
-  env: variable,
-  name = `webhook:${variable}`,
-}: {
-  env: string;
-  name?: string;
-}): Sink {
-  const urlFrom = (env: Environment) => {
-    const url = env[variable];
-    if (url && URL.canParse(url)) return url;
-    throw new WatchError(
-      "missing-secret",
-      `The sink ${name} needs a URL in the environment variable ${variable}. Set it.`,
-    );
-  };
+const service: Service = { title: "The webhook", accepted: pick(z.unknown(), () => undefined) };
+
+export interface WebhookOptions extends SinkOptions {
+  /** The name of the environment variable that holds the signing secret, `whsec_` and base64. */
+  secretEnv?: string;
+}
+
+/** Posts each ping as JSON, with Standard Webhooks headers, to the URL in the environment variable `env`. */
+export function webhook(options: WebhookOptions): Sink {
+  const { name, read, readUrl } = settingsOf("webhook", options, "secretEnv");
+  const { secretEnv } = options;
+  const secretsFrom = (env: Environment) => ({
+    url: readUrl(env, "an http or https URL"),
+    key: secretEnv ? read(env, secretEnv, "a signing secret (whsec_ and base64)", parseSecret) : undefined,
+  });
   return {
     name,
-    check: urlFrom,
-    async send(message, { signal, env }) {
+    check: (env) => void secretsFrom(env),
+    async send(message, context) {
+      const { url, key } = secretsFrom(context.env);
       const body = JSON.stringify({ ...message, text: renderMessage(message) });
-      const headers = { "content-type": "application/json", "webhook-id": message.id };
-      const reply = await fetch(urlFrom(env), {
-        method: "POST",
-        headers,
-        body,
-        signal,
-        redirect: "manual",
-      }).catch(() => null);
-      await reply?.body?.cancel();
-      if (reply?.ok) return { outcome: "accepted" };
-      return {
-        outcome: "retry",
-        reason: reply ? `The webhook answered ${reply.status}.` : "The webhook did not answer.",
+      const timestamp = String(Math.floor(context.now / SECOND));
+      const headers = {
+        "webhook-id": message.id,
+        "webhook-timestamp": timestamp,
+        ...(key && { "webhook-signature": await sign(key, message.id, timestamp, body) }),
       };
+      return post(service, { url, body, headers }, context);
     },
   };
 }

@@ -1,0 +1,53 @@
+import * as z from "zod/mini";
+import type { Environment, Sink } from "../sink.ts";
+import { renderMessage } from "../template.ts";
+import { pick, post, type Service } from "./post.ts";
+import { type SinkOptions, settingsOf } from "./settings.ts";
+
+const LIMIT = 2000;
+const SUPPRESS_EMBEDS = 1 << 2;
+
+/** Discord reads no markup inside a link, and a backslash there would change where it leads. */
+const LINK = /(?<=^|[\s(])https?:\/\/[a-z\d][\w\-.~:/?#=&%+]*/;
+/** Headings and lists need the start of a line, which the template never gives to watched text. */
+const MARKUP = /[\\*_~`|<>[\]@]|:(?!\d\d:)(?=[\w+-]+:)/;
+const LINK_OR_MARKUP = new RegExp(`(${LINK.source})|${MARKUP.source}`, "g");
+
+const service: Service = {
+  title: "Discord",
+  accepted: pick(z.object({ id: z.string().check(z.regex(/^\d{1,32}$/)) }), ({ id }) => id),
+  complaint: pick(z.object({ message: z.string() }), ({ message }) => message),
+  wait: pick(z.object({ retry_after: z.number() }), (reply) => reply.retry_after),
+};
+
+/** Posts each ping to the Discord webhook whose URL is in the environment variable `env`. */
+export function discord(options: SinkOptions): Sink {
+  const { name, readUrl } = settingsOf("discord", options);
+  const urlFrom = (env: Environment) => readUrl(env, "the URL of a channel's webhook");
+  /** Discord restricts a client that keeps calling a deleted webhook. */
+  let deleted: string | undefined;
+  return {
+    name,
+    check: (env) => void urlFrom(env),
+    async send(message, context) {
+      const url = urlFrom(context.env);
+      // Without this, Discord reports success for a message that it did not save.
+      url.searchParams.set("wait", "true");
+      if (url.href === deleted)
+        return {
+          outcome: "refused",
+          reason: `Discord answered 404 before. Put a new URL in ${options.env}.`,
+        };
+      const content = renderMessage(message, { limit: LIMIT, escape: escapeMarkdown });
+      const body = JSON.stringify({ content, allowed_mentions: { parse: [] }, flags: SUPPRESS_EMBEDS });
+      const onStatus = (status: number) => {
+        if (status === 404) deleted = url.href;
+      };
+      return post(service, { url, body, onStatus }, context);
+    },
+  };
+}
+
+function escapeMarkdown(text: string): string {
+  return text.replace(LINK_OR_MARKUP, (found, link?: string) => link ?? `\\${found}`);
+}
