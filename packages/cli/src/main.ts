@@ -1,6 +1,7 @@
 import { codeOf, toWatchError } from "@watch/core/internal";
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { hideSecrets } from "./operations/credentials.ts";
 import { exitStatusOf, REFUSED, USAGE } from "./terminal/exit-status.ts";
 import { addSharedFlags } from "./terminal/flags.ts";
 import { warn } from "./terminal/output.ts";
@@ -8,7 +9,11 @@ import { warn } from "./terminal/output.ts";
 /** Each command's module declares it. Only the one that is run is loaded. */
 const COMMANDS: Record<string, () => Promise<{ declare(program: Command): void }>> = {
   arm: () => import("./commands/arm.ts"),
+  preflight: () => import("./commands/preflight.ts"),
   run: () => import("./commands/run.ts"),
+  trigger: () => import("./commands/trigger.ts"),
+  watch: () => import("./commands/watch.ts"),
+  until: () => import("./commands/until.ts"),
   status: () => import("./commands/status.ts"),
   report: () => import("./commands/report.ts"),
   page: () => import("./commands/page.ts"),
@@ -17,6 +22,8 @@ const COMMANDS: Record<string, () => Promise<{ declare(program: Command): void }
   disarm: () => import("./commands/disarm.ts"),
   ledger: () => import("./commands/ledger.ts"),
   replay: () => import("./commands/replay.ts"),
+  choose: () => import("./commands/choose.ts"),
+  brief: () => import("./commands/brief.ts"),
 };
 
 const EXAMPLE = `
@@ -34,11 +41,17 @@ export async function createProgram(only = ""): Promise<Command> {
     .enablePositionalOptions()
     .showHelpAfterError("Add --help to see the usage and an example.")
     .addHelpText("after", EXAMPLE)
+    .configureOutput({ outputError: (text) => warn(withoutSecrets(text).trimEnd()) })
     .exitOverride();
   const loads = Object.entries(COMMANDS).filter(([name]) => name === only || !Object.hasOwn(COMMANDS, only));
   for (const [, load] of loads) (await load()).declare(program);
   addSharedFlags(program);
   return program;
+}
+
+/** Commander quotes what it was given, and a misspelt flag may have any secret after its `=`. */
+function withoutSecrets(complaint: string): string {
+  return hideSecrets(complaint.replace(/(unknown (?:option|command) '[^=:']*)[=:].*'/s, "$1'"));
 }
 
 /** Runs one command line, and gives its exit status. */
@@ -52,7 +65,7 @@ export async function main(args: readonly string[]): Promise<number> {
     if (thrown instanceof CommanderError) return thrown.exitCode === 0 ? 0 : USAGE;
     if (codeOf(thrown) === "EPIPE") return REFUSED;
     const error = toWatchError(thrown);
-    warn(`error: ${error.message}`);
+    warn(`error: ${hideSecrets(error.message)}`);
     return exitStatusOf(error);
   }
 }

@@ -2,25 +2,30 @@ import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { WatchError } from "@watch/core";
 import { orThrow } from "@watch/core/internal";
-import { poll } from "@watch/probe";
-import { armWatch, type Runbook } from "@watch/runtime";
+import { armWatch } from "@watch/runtime";
 import { type JsonRunbook, runbookFromJson } from "@watch/runtime/node";
+import { refuseCredentials } from "./credentials.ts";
+import { type Examined, examine, isBlocked } from "./preflight.ts";
 import { loadNamed, type Project, runbookFile } from "./project.ts";
 
-export interface Armed {
-  armed: boolean;
-  findings: never[];
-  runbook: string;
-  /** What each check gave. */
-  states: Record<string, string>;
+export interface ArmInput {
+  name: string;
+  /** Without it, the runbook that is there is armed. */
+  definition?: JsonRunbook | undefined;
+  /** Skips the preflight. */
+  force?: boolean | undefined;
 }
 
-/** Writes a runbook and arms it. With no `definition`, it arms the runbook that is there. */
+export interface Armed extends Examined {
+  armed: boolean;
+  runbook: string;
+}
+
+/** Runs the preflight, writes a runbook and arms it. After a block, nothing is written. */
 export async function arm(
   project: Project,
-  name: string,
-  definition: JsonRunbook | undefined,
-  force: boolean,
+  { name, definition, force }: ArmInput,
+  signal?: AbortSignal,
 ): Promise<Armed> {
   const existing = runbookFile(project, name);
   const file = existing ?? join(project.dir, "watches", `${name}.watch.json`);
@@ -34,27 +39,22 @@ export async function arm(
   if (!definition && !existing) {
     throw new WatchError(
       "usage",
-      `${name} has no runbook yet, so say what to watch: add --probe CMD or --url URL.`,
+      `${name} has no runbook yet, so say what to watch: add --probe, --url, --file or --log.`,
     );
   }
+  if (definition) refuseCredentials(definition);
   const json = definition && { format: 1, name, ...definition };
   const runbook = json
     ? await runbookFromJson(json, name, project.dir)
     : await loadNamed(project, file, name);
 
-  const states = force ? {} : await statesOf(runbook, project.dir);
+  const examined = force
+    ? { findings: [], states: {} }
+    : await examine(project, runbook, { name, definition, signal });
+  if (isBlocked(examined)) return { armed: false, ...examined, runbook: shown };
   if (json) writeRunbook(file, json);
   orThrow(await armWatch(runbook, project));
-  return { armed: true, findings: [], runbook: shown, states };
-}
-
-async function statesOf({ checks }: Runbook, dir: string): Promise<Record<string, string>> {
-  const states: Record<string, string> = {};
-  for (const [name, probe] of Object.entries(checks)) {
-    const reading = await poll(probe, { dir });
-    states[name] = reading.measured ? reading.text : `cannot measure: ${reading.error}`;
-  }
-  return states;
+  return { armed: true, ...examined, runbook: shown };
 }
 
 function writeRunbook(file: string, json: object): void {

@@ -2,6 +2,7 @@ import type { WatchError } from "@watch/core";
 
 export const REFUSED = 1;
 export const USAGE = 2;
+export const BLOCKED = 3;
 
 /** The errors that say no to a well-formed request. Any other is wrong usage or unreadable input. */
 const REFUSALS = new Set([
@@ -16,6 +17,8 @@ const REFUSALS = new Set([
   "no-pass",
   "lease-expired",
   "runbook-elsewhere",
+  "brief-not-ours",
+  "brief-too-large",
 ]);
 
 export function exitStatusOf({ code }: WatchError): number {

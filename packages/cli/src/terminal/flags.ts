@@ -1,6 +1,7 @@
-import { type Duration, parseDuration } from "@watch/core";
+import { type Duration, parseDuration, WatchError } from "@watch/core";
 import type { Bounds } from "@watch/probe";
 import { type Command, InvalidArgumentError } from "commander";
+import { findSecrets } from "../operations/credentials.ts";
 
 export interface SharedFlags {
   dir?: string;
@@ -34,6 +35,19 @@ export function duration(text: string): Duration {
 export function wholeNumber(text: string): number {
   if (/^\s*0*[1-9]\d{0,14}\s*$/.test(text)) return Number(text);
   throw new InvalidArgumentError("Give a whole number from 1 up.");
+}
+
+export function zeroOrMore(text: string): number {
+  if (/^\s*\d{1,15}\s*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Give a whole number from 0 up.");
+}
+
+/** It does not throw for commander to report, which would echo a secret given by mistake. */
+export function variableFor(flag: string, sample: string): (text: string) => string {
+  return (text) => {
+    if (/^[A-Za-z_]\w*$/.test(text) && findSecrets(text).length === 0) return text;
+    throw new WatchError("usage", `${flag} takes the name of a variable, such as ${sample}.`);
+  };
 }
 
 export function repeated(value: string, earlier: string[] = []): string[] {

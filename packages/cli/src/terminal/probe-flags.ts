@@ -1,27 +1,120 @@
-import type { JsonRunbook } from "@watch/runtime/node";
+import { WatchError } from "@watch/core";
+import type { JsonCheck } from "@watch/runtime/node";
 import { type Command, Option } from "commander";
-import { duration } from "./flags.ts";
+import { duration, repeated, variableFor } from "./flags.ts";
 
-type JsonCheck = NonNullable<JsonRunbook["checks"]>[string];
+type Headers = NonNullable<JsonCheck["headers"]>;
 
-export interface ProbeFlags {
+export interface ProbeFlags
+  extends Pick<
+    JsonCheck,
+    "file" | "log" | "timeout" | "select" | "sort" | "method" | "body" | "metric" | "match" | "from"
+  > {
   probe?: string;
   url?: string;
-  timeout?: string;
+  urlEnv?: string;
+  mask?: string[];
+  header?: string[];
+  headerEnv?: string[];
+  eachKey?: string;
+  eachSelect?: string;
 }
+
+const TARGETS = ["probe", "url", "urlEnv", "file", "log"] as const;
 
 export function addProbeFlags(command: Command): Command {
+  const targets = [
+    new Option("--probe <command>", "watch a command's output and exit code"),
+    new Option("--url <url>", "watch a URL's body and status"),
+    new Option("--url-env <variable>", "watch the URL in this variable").argParser(
+      variableFor("--url-env", "STATUS_URL"),
+    ),
+    new Option("--file <path>", "watch a file's contents, or a folder's listing"),
+    new Option("--log <path>", "watch a log for new lines"),
+  ];
+  for (const target of targets)
+    command.addOption(target.conflicts(TARGETS.filter((name) => name !== target.attributeName())));
   return command
-    .addOption(new Option("--probe <command>", "watch a command's output and exit code").conflicts("url"))
-    .option("--url <url>", "watch a URL's body and status")
-    .option("--timeout <duration>", "how long a poll may take (default: 30s)", duration);
+    .option("--timeout <duration>", "how long a poll may take (default: 30s)", duration)
+    .option("--select <cel>", "pick the part that matters, such as json.state")
+    .option(
+      "--mask <pattern>",
+      "ignore an RE2 pattern, or times, durations, pids, uuids or colours; repeatable",
+      repeated,
+    )
+    .option("--sort", "ignore the order of lines, or of an array")
+    .option("--each-key <cel>", "follow each item of a JSON array by this key, such as json.id")
+    .option("--each-select <cel>", "with --each-key: pick an item's state")
+    .option("--method <method>", "for a URL (default: GET)")
+    .option("--body <text>", "for a URL: what to send")
+    .option("--header <name=value>", "for a URL; repeatable", repeated)
+    .option(
+      "--header-env <name=variable>",
+      "a header read from a variable: NAME=VAR, or 'NAME=Bearer $VAR'",
+      repeated,
+    )
+    .option("--metric <name>", 'for a URL: one Prometheus sample, such as up{job="api"}')
+    .option("--match <pattern>", "for a log: keep only the lines that match")
+    .addOption(
+      new Option("--from <place>", "for a log: where to begin (default: end)").choices(["end", "start"]),
+    );
 }
 
-export function probeOptionsFrom({ timeout }: ProbeFlags): JsonCheck {
-  return { timeout };
+export function hasProbe(flags: ProbeFlags): boolean {
+  return TARGETS.some((target) => flags[target] !== undefined);
+}
+
+/** The options that a `--check` shares with the probe flag. */
+export function probeOptionsFrom({
+  timeout,
+  select,
+  mask,
+  sort,
+  eachKey,
+  eachSelect,
+}: ProbeFlags): JsonCheck {
+  if (eachKey === undefined && eachSelect !== undefined)
+    throw new WatchError("usage", "--each-select is for the items of a set. Add --each-key.");
+  const each = eachKey === undefined ? undefined : { key: eachKey, select: eachSelect };
+  return { select, mask, sort, each, timeout };
 }
 
 export function probeFrom(flags: ProbeFlags): JsonCheck | undefined {
-  const { probe: command, url } = flags;
-  return (command ?? url) === undefined ? undefined : { command, url, ...probeOptionsFrom(flags) };
+  const { probe: command, urlEnv, file, log, method, body, metric, match, from } = flags;
+  const own = { method, body, headers: headersFrom(flags), metric, match, from };
+  const url = urlEnv === undefined ? flags.url : { env: urlEnv };
+  if (hasProbe(flags)) return { command, url, file, log, ...own, ...probeOptionsFrom(flags) };
+  const [stray] = Object.entries(own).find(([, value]) => value !== undefined) ?? [];
+  if (stray === undefined) return undefined;
+  const needed = stray === "match" || stray === "from" ? "--log PATH" : "--url URL";
+  throw new WatchError("usage", `--${stray === "headers" ? "header" : stray} needs ${needed}. Add it.`);
+}
+
+export function requireProbe(flags: ProbeFlags): JsonCheck {
+  const probe = probeFrom(flags);
+  if (probe) return probe;
+  throw new WatchError("usage", "Say what to watch: add --probe, --url, --file or --log.");
+}
+
+/** Headers are parsed here, and not by commander, whose errors quote the value. */
+function headersFrom({ header = [], headerEnv = [] }: ProbeFlags): Headers | undefined {
+  const headers = [
+    ...header.map((text) => splitHeader(text, "--header takes NAME=VALUE.")),
+    ...headerEnv.map((text) => {
+      const [name, value] = splitHeader(text, "--header-env takes NAME=VARIABLE.");
+      const [, prefix, env = value] = /^(\w+ )?\$(\w+)$/.exec(value) ?? [];
+      const variable = variableFor("--header-env", "x-api-key=API_KEY or 'authorization=Bearer $TOKEN'");
+      return [name, { env: variable(env), prefix }] as const;
+    }),
+  ];
+  if (new Set(headers.map(([name]) => name.toLowerCase())).size < headers.length)
+    throw new WatchError("usage", "A header is given twice. Give each once.");
+  return headers.length === 0 ? undefined : Object.fromEntries<Headers[string]>(headers);
+}
+
+/** A colon does as well as `=`, since that is how a header is usually typed. */
+function splitHeader(text: string, usage: string): readonly [string, string] {
+  const [, name, value] = /^([\w.-]+)\s*[=:](.*)$/s.exec(text.trim()) ?? [];
+  if (name === undefined || value === undefined) throw new WatchError("usage", usage);
+  return [name, value.trim()];
 }

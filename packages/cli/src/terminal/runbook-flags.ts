@@ -1,16 +1,17 @@
 import { WatchError } from "@watch/core";
 import type { Bounds } from "@watch/probe";
 import type { JsonRunbook } from "@watch/runtime/node";
-import { type Command, InvalidArgumentError } from "commander";
-import { addBoundsFlags, boundsFrom, duration, pairs } from "./flags.ts";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { addCadenceFlags, type CadenceFlags, everyFrom } from "./cadence-flags.ts";
+import { addBoundsFlags, boundsFrom, duration, pairs, variableFor } from "./flags.ts";
 import { addProbeFlags, type ProbeFlags, probeFrom, probeOptionsFrom } from "./probe-flags.ts";
 
 type JsonSink = NonNullable<JsonRunbook["sinks"]>[number];
 
-export interface RunbookFlags extends ProbeFlags, Bounds {
+export interface RunbookFlags extends ProbeFlags, CadenceFlags, Bounds {
   check?: Record<string, string>;
   condition?: Record<string, string>;
-  every?: string;
+  trigger?: string;
   heartbeat?: string;
   heartbeatUrlEnv?: string;
   lease?: string;
@@ -23,22 +24,26 @@ export interface RunbookFlags extends ProbeFlags, Bounds {
 export function addRunbookFlags(command: Command): Command {
   addProbeFlags(command)
     .option("--check <name=command>", "a named command to watch; repeat it for more", pairs)
-    .option("--condition <name=command>", "a command that exits 0 or 1, for a standing line to cite", pairs)
-    .option("--every <duration>", "the time between polls (default: 2m)", duration)
+    .option("--condition <name=command>", "a command that exits 0 or 1, for a standing line to cite", pairs);
+  addCadenceFlags(command, "2m")
+    .addOption(
+      new Option("--trigger <name>", "poll only on this trigger, or on `watchctl trigger`").conflicts([
+        "every",
+        "zone",
+      ]),
+    )
     .option("--heartbeat <duration>", "the longest time between passes (default: 1h)", duration)
-    .option("--heartbeat-url-env <variable>", "call the URL in this variable after each heartbeat", variable)
+    .option(
+      "--heartbeat-url-env <variable>",
+      "call the URL in this variable after each heartbeat",
+      variableFor("--heartbeat-url-env", "HEALTHCHECK_URL"),
+    )
     .option("--lease <duration>", "how long a handler or an agent's pass may take (default: 10m)", duration)
     .option("--tick-cmd <command>", "handle each wake with this command, which gets it as JSON on stdin")
     .option("--stop-when <command>", "end the watch when this exits 0")
     .option("--rules <file>", "a module in the project that exports a rule set")
     .option("--sink <kind:ENV_VAR>", "where pings go; the URL is read from that variable", sinks);
   return addBoundsFlags(command);
-}
-
-/** It does not throw for commander to report, which would echo a secret URL given by mistake. */
-function variable(text: string): string {
-  if (/^[A-Za-z_]\w*$/.test(text)) return text;
-  throw new WatchError("usage", "--heartbeat-url-env takes the name of a variable, such as HEALTHCHECK_URL.");
 }
 
 function sinks(text: string, earlier: JsonSink[] = []): JsonSink[] {
@@ -66,7 +71,7 @@ export function runbookFrom(name: string, flags: RunbookFlags): JsonRunbook | un
   );
   const rest = {
     conditions: flags.condition && Object.fromEntries(conditions),
-    every: flags.every,
+    every: flags.trigger === undefined ? everyFrom(flags) : { trigger: flags.trigger },
     heartbeat: flags.heartbeat,
     afterHeartbeat: flags.heartbeatUrlEnv === undefined ? undefined : { env: flags.heartbeatUrlEnv },
     timeout: flags.lease,
@@ -81,7 +86,7 @@ export function runbookFrom(name: string, flags: RunbookFlags): JsonRunbook | un
   if (isEmpty(rest) && isEmpty(probeOptionsFrom(flags))) return undefined;
   throw new WatchError(
     "usage",
-    "These flags write a whole runbook, so say what to watch too: add --probe CMD or --url URL.",
+    "These flags write a whole runbook, so say what to watch too: add --probe, --url, --file or --log.",
   );
 }
 

@@ -9,13 +9,18 @@ import * as z from "zod/mini";
 import { defineWatch } from "../define-watch.ts";
 import type { DeclaredLine, Runbook } from "../runbook.ts";
 import { loadRules } from "./import-module.ts";
+import { checkSchema, type JsonCheck, probeFromJson } from "./json-check.ts";
 
 export const RUNBOOK_FORMAT = 1;
 
 const text = z.optional(z.string());
 
-const checkSchema = z.strictObject({ command: text, url: text, timeout: text });
-type JsonCheck = z.infer<typeof checkSchema>;
+const cronSchema = z.strictObject({ cron: z.string(), zone: text });
+const everySchema = z.union(
+  [z.string(), cronSchema, z.strictObject({ trigger: z.string() })],
+  'expected a duration such as "2m", a cron expression, { "cron", "zone" } or { "trigger" }',
+);
+const scheduleSchema = z.union([z.string(), cronSchema], 'expected a cron expression, or { "cron", "zone" }');
 
 const sinkSchema = z.strictObject({ kind: z.enum(["console", "webhook"]), env: text });
 
@@ -32,7 +37,8 @@ const jsonRunbookSchema = z.strictObject({
   ),
   name: text,
   description: text,
-  every: text,
+  every: z.optional(everySchema),
+  schedules: z.optional(z.record(z.string(), scheduleSchema)),
   heartbeat: text,
   /** The variable that holds a URL to call after each heartbeat. */
   afterHeartbeat: z.optional(z.strictObject({ env: z.string() })),
@@ -73,8 +79,8 @@ export async function runbookFromJson(json: unknown, defaultName: string, dir: s
   return defineWatch({
     ...rest,
     name,
-    checks: probesFromJson(checks, "check"),
-    conditions: probesFromJson(conditions, "condition"),
+    checks: await probesFromJson(checks, "check"),
+    conditions: await probesFromJson(conditions, "condition"),
     afterHeartbeat: afterHeartbeat && http(afterHeartbeat),
     stopWhen: stopWhen === undefined ? undefined : command(stopWhen),
     rules: ruleSet,
@@ -82,16 +88,14 @@ export async function runbookFromJson(json: unknown, defaultName: string, dir: s
   });
 }
 
-function probesFromJson(checks: Record<string, JsonCheck>, kind: string): Record<string, Probe> {
-  return Object.fromEntries(
-    Object.entries(checks).map(([name, check]) => [name, probeFromJson(check, `${kind} ${quote(name)}`)]),
-  );
-}
-
-function probeFromJson({ command: line, url, ...options }: JsonCheck, what: string): Probe {
-  if (line !== undefined && url === undefined) return command(line, options);
-  if (url !== undefined && line === undefined) return http(url, options);
-  throw new WatchError("bad-runbook", `The ${what} needs exactly one of "command" and "url".`);
+async function probesFromJson(
+  checks: Record<string, JsonCheck>,
+  kind: string,
+): Promise<Record<string, Probe>> {
+  const probes: [string, Probe][] = [];
+  for (const [name, check] of Object.entries(checks))
+    probes.push([name, await probeFromJson(check, `The ${kind} ${quote(name)}`)]);
+  return Object.fromEntries(probes);
 }
 
 function sinkFromJson({ kind, env }: z.infer<typeof sinkSchema>): Sink {

@@ -1,0 +1,62 @@
+import { count, oneLine } from "@watch/core/internal";
+import { changeText, type Judgment, type WatchForLine } from "@watch/probe";
+import type { Command } from "commander";
+import { openProject } from "../operations/project.ts";
+import { type WatchInput, watch } from "../operations/watch.ts";
+import { addCadenceFlags, type CadenceFlags, everyFrom } from "../terminal/cadence-flags.ts";
+import { exitWith, REFUSED } from "../terminal/exit-status.ts";
+import { duration, example, type SharedFlags, wholeNumber } from "../terminal/flags.ts";
+import { show, warn } from "../terminal/output.ts";
+import { addProbeFlags, type ProbeFlags, requireProbe } from "../terminal/probe-flags.ts";
+import { interruption } from "../terminal/signals.ts";
+
+type Flags = SharedFlags & ProbeFlags & CadenceFlags & Omit<WatchInput, "check" | "every">;
+
+export function declare(program: Command): void {
+  addCadenceFlags(addProbeFlags(program.command("watch")), "2s")
+    .summary("judge every sample, then sum up")
+    .description(
+      "Judge each tick as error, stale, anomalous or normal. Exit 1 if any was anomalous or an error.",
+    )
+    .requiredOption("--anomaly <cel>", "what is wrong, over text, json, exit, status and previous")
+    .option("--severity <word>", "what to call an anomaly (default: warning)")
+    .option("--ticks <n>", "end after this many ticks; the first read is not one", wholeNumber)
+    .option("--stop <cel>", "end once this holds")
+    .option("--stale-after <duration>", "a sample this old is stale", duration)
+    .option("--time <cel>", "with --stale-after: the sample's own time, such as json.updated")
+    .addHelpText("after", example("watchctl watch --file queue.json --anomaly 'json.depth > 100' --ticks 60"))
+    .action(run);
+}
+
+async function run(flags: Flags): Promise<void> {
+  const { anomaly, severity, ticks, stop, staleAfter, time } = flags;
+  const input = {
+    check: requireProbe(flags),
+    every: everyFrom(flags),
+    anomaly,
+    severity,
+    ticks,
+    stop,
+    staleAfter,
+    time,
+  };
+  for await (const line of watch(openProject(flags), input, interruption().signal)) {
+    if (line.event === "warning") warn(`warning: ${line.message}`);
+    else await show(flags, line, inWords);
+    if (line.event === "summary" && line.anomalies + line.errors > 0) exitWith(REFUSED);
+  }
+}
+
+function inWords(line: Exclude<WatchForLine, { event: "warning" }>): string {
+  if (line.event === "tick")
+    return `${line.judgment.toUpperCase()} ${line.at} ${oneLine(line.address, 100)}: ${detailOf(line)}`;
+  const { ticks, anomalies, errors, stale } = line;
+  return `${count(ticks, "tick")}: ${count(anomalies, "anomaly", "anomalies")}, ${count(errors, "error")}, ${stale} stale.`;
+}
+
+function detailOf(tick: Judgment): string {
+  if (tick.judgment === "error") return oneLine(tick.error, 350);
+  if (tick.judgment === "stale") return tick.reason;
+  const change = tick.change ? changeText(tick.change) : "no change";
+  return tick.judgment === "anomalous" ? `${change} (${oneLine(tick.severity, 40)})` : change;
+}

@@ -1,0 +1,53 @@
+import { lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, isAbsolute, join, relative } from "node:path";
+import { WatchError, wakePrompt } from "@watch/core";
+import { builtInRules, byteLength, decodeText, orThrow } from "@watch/core/internal";
+import { briefOwner, renderBrief } from "@watch/probe";
+import { checkName, loadLedger } from "@watch/runtime/internal";
+import { ledgerPath } from "./ledger-read.ts";
+import { type Project, requireWatch } from "./project.ts";
+
+const BRIEF = ".claude/loop.md";
+const MAX_READ_BYTES = 1024 * 1024;
+
+/** Writes the `loop.md` that has a host's scheduler run one pass. It replaces only this watch's own. */
+export async function writeBrief(project: Project, name: string): Promise<{ path: string; bytes: number }> {
+  await requireWatch(project, name);
+  const home = { store: project.store, watch: name, rules: builtInRules };
+  const { ledger } = orThrow(await loadLedger(home));
+  const located = ledgerPath(home);
+  // The brief may be committed, so it names no folder outside the project.
+  const path = isAbsolute(located) ? relative(project.dir, located) : located;
+  const file = join(project.dir, BRIEF);
+  const prompt = wakePrompt({ ...ledger, name }, { path });
+  const brief = orThrow(renderBrief({ name, prompt, existing: readBrief(file) }));
+  const aside = `${file}.${process.pid}.new`;
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(aside, brief, { mode: 0o600 });
+  renameSync(aside, file);
+  return { path: BRIEF, bytes: byteLength(brief) };
+}
+
+/** Removes a watch's own brief, even after the watch has gone. */
+export function removeBrief({ dir }: Project, name: string): { path: string; removed: boolean } {
+  orThrow(checkName(name));
+  const file = join(dir, BRIEF);
+  const existing = readBrief(file);
+  if (existing === undefined) return { path: BRIEF, removed: false };
+  if (briefOwner(existing) !== name) throw notOurs(`${BRIEF} is not the brief of ${name}`);
+  rmSync(file);
+  return { path: BRIEF, removed: true };
+}
+
+function readBrief(file: string): string | undefined {
+  const folder = lstatSync(dirname(file), { throwIfNoEntry: false });
+  if (folder && !folder.isDirectory()) throw notOurs(".claude is a link or a file");
+  const stats = lstatSync(file, { throwIfNoEntry: false });
+  if (!stats) return undefined;
+  if (!stats.isFile() || stats.size > MAX_READ_BYTES) throw notOurs(`${BRIEF} was not written by watchctl`);
+  return decodeText(readFileSync(file));
+}
+
+function notOurs(why: string): WatchError {
+  return new WatchError("brief-not-ours", `${why}, so it was left alone. Move it away yourself.`);
+}

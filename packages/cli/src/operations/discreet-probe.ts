@@ -1,0 +1,27 @@
+import type { Probe } from "@watch/probe";
+import type { JsonCheck } from "@watch/runtime/node";
+import { findSecrets, hideSecrets } from "./credentials.ts";
+
+/** Hiding a shorter text wherever it occurs would hide real output. */
+const SHORTEST_SECRET = 4;
+
+/** Keeps the credentials that are written in a command out of its address, its errors and its output. */
+export function discreet(probe: Probe, check?: JsonCheck): Probe {
+  const written = findSecrets(check?.command ?? probe.source);
+  if (written.length === 0) return probe;
+  const secrets = written.filter(({ length }) => length >= SHORTEST_SECRET);
+  const hide = (text: string) => secrets.reduce((safe, secret) => safe.replaceAll(secret, "***"), text);
+  const source = hideSecrets(probe.source);
+  return {
+    source,
+    timeout: probe.timeout,
+    async read(context) {
+      const reading = await probe.read(context);
+      if (!reading.measured) return { ...reading, source, error: hide(reading.error) };
+      const value: unknown = JSON.parse(JSON.stringify(reading.value), (_, item: unknown) =>
+        typeof item === "string" ? hide(item) : item,
+      );
+      return { ...reading, source, value, text: hide(reading.text) };
+    },
+  };
+}
