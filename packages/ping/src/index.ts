@@ -19,4 +19,4 @@ export {
   pingsSchema,
   reconfigure,
 } from "./state.ts";
-export { renderMessage } from "./template.ts";
+export { type RenderOptions, renderMessage } from "./template.ts";

@@ -35,6 +35,7 @@ export function each<Item, Value = Item>(
   const { source, timeout } = typeof list === "function" ? fromFunction(list) : list;
 
   return {
+    kind: "set",
     source,
     timeout,
     async read(context) {

@@ -17,6 +17,8 @@ export interface PollContext {
 export interface Probe<Value = unknown> {
   /** The command, URL or label that names what is measured. It holds no secret. */
   readonly source: string;
+  /** Whether its readings are batches of new items, or sets of items, and not one state. */
+  readonly kind?: "stream" | "set";
   /** In milliseconds. */
   readonly timeout: number;
   /** May throw or hang: `poll` turns both into a failed reading. */

@@ -7,7 +7,8 @@ import { ABSENT, LISTED } from "@watch/probe/internal";
 export type Check = Probe | ((context: PollContext) => unknown);
 export type Checks = Readonly<Record<string, Check>>;
 
-type ValueOf<Given> =
+/** The type of the value that a check gives. */
+export type ValueOf<Given> =
   Given extends Probe<infer Value>
     ? Value
     : Given extends (context: PollContext) => infer Value

@@ -1,6 +1,6 @@
 export { type Briefing, beginPass, endPass, intervene, type PassEnding } from "./agent-pass.ts";
 export { armWatch, disarmWatch, triggerWatch } from "./arming.ts";
-export type { Board, Changes, Check, Checks } from "./board.ts";
+export type { Board, Changes, Check, Checks, ValueOf } from "./board.ts";
 export { defineWatch, givenAtStart } from "./define-watch.ts";
 export type { JournalLine, Wake } from "./journal.ts";
 export type { Ending } from "./keeper.ts";

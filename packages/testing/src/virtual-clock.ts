@@ -18,7 +18,7 @@ interface Timer {
 const nextTurn = globalThis.setImmediate ?? setTimeout;
 
 /** Resolves once every chain of promises that waits on nothing outside has run to its end. */
-const drained = () => new Promise<void>((resolve) => void nextTurn(() => resolve()));
+export const drained = () => new Promise<void>((resolve) => void nextTurn(() => resolve()));
 
 /** `settle` is awaited after each timer. Give one if the code under test waits on real I/O. */
 export function virtualClock(

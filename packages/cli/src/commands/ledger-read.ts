@@ -20,9 +20,10 @@ export function declareShow(ledger: Command): void {
       if (!shown.safeToAct) exitWith(REFUSED);
       if (flags.json) return print(JSON.stringify(shown));
       const text = printable(markdown.trimEnd());
-      if (byteLength(text) < maxBytes) return print(text);
-      // Not even the note of what was left out fits, and it must still be seen.
-      warn(text.trim() || `Nothing fits in ${maxBytes} bytes. Raise --max-bytes.`);
+      if (text !== "" && byteLength(text) < maxBytes) return print(text);
+      warn(
+        `${shown.safeToAct ? "" : "UNSAFE TO ACT: "}Nothing fits in ${maxBytes} bytes. Raise --max-bytes.`,
+      );
     });
 }
 

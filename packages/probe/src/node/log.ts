@@ -63,6 +63,7 @@ export function log(path: string, options: LogOptions = {}): Probe<readonly stri
   const { source = path, timeout, mask } = definition;
 
   return {
+    kind: "stream",
     source,
     timeout,
     async read(context) {

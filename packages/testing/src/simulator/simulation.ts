@@ -1,0 +1,234 @@
+import { type Duration, type Line, linesOf, parseDuration, parseLedger, WatchError } from "@watch/core";
+import { formatTime, orThrow, parseTime, quote } from "@watch/core/internal";
+import type { Message, Reply } from "@watch/ping";
+import {
+  acknowledgePing,
+  answerPing,
+  type Checks,
+  type JournalLine,
+  memoryStore,
+  mutePings,
+  type Runbook,
+  type RunningWatch,
+  type RunOptions,
+  readStatus,
+  type SignOfLife,
+  type Status,
+  type Store,
+  startWatch,
+  type Wake,
+} from "@watch/runtime";
+import { LEDGER } from "@watch/runtime/internal";
+import type { Result } from "neverthrow";
+import { type VirtualClock, virtualClock } from "../virtual-clock.ts";
+import { Life } from "./life.ts";
+import type { CheckScripts, ConditionScripts, OtherScripts, SimulateOptions } from "./options.ts";
+import { type InterventionRun, interventionsIn, type Refused, refusalsIn } from "./outcomes.ts";
+import { type Moment, Stage } from "./stage.ts";
+import { type StageDirection, transcriptOf } from "./transcript.ts";
+
+/** A watch on a virtual clock and the memory store, run by the real runtime. `simulate` makes one. */
+export class Simulation<Given extends Checks = Checks, Condition extends string = string> {
+  readonly #clock: VirtualClock;
+  readonly #stage: Stage;
+  readonly #store: Store;
+  readonly #happened: (JournalLine | StageDirection)[] = [];
+  #ledgerText = "";
+  #life: Life | undefined;
+  #watch: RunningWatch | undefined;
+  #comingCrash: { during: Moment; downFor: number } | undefined;
+
+  constructor(
+    private readonly runbook: Runbook,
+    private readonly options: SimulateOptions,
+  ) {
+    const { start } = options;
+    this.#clock = virtualClock(typeof start === "string" ? orThrow(parseTime(start)) : start, () =>
+      this.#stage.activity.settle(),
+    );
+    this.#stage = new Stage(runbook, options, this.#clock, (moment) => this.#reached(moment));
+    const store = memoryStore();
+    this.#store = {
+      ...store,
+      commit: async (watch, writes, epoch) => {
+        const committed = await store.commit(watch, writes, epoch);
+        const ledger = writes.find(({ document }) => document === LEDGER);
+        if (ledger && committed.outcome === "committed") this.#ledgerText = ledger.text;
+        return committed;
+      },
+    };
+  }
+
+  get now(): Date {
+    return new Date(this.#clock.now());
+  }
+
+  get journal(): JournalLine[] {
+    return this.#happened.filter((line) => line.event !== "direction");
+  }
+
+  /** Every attempt at every wake. */
+  get wakes(): Wake[] {
+    return this.journal.filter((line) => line.wake);
+  }
+
+  /** What reached the operator, recoveries and reminders included, each once however many sinks took it. */
+  get pings(): Message[] {
+    const messages = this.#stage.deliveries.flatMap(({ message }): Message[] => message.items ?? [message]);
+    return [...new Map(messages.map((message) => [message.id, message])).values()];
+  }
+
+  /** Each time that a sink accepted a message. */
+  get deliveries(): { sink: string; message: Message; at: string }[] {
+    return this.#stage.deliveries.map((delivery) => ({ ...delivery, at: formatTime(delivery.at) }));
+  }
+
+  /** The interventions that ran. */
+  get interventions(): InterventionRun[] {
+    return interventionsIn(this.journal);
+  }
+
+  /** The interventions, lines and pings that were refused. */
+  get refusals(): Refused[] {
+    return refusalsIn(this.journal);
+  }
+
+  get ledger(): Line[] {
+    return linesOf(orThrow(parseLedger(this.#ledgerText, this.runbook.rules)));
+  }
+
+  get ledgerText(): string {
+    return this.#ledgerText;
+  }
+
+  /** What happened, a line each, fit for a snapshot. */
+  get transcript(): string {
+    return transcriptOf(this.#happened);
+  }
+
+  async status(): Promise<Status> {
+    return orThrow(await readStatus(this.runbook.name, { store: this.#store, clock: this.#clock }));
+  }
+
+  /** Changes what checks and conditions give from now on. The watch sees it at its next poll. */
+  set(scripts: CheckScripts<Given> & ConditionScripts<Condition> & OtherScripts): void {
+    this.#stage.set(scripts);
+  }
+
+  /** Lets time pass. It throws what `act` threw meanwhile, unless `onThrow` is `"retry"`. */
+  async advance(by: Duration): Promise<void> {
+    await this.#clock.advance(by);
+    const thrown = this.#stage.thrown.splice(0);
+    if (thrown.length > 0 && this.options.onThrow !== "retry") throw thrown[0];
+  }
+
+  /** Kills the process, now or at the next such moment, and starts another after `downFor`. */
+  async crash({ during, downFor = "0s" }: { during?: Moment; downFor?: Duration } = {}): Promise<void> {
+    const down = orThrow(parseDuration(downFor));
+    if (during) this.#comingCrash = { during, downFor: down };
+    else await this.#kill("crash", down);
+    await this.advance("0s");
+  }
+
+  /** Polls now. */
+  async trigger(name?: string): Promise<void> {
+    this.#watch?.trigger(name);
+    await this.advance("0s");
+  }
+
+  /** Answers an ask, named by its id or by its key. A key stands for the last ask that was delivered under it. */
+  answer(ping: string, reply: Omit<Reply, "by"> & { by?: string }): Promise<Result<void, WatchError>> {
+    const id = this.pings.findLast(({ type, key }) => type === "ask" && key === ping)?.id ?? ping;
+    return this.#visit((runbook, options) => answerPing(runbook, id, { by: "operator", ...reply }, options));
+  }
+
+  acknowledge(ping: string): Promise<Result<void, WatchError>> {
+    return this.#visit((runbook, options) => acknowledgePing(runbook, ping, "operator", options));
+  }
+
+  mute(length: Duration, key?: string): Promise<Result<void, WatchError>> {
+    return this.#visit((runbook, options) => mutePings(runbook, { for: length, key }, options));
+  }
+
+  /** Edits `ledger.md` as a person would, behind the watch's back. */
+  async editLedger(edit: (text: string) => string): Promise<void> {
+    const old = await this.#store.load(this.runbook.name, LEDGER);
+    await this.#store.commit(this.runbook.name, [
+      { document: LEDGER, text: edit(old?.text ?? ""), version: old?.version },
+    ]);
+  }
+
+  /** Has a sink, or every sink, fail until `sinkUp`. */
+  sinkDown(name?: string): void {
+    for (const sink of this.#sinksNamed(name)) this.#stage.sinksDown.add(sink);
+  }
+
+  sinkUp(name?: string): void {
+    for (const sink of this.#sinksNamed(name)) this.#stage.sinksDown.delete(sink);
+  }
+
+  /** Starts a process, if none is running. `simulate` and `crash` do this for you. */
+  async start(predecessor?: SignOfLife): Promise<void> {
+    if (this.#life) return;
+    const life = new Life(this.#store, this.#clock, predecessor);
+    this.#life = life;
+    const started = await this.#stage.activity.track(() =>
+      startWatch(this.#stage.cast(life), this.#runOptions(life)),
+    );
+    if (started.isOk()) this.#watch = started.value;
+    else if (started.error.code !== "ended") throw started.error;
+  }
+
+  #runOptions({ store, clock }: Life): RunOptions {
+    const { deps, env = {}, documents = {} } = this.options;
+    const readDocument = (path: string) => {
+      if (Object.hasOwn(documents, path)) return documents[path] ?? "";
+      throw new Error(`The simulation has no document ${quote(path)}.`);
+    };
+    return {
+      store,
+      clock,
+      deps,
+      env,
+      host: { readDocument, runTick: async () => undefined },
+      onEvent: (line) => this.#happened.push(line),
+    };
+  }
+
+  /** Acts from a process of its own, as `watchctl` does. */
+  async #visit<Value>(act: (runbook: Runbook, options: RunOptions) => Promise<Value>): Promise<Value> {
+    const life = new Life(this.#store, this.#clock, undefined);
+    const result = await act(this.#stage.cast(life), this.#runOptions(life));
+    await this.advance("0s");
+    return result;
+  }
+
+  #reached(moment: Moment): void {
+    if (this.#comingCrash?.during !== moment) return;
+    const { downFor } = this.#comingCrash;
+    this.#comingCrash = undefined;
+    void this.#kill(`crash in mid-${moment}`, downFor);
+  }
+
+  async #kill(text: string, downFor: number): Promise<void> {
+    const life = this.#life;
+    if (!life) return;
+    this.#life = this.#watch = undefined;
+    this.#happened.push({ event: "direction", at: formatTime(this.#clock.now()), text });
+    this.#stage.activity.abandon();
+    const sign = await life.kill();
+    this.#clock.after(
+      downFor,
+      () => void this.start(sign).catch((thrown) => this.#stage.thrown.push(thrown)),
+    );
+  }
+
+  #sinksNamed(name: string | undefined): string[] {
+    const names = this.#stage.sinks.map((sink) => sink.name);
+    if (name === undefined || names.includes(name)) return name === undefined ? names : [name];
+    throw new WatchError(
+      "bad-script",
+      `The runbook has no sink ${quote(name)}. It has: ${names.join(", ")}.`,
+    );
+  }
+}

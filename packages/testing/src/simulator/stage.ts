@@ -1,0 +1,171 @@
+import { type Clock, WatchError } from "@watch/core";
+import { own, quote } from "@watch/core/internal";
+import type { Message, Sink } from "@watch/ping";
+import type { Probe } from "@watch/probe";
+import type { Pass, Runbook } from "@watch/runtime";
+import { Activity } from "./activity.ts";
+import type { Life } from "./life.ts";
+import type { SimulateOptions } from "./options.ts";
+import { hangs, perform, type Script, toStep } from "./script.ts";
+import { Cues, scriptedProbe } from "./scripted-probe.ts";
+
+/** The moments inside a pass at which a crash can be set to come. */
+export type Moment =
+  /** `act` has run, and nothing is committed. */
+  | "pass"
+  /** An intervention has taken effect, and its outcome is not recorded. */
+  | "intervention"
+  /** A sink has a message, and that is not recorded. */
+  | "send";
+
+/** Where the runbook has no sink, pings go to one of this name. */
+const STAND_IN_SINK = "operator";
+
+/** The world outside a simulated watch: everything that the runbook would touch is replaced here, and nothing else is. */
+export class Stage {
+  readonly activity = new Activity();
+  readonly deliveries: { sink: string; message: Message; at: number }[] = [];
+  readonly sinksDown = new Set<string>();
+  /** What `act` threw, for the test to fail with. */
+  readonly thrown: unknown[] = [];
+  readonly sinks: readonly Sink[];
+  readonly #cues = new Map<string, Cues>();
+
+  constructor(
+    private readonly runbook: Runbook,
+    private readonly options: SimulateOptions,
+    private readonly clock: Clock,
+    private readonly reached: (moment: Moment) => void,
+  ) {
+    this.sinks = runbook.sinks.length > 0 ? runbook.sinks : [{ name: STAND_IN_SINK, send: () => undefined }];
+    const { checks = {}, conditions = {}, stopWhen = false, dispatches = [], allow = {} } = options;
+    for (const [name, script] of Object.entries(checks)) this.#script("check", name, script);
+    for (const [name, script] of Object.entries(conditions)) this.#script("condition", name, script);
+    this.set({ ...(runbook.stopWhen && { stopWhen }), ...(runbook.dispatches && { dispatches }) });
+
+    const unscripted = (
+      what: "check" | "condition",
+      names: readonly string[],
+      allowed: readonly string[] = [],
+    ) => {
+      const missing = names.find((name) => !this.#cues.has(`${what} ${name}`) && !allowed.includes(name));
+      if (missing === undefined) return;
+      const fix = `Give ${what}s: { ${missing}: … }, or let it really run with allow: { ${what}s: ["${missing}"] }.`;
+      throw new WatchError("unscripted", `The ${what} ${quote(missing)} has no script. ${fix}`);
+    };
+    unscripted("check", Object.keys(runbook.checks), allow.checks);
+    unscripted("condition", Object.keys(runbook.conditions), allow.conditions);
+  }
+
+  /** A name is a check's if there is one, else a condition's. */
+  set(scripts: Readonly<Record<string, Script<unknown>>>): void {
+    for (const [name, script] of Object.entries(scripts)) {
+      const what = Object.hasOwn(this.runbook.checks, name)
+        ? "check"
+        : Object.hasOwn(this.runbook.conditions, name)
+          ? "condition"
+          : "probe";
+      this.#script(what, name, script);
+    }
+  }
+
+  #script(what: "check" | "condition" | "probe", name: string, script: Script<unknown>): void {
+    const { checks, conditions, stopWhen, dispatches } = this.runbook;
+    if (
+      !own<unknown>({ check: checks, condition: conditions, probe: { stopWhen, dispatches } }[what], name)
+    ) {
+      const known = [...Object.keys(checks), ...Object.keys(conditions)].join(", ");
+      throw new WatchError(
+        "bad-script",
+        `The runbook has no ${what === "probe" ? "check or condition" : what} ${quote(name)}. It has: ${known}.`,
+      );
+    }
+    const cues = this.#cues.get(`${what} ${name}`) ?? new Cues();
+    cues.set(script, this.clock.now());
+    this.#cues.set(`${what} ${name}`, cues);
+  }
+
+  /** The runbook as one simulated process has it. */
+  cast(life: Life): Runbook {
+    const { checks, conditions, stopWhen, dispatches, rules, pings, act } = this.runbook;
+    const all = (what: string, probes: Runbook["checks"]) =>
+      Object.fromEntries(
+        Object.entries(probes).map(([name, probe]) => [name, this.#probe(`${what} ${name}`, probe)]),
+      );
+    return {
+      ...this.runbook,
+      checks: all("check", checks),
+      conditions: all("condition", conditions),
+      stopWhen: stopWhen && this.#probe("probe stopWhen", stopWhen),
+      dispatches: dispatches && { ...dispatches, list: this.#probe("probe dispatches", dispatches.list) },
+      afterHeartbeat: undefined,
+      rules: {
+        ...rules,
+        destinations: Object.fromEntries(
+          Object.keys(rules.destinations).map((about) => [about, () => undefined]),
+        ),
+      },
+      sinks: this.sinks.map((sink) => this.#sink(sink, life)),
+      pings: { ...pings, sinks: pings.sinks.length > 0 ? pings.sinks : [{ name: STAND_IN_SINK }] },
+      act: act && ((pass) => this.#act(act, pass, life)),
+    };
+  }
+
+  #probe(id: string, real: Probe): Probe {
+    const read: Probe["read"] = (context) => {
+      const cues = this.#cues.get(id);
+      // An `act` may be waiting for this, as when it intervenes, and only virtual time will end the wait.
+      if (cues && hangs(cues.current(context.now))) this.activity.abandon();
+      return cues ? scriptedProbe(real, cues).read(context) : this.activity.track(() => real.read(context));
+    };
+    return { ...real, read };
+  }
+
+  #sink(real: Sink, life: Life): Sink {
+    const allowed = this.options.allow?.sinks ?? false;
+    const send: Sink["send"] = (message, context) =>
+      life.whileAlive(async () => {
+        if (this.sinksDown.has(real.name)) throw new Error("The sink is down.");
+        const result = allowed ? await this.activity.track(() => real.send(message, context)) : undefined;
+        if (result?.outcome && result.outcome !== "accepted") return result;
+        this.deliveries.push({ sink: real.name, message, at: context.now });
+        this.reached("send");
+        return result;
+      });
+    return {
+      name: real.name,
+      severities: real.severities,
+      send,
+      check: (env) => (allowed ? real.check?.(env) : undefined),
+    };
+  }
+
+  async #act(act: NonNullable<Runbook["act"]>, pass: Pass, life: Life): Promise<void> {
+    const intervene = pass.intervene;
+    pass.intervene = <Value>(...[intervention, work]: Parameters<typeof intervene<Value>>) =>
+      intervene(intervention, (signal) =>
+        life.whileAlive(async () => {
+          const { action, subject } = intervention;
+          const real = this.options.allow?.interventions?.includes(action);
+          // The test stands in for the real work, and answers for the type of what it gives.
+          const value = real ? await work(signal) : ((await this.#pretend({ action, subject })) as Value);
+          this.reached("intervention");
+          return value;
+        }),
+      );
+    try {
+      await this.activity.track(() => act(pass));
+    } catch (thrown) {
+      if (!pass.signal.aborted && !life.dead) this.thrown.push(thrown);
+      throw thrown;
+    }
+    await life.whileAlive(() => this.reached("pass"));
+  }
+
+  async #pretend(run: { action: string; subject?: string | undefined }): Promise<unknown> {
+    const script = own(this.options.interventions ?? {}, run.action);
+    const step = toStep(typeof script === "function" ? await script(run) : script);
+    if (hangs(step)) this.activity.abandon();
+    return (await perform(step)).value;
+  }
+}
