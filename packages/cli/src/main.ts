@@ -1,7 +1,6 @@
-import { codeOf, toWatchError } from "@watch/core/internal";
+import { codeOf, hideCredentials, toWatchError } from "@watch/core/internal";
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
-import { hideSecrets } from "./operations/credentials.ts";
 import { exitStatusOf, REFUSED, USAGE } from "./terminal/exit-status.ts";
 import { addSharedFlags } from "./terminal/flags.ts";
 import { warn } from "./terminal/output.ts";
@@ -51,7 +50,7 @@ export async function createProgram(only = ""): Promise<Command> {
 
 /** Commander quotes what it was given, and a misspelt flag may have any secret after its `=`. */
 function withoutSecrets(complaint: string): string {
-  return hideSecrets(complaint.replace(/(unknown (?:option|command) '[^=:']*)[=:].*'/s, "$1'"));
+  return hideCredentials(complaint.replace(/(unknown (?:option|command) '[^=:']*)[=:].*'/s, "$1'"));
 }
 
 /** Runs one command line, and gives its exit status. */
@@ -65,7 +64,7 @@ export async function main(args: readonly string[]): Promise<number> {
     if (thrown instanceof CommanderError) return thrown.exitCode === 0 ? 0 : USAGE;
     if (codeOf(thrown) === "EPIPE") return REFUSED;
     const error = toWatchError(thrown);
-    warn(`error: ${hideSecrets(error.message)}`);
+    warn(`error: ${hideCredentials(error.message)}`);
     return exitStatusOf(error);
   }
 }

@@ -1,4 +1,6 @@
 /** What the other `@watch` packages share. It is not for consumers, and may change in any release. */
+
+export { findSecrets, hideCredentials, SECRET_HEADER } from "./credentials.ts";
 export { within } from "./deadline.ts";
 export { decodeText } from "./decode.ts";
 export { DAY, durationSchema, HOUR, MINUTE, positiveDurationSchema, SECOND } from "./duration.ts";
@@ -19,6 +21,6 @@ export { writeLine } from "./markdown/write-line.ts";
 export { wordsOf } from "./pass/one-way-door.ts";
 export { PACE } from "./pass/pacing.ts";
 export { MAX_OUTPUT_BYTES } from "./reading.ts";
-export { byteLength, clip, count, hideCredentials, oneLine, printable, quote } from "./text.ts";
+export { byteLength, clip, count, oneLine, printable, quote } from "./text.ts";
 export { formatAge, formatTime, parseTime } from "./time.ts";
 export { functionSchema, standardSchema, validate, validateStandard } from "./validate.ts";

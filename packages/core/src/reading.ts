@@ -1,7 +1,8 @@
 import { ok } from "neverthrow";
+import { hideCredentials } from "./credentials.ts";
 import { hashText } from "./hash.ts";
 import { type Json, stableJson } from "./json.ts";
-import { clip, hideCredentials } from "./text.ts";
+import { clip } from "./text.ts";
 import { formatTime, type Instant } from "./time.ts";
 
 interface Taken {

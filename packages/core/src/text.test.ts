@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { byteLength, clip, count, hideCredentials, oneLine, printable } from "./text.ts";
+import { hideCredentials } from "./credentials.ts";
+import { byteLength, clip, count, oneLine, printable } from "./text.ts";
 
 test("control characters are spelled out, other than line feeds and tabs", () => {
   expect(printable("a\u001b[2J\r\u202e\n\t😀")).toBe("a\\u001b[2J\\u000d\\u202e\n\t😀");

@@ -37,8 +37,3 @@ export function byteLength(text: string): number {
 export function exceedsBytes(text: string, max: number): boolean {
   return text.length > max || (text.length * 3 > max && byteLength(text) > max);
 }
-
-/** Hides the user name and password of every URL in a text. */
-export function hideCredentials(text: string): string {
-  return text.replace(/(:\/\/)[^\s/?#'"]{1,1024}@/g, "$1***@");
-}

@@ -1,6 +1,6 @@
+import { findSecrets, hideCredentials } from "@watch/core/internal";
 import type { Probe } from "@watch/probe";
 import type { JsonCheck } from "@watch/runtime/node";
-import { findSecrets, hideSecrets } from "./credentials.ts";
 
 /** Hiding a shorter text wherever it occurs would hide real output. */
 const SHORTEST_SECRET = 4;
@@ -11,7 +11,7 @@ export function discreet(probe: Probe, check?: JsonCheck): Probe {
   if (written.length === 0) return probe;
   const secrets = written.filter(({ length }) => length >= SHORTEST_SECRET);
   const hide = (text: string) => secrets.reduce((safe, secret) => safe.replaceAll(secret, "***"), text);
-  const source = hideSecrets(probe.source);
+  const source = hideCredentials(probe.source);
   return {
     source,
     timeout: probe.timeout,

@@ -110,7 +110,8 @@ function toJson(value: unknown): Json {
 function hintFor(code: string | undefined, what: string): string {
   if (code === "unknown_variable")
     return ` Use one of: ${SAMPLE_FIELDS.join(", ")}, previous. A text needs quotes.`;
-  if (code === "no_such_key") return " If it can be absent, test for it with has().";
+  if (code === "no_such_key")
+    return " If it can be absent, test for it with has(). For text that is not JSON, json is null.";
   if (!what.includes("overload")) return "";
   if (what.includes("null")) return " A value here is null: test for that first.";
   return /string.* (?:int|double)$/.test(what) ? " Turn a text into a number with int() or double()." : "";
