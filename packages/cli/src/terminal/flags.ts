@@ -1,7 +1,7 @@
 import { type Duration, parseDuration, WatchError } from "@watch/core";
+import { findSecrets } from "@watch/core/internal";
 import type { Bounds } from "@watch/probe";
 import { type Command, InvalidArgumentError } from "commander";
-import { findSecrets } from "../operations/credentials.ts";
 
 export interface SharedFlags {
   dir?: string;
