@@ -63,7 +63,7 @@ function optionOf(
 export function acknowledge(pings: Pings, ping: string, by: string, now: Instant): Result<Pings, WatchError> {
   const incident = withId(pings, ping) ?? findIncident(pings, ping);
   if (!incident) return notOpen(ping);
-  return ok(
+  return validate(words, by, "bad-answer", "The name of who acknowledges").map(() =>
     incident.acknowledged
       ? pings
       : withIncident(pings, { ...incident, acknowledged: { by, at: formatTime(now) } }),

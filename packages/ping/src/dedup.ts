@@ -1,5 +1,5 @@
 import type { Instant, WatchError } from "@watch/core";
-import { clip, formatAge, formatTime } from "@watch/core/internal";
+import { clip, fail, formatAge, formatTime } from "@watch/core/internal";
 import type { Result } from "neverthrow";
 import { type Content, type PingDraft, type ReportDraft, readDraft } from "./draft.ts";
 import { keyText, type PingKey } from "./key.ts";
@@ -94,6 +94,8 @@ function correct(
 
 /** Sends a report that opens no condition, such as a daily digest. Under a mute, it waits for the end. */
 export function notify(before: Pings, draft: ReportDraft, now: Instant): Result<PingDecision, WatchError> {
+  if (draft.ask !== undefined)
+    return fail("bad-ping", "A notice takes no answer. Give a `report`, not an `ask`.");
   return readDraft({ ...draft, severity: draft.severity ?? "info" }, now).map(({ content, warnings }) => {
     const { pings, message } = issue(before, { ...content, type: "notice" }, now);
     const queued = enqueue(

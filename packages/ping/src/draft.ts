@@ -52,10 +52,12 @@ const MAX_TEXT = 100_000;
 const MAX_VALUE = 500;
 const words = z.string().check(z.regex(/\S/, "must not be blank"), z.maxLength(MAX_TEXT));
 
+const epochSchema = z.number().check(z.refine((ms) => !Number.isNaN(+new Date(ms)), "is not a time"));
+
 const evidenceDraftSchema = z.object({
   subject: z.optional(words),
   source: words,
-  at: z.optional(z.union([z.string(), z.number(), z.date()])),
+  at: z.optional(z.union([z.string(), epochSchema, z.date()])),
   measured: z.optional(z.boolean()),
   value: z.optional(z.unknown()),
   error: z.optional(z.string()),
@@ -95,6 +97,9 @@ export function readDraft(
     const body = ask ?? report;
     if (body === undefined || (ask !== undefined && report !== undefined)) {
       return fail("bad-ping", "A ping has either an `ask` or a `report`. Give exactly one.");
+    }
+    if (ask === undefined && rest.options?.length) {
+      return fail("bad-ping", "A report takes no answer. Make it an `ask`, or leave out its `options`.");
     }
     if (evidence.length === 0) {
       return fail(
@@ -137,7 +142,10 @@ function readEvidence(
     );
   }
   const time = typeof at === "string" ? parseTime(at) : ok(+at);
-  return time.map((ms) => ({ subject, value: valueText(entry), source, at: formatTime(ms) }));
+  const value = Result.fromThrowable(valueText)(entry).orElse(() =>
+    fail("bad-ping", "A value in the evidence cannot be written as JSON. Give a text or a number."),
+  );
+  return Result.combine([time, value]).map(([ms, value]) => ({ subject, value, source, at: formatTime(ms) }));
 }
 
 function valueText({ measured, value, error, exit, status }: z.infer<typeof evidenceDraftSchema>): string {

@@ -65,7 +65,8 @@ export function recordAttempt(
     const kept = new Set(outbox.filter(({ refused }) => refused).slice(-MAX_REFUSED));
     return { ...pings, outbox: outbox.filter((queued) => !queued.refused || kept.has(queued)) };
   }
-  if (result.afterMs === undefined) {
+  // A wait of nothing would have the sink called without pause.
+  if (!(result.afterMs && result.afterMs > 0)) {
     const nextAt = +now + Math.min(LONGEST_RETRY, FIRST_RETRY * 2 ** delivery.attempts);
     return { ...pings, outbox: pings.outbox.with(index, { ...failed, nextAt }) };
   }
@@ -94,15 +95,28 @@ function pingsIn(message: Message): readonly Message[] {
   return message.items ?? [message];
 }
 
-/** Queues again what sinks refused, as after a wrong URL has been corrected. A ping that has closed since is dropped. */
+/**
+ * Queues again what sinks refused, as after a wrong URL has been corrected. A ping that has closed
+ * since is dropped, but a sink that was told of one still gets its recovery.
+ */
 export function retryRefused(pings: Pings, now: Instant): Pings {
-  const open = new Set(pings.incidents.map(({ message }) => message.id));
-  const stillNews = (message: Message) =>
-    message.type === "notice" || pingsIn(message).some(({ id, about }) => open.has(about ?? id));
   const outbox = pings.outbox.flatMap((delivery) => {
     if (!delivery.refused) return [delivery];
-    const wanted = stillNews(delivery.message) && pings.sinks.some(({ name }) => name === delivery.sink);
-    return wanted ? [{ ...delivery, refused: false, attempts: 0, nextAt: +now }] : [];
+    if (!pings.sinks.some(({ name }) => name === delivery.sink)) return [];
+    return pingsIn(delivery.message)
+      .filter((message) => stillNews(pings, message, delivery.sink))
+      .map((message) => ({ ...delivery, message, refused: false, attempts: 0, nextAt: +now }));
   });
   return { ...pings, outbox };
+}
+
+function stillNews(pings: Pings, { id, about = id, key, type }: Message, sink: string): boolean {
+  if (type === "notice") return true;
+  const open = findIncident(pings, key);
+  if (type !== "recovery") return open?.message.id === about;
+  const neverTold = pings.outbox.some(
+    (queued) => queued.sink === sink && pingsIn(queued.message).some((ping) => ping.id === about),
+  );
+  // After a newer ping, it would read as that one's recovery.
+  return !neverTold && !(open && Object.hasOwn(open.delivered, sink));
 }

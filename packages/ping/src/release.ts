@@ -60,7 +60,7 @@ export function release(before: Pings, at: Instant): Released {
   for (const incident of pings.incidents) {
     if ((reminderAt(pings, incident, now) ?? Number.POSITIVE_INFINITY) > now) continue;
     const { id, key, type, severity, at: opened, title } = incident.message;
-    const body = `The ${type} ${id}, sent ${formatAge(Date.parse(opened), now)}, is still open. Acknowledge it to stop these reminders.`;
+    const body = `The ${type} ${id}, opened ${formatAge(Date.parse(opened), now)}, is still open. Acknowledge it to stop these reminders.`;
     const issued = issue(
       pings,
       { key, type: "reminder", severity, about: id, title, corrections: [], body, evidence: [] },

@@ -17,7 +17,14 @@ export function mute(
     ...pings.mutes.filter((other) => other.key !== key),
     { key, from: +(from ?? now), until: +until },
   ];
-  return { ...pings, mutes: all.filter((one) => one.until > +now) };
+  const muted = { ...pings, mutes: all.filter((one) => one.until > +now) };
+  // A notice has no incident to hold it, so it waits in the outbox.
+  const outbox = pings.outbox.map((queued) =>
+    queued.message.type === "notice" && queued.attempts === 0
+      ? { ...queued, nextAt: audibleAt(muted, queued.message, +now) }
+      : queued,
+  );
+  return { ...muted, outbox };
 }
 
 /** A mute with no key covers every ping, and one that ends in `*` every key that starts so. */

@@ -1,5 +1,6 @@
 import { type Clock, systemClock } from "@watch/core";
 import { hideCredentials, messageOf, SECOND, within } from "@watch/core/internal";
+import * as z from "zod/mini";
 import type { Message, Severity } from "./message.ts";
 import type { Delivery } from "./state.ts";
 
@@ -38,6 +39,28 @@ export interface Sink {
   send(message: Message, context: SendContext): SendResult | void | Promise<SendResult | void>;
 }
 
+const resultSchema = z.object({
+  outcome: z.enum(["accepted", "retry", "refused"]),
+  reference: z.catch(z.optional(z.pipe(z.union([z.string(), z.number()]), z.transform(String))), undefined),
+  afterMs: z.catch(z.optional(z.number()), undefined),
+  reason: z.catch(z.string(), "It gave no reason."),
+});
+
+/** What a sink returns is stored, so a malformed result must not reach the state. */
+function readResult(returned: unknown): SendResult {
+  if (typeof returned !== "object" || returned === null || !("outcome" in returned))
+    return { outcome: "accepted" };
+  const result = resultSchema.safeParse(returned).data;
+  if (!result) return { outcome: "retry", reason: 'Its outcome must be "accepted", "retry" or "refused".' };
+  const { outcome, reference, afterMs, reason } = result;
+  if (outcome === "accepted") return { outcome, ...(reference !== undefined && { reference }) };
+  return {
+    outcome,
+    reason: hideCredentials(reason),
+    ...(outcome === "retry" && afterMs !== undefined && { afterMs }),
+  };
+}
+
 /** Makes one attempt, which never throws and ends within ten seconds. Give the result to `recordAttempt`. */
 export async function attemptDelivery(
   sink: Sink,
@@ -50,7 +73,7 @@ export async function attemptDelivery(
     const result = await within(limit, (signal) =>
       sink.send(message, { signal, env, now: clock.now(), replyTo }),
     );
-    return result?.outcome ? result : { outcome: "accepted" };
+    return readResult(result);
   } catch (thrown) {
     return { outcome: "retry", reason: hideCredentials(messageOf(thrown)) };
   }

@@ -1,17 +1,15 @@
 import { attemptDelivery, nextDelivery, nextReleaseAt, recordAttempt, type Sink } from "@watch/ping";
 import type { Bookkeeping } from "./bookkeeping.ts";
 import type { Entry } from "./journal.ts";
-import { withPings } from "./pinging.ts";
+import { releasable, withPings } from "./pinging.ts";
 import { environmentOf, type Run } from "./run.ts";
 
 export function deliveryDueAt({ pings }: Bookkeeping, sink: Sink): number | undefined {
   return nextDelivery(pings, sink.name)?.at;
 }
 
-/** A watch that has ended still sends what it held, but reminds of nothing. */
-export function releaseDueAt({ end, pings }: Bookkeeping, now: number): number | undefined {
-  if (end?.event === "gone") return undefined;
-  return nextReleaseAt(end ? { ...pings, policy: { ...pings.policy, remindEvery: undefined } } : pings, now);
+export function releaseDueAt(book: Bookkeeping, now: number): number | undefined {
+  return book.end?.event === "gone" ? undefined : nextReleaseAt(releasable(book), now);
 }
 
 /** Makes one attempt at the next message for a sink. A clean stop does not cut it short, or it would be sent twice. */

@@ -8,6 +8,7 @@ import {
   type Pings,
   type Reply,
   retryRefused,
+  type Sink,
 } from "@watch/ping";
 import type { Result } from "neverthrow";
 import { deliverNext } from "./delivery.ts";
@@ -72,8 +73,8 @@ export function requestPing(runbook: Runbook, request: PingRequest, options: Run
     }));
     await deliverIfUnowned(run);
     const { reason, id, warnings, message } = decided;
-    const waiting = run.books.book.pings.outbox.filter(
-      (delivery) => delivery.message.id === (message?.id ?? id),
+    const waiting = run.books.book.pings.outbox.filter(({ message: queued }) =>
+      (queued.items ?? [queued]).some((one) => one.id === (message?.id ?? id)),
     );
     return {
       reason,
@@ -89,29 +90,38 @@ async function change({ books }: Run, next: (pings: Pings, now: number) => Pings
   await books.update((book, now) => ({ book: withPings(book, next(book.pings, now)) }));
 }
 
-/** Only an owner sends, so that no message goes twice. */
+/** Only an owner sends, so that no message goes twice. No message is tried twice in one visit. */
 async function deliverIfUnowned(run: Run): Promise<void> {
   const { books, runbook, clock, options } = run;
-  const claim = await options.store.claim(runbook.name, {
-    signOfLife: () => undefined,
-    changed: () => undefined,
-  });
-  if ("owner" in claim) return;
-  try {
+  const tried = new Set<string>();
+  const untried = (sink: Sink) => {
+    const next = nextDelivery(books.book.pings, sink.name);
+    const attempt = next && next.at <= clock.now() ? `${next.delivery.message.id} ${sink.name}` : undefined;
+    return attempt && !tried.has(attempt) ? attempt : undefined;
+  };
+  const drain = async (sink: Sink) => {
+    for (let attempt = untried(sink); attempt; attempt = untried(sink)) {
+      tried.add(attempt);
+      await deliverNext(run, sink, run.signal);
+    }
+  };
+
+  do {
+    const claim = await options.store.claim(runbook.name, {
+      signOfLife: () => undefined,
+      changed: () => undefined,
+    });
+    if ("owner" in claim) return;
+    try {
+      await books.refresh();
+      await books.update(releasePings);
+      // The claim must outlast every send, even if another has failed to be recorded.
+      const drained = await Promise.allSettled(runbook.sinks.map(drain));
+      for (const one of drained) if (one.status === "rejected") throw one.reason;
+    } finally {
+      await claim.release();
+    }
+    // A visitor that found the watch claimed has left its message to us.
     await books.refresh();
-    await books.update(releasePings);
-    const drain = async (sink: Runbook["sinks"][number]) => {
-      // What another visitor has queued meanwhile is ours to send too, but no message is tried twice.
-      const tried = new Set<string>();
-      for (;;) {
-        const next = nextDelivery(books.book.pings, sink.name);
-        if (!next || next.at > clock.now() || tried.has(next.delivery.message.id)) return;
-        tried.add(next.delivery.message.id);
-        await deliverNext(run, sink, run.signal);
-      }
-    };
-    await Promise.all(runbook.sinks.map(drain));
-  } finally {
-    await claim.release();
-  }
+  } while (runbook.sinks.some(untried));
 }

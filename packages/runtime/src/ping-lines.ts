@@ -41,10 +41,17 @@ export function pingLine(incident: Incident, { watch }: Pings): Edit {
 const HELD = "nowhere, as it is held";
 const NOWHERE = "nowhere yet";
 
-function unsentParts({ corrections, evidence }: Message, room: number) {
+function unsentParts(
+  { corrections, evidence, title, stakes, recommendation, otherwise }: Message,
+  room: number,
+) {
   const most = Math.ceil(room / 100);
   const cut = (text: string) => clip(text, Math.ceil(room / 4));
   return {
+    ...(title && { title: cut(title) }),
+    ...(stakes && { stakes: cut(stakes) }),
+    ...(recommendation && { recommendation: cut(recommendation) }),
+    ...(otherwise && { otherwise: cut(otherwise) }),
     corrections: corrections.slice(0, most).map(cut),
     evidence: evidence.slice(0, most).map(({ subject, value, source, at }) => ({
       subject: cut(subject),
@@ -79,7 +86,16 @@ const fieldsSchema = z.object({
   parent: z.optional(z.string()),
   acknowledged: z.optional(z.string()),
   delivered: z.string(),
-  unsent: z.optional(z.pick(messageSchema, { corrections: true, evidence: true })),
+  unsent: z.optional(
+    z.pick(messageSchema, {
+      title: true,
+      stakes: true,
+      recommendation: true,
+      otherwise: true,
+      corrections: true,
+      evidence: true,
+    }),
+  ),
 });
 
 /** Reopens the incidents that the ledger has and the bookkeeping lacks, and queues what was never delivered. */

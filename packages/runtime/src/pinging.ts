@@ -72,10 +72,16 @@ function pingEntry({ id, key, type, body }: Message): Entry {
   return { event: "ping", id, key, type, text: clip(body, 500) };
 }
 
+/** A watch that has ended still sends what it held, but reminds of nothing. */
+export function releasable({ end, pings }: Bookkeeping): Pings {
+  return end ? { ...pings, policy: { ...pings.policy, remindEvery: undefined } } : pings;
+}
+
 /** Sends what a mute, a group wait or a parent no longer holds, and the reminders that are due. */
 export function releasePings(book: Bookkeeping, now: number): Decision {
-  const { pings, messages } = release(book.pings, now);
-  return { book: withPings(book, pings), journal: messages.map(pingEntry), lazy: messages.length === 0 };
+  const { pings, messages } = release(releasable(book), now);
+  if (messages.length === 0) return { book, lazy: true };
+  return { book: withPings(book, { ...pings, policy: book.pings.policy }), journal: messages.map(pingEntry) };
 }
 
 /** Takes an answer, and queues the one wake for it. A refused answer throws. */
