@@ -17,6 +17,7 @@ const COMMANDS: Record<string, () => Promise<{ declare(program: Command): void }
   report: () => import("./commands/report.ts"),
   page: () => import("./commands/page.ts"),
   pass: () => import("./commands/pass.ts"),
+  ping: () => import("./commands/ping.ts"),
   intervene: () => import("./commands/intervene.ts"),
   disarm: () => import("./commands/disarm.ts"),
   ledger: () => import("./commands/ledger.ts"),

@@ -6,6 +6,7 @@ import { status, type Unreadable } from "../operations/status.ts";
 import { exitWith, REFUSED } from "../terminal/exit-status.ts";
 import { example, type SharedFlags } from "../terminal/flags.ts";
 import { section, show, table } from "../terminal/output.ts";
+import { muteNote, openPingNote, undeliveredNote } from "../terminal/ping-notes.ts";
 
 export function declare(program: Command): void {
   program
@@ -66,14 +67,9 @@ function notesOn(watch: Status): string[] {
         `${untold}${until ? ` until ${until}` : ""}: ${check} is ${oneLine(state ?? "not measurable", 120) || "(empty)"}`,
       error && `failing: ${check}: ${error}`,
     ]),
-    ...watch.openPings.map(
-      ({ id, key, type, at, body, answered }) =>
-        !answered && `open ${type}: ${key} (${id}, since ${at}): ${body}`,
-    ),
-    ...watch.undelivered.map(
-      ({ id, sink, error, retryAt }) =>
-        `undelivered: ${id} to ${sink}, ${retryAt ? `next try ${retryAt}` : "refused"}${error ? `: ${error}` : ""}`,
-    ),
+    ...watch.openPings.filter(({ answered }) => !answered).map(openPingNote),
+    ...watch.mutes.map(muteNote),
+    ...watch.undelivered.map(undeliveredNote),
     ...watch.openInterventions.map(
       ({ key, at }) => `open intervention: ${key} began at ${at}, outcome unknown`,
     ),

@@ -7,6 +7,7 @@ import { type JsonRunbook, runbookFromJson } from "@watch/runtime/node";
 import { refuseCredentials } from "./credentials.ts";
 import { type Examined, examine, isBlocked } from "./preflight.ts";
 import { loadNamed, type Project, runbookFile } from "./project.ts";
+import { sinkFindings } from "./sinks.ts";
 
 export interface ArmInput {
   name: string;
@@ -49,7 +50,7 @@ export async function arm(
     : await loadNamed(project, file, name);
 
   const examined = force
-    ? { findings: [], states: {} }
+    ? { findings: sinkFindings(runbook), states: {} }
     : await examine(project, runbook, { name, definition, signal });
   if (isBlocked(examined)) return { armed: false, ...examined, runbook: shown };
   if (json) writeRunbook(file, json);

@@ -7,6 +7,7 @@ import type { Runbook } from "@watch/runtime";
 import { type JsonRunbook, runbookFromJson, watchedSources } from "@watch/runtime/node";
 import { discreet } from "./discreet-probe.ts";
 import { type Project, requireRunbook } from "./project.ts";
+import { sinkFindings } from "./sinks.ts";
 
 export const UNNAMED = "probe";
 
@@ -79,5 +80,5 @@ export async function examine(
   const states = Object.entries(readings).flatMap(([check, reading]) =>
     reading.measured ? [[check, reading.text] as const] : [],
   );
-  return { findings, states: Object.fromEntries(states) };
+  return { findings: [...findings, ...sinkFindings(runbook)], states: Object.fromEntries(states) };
 }

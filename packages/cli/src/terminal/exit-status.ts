@@ -19,6 +19,12 @@ const REFUSALS = new Set([
   "runbook-elsewhere",
   "brief-not-ours",
   "brief-too-large",
+  "not-open",
+  "not-an-ask",
+  "already-answered",
+  "expired",
+  "unknown-option",
+  "no-sinks",
 ]);
 
 export function exitStatusOf({ code }: WatchError): number {

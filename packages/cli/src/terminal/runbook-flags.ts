@@ -1,12 +1,14 @@
 import { WatchError } from "@watch/core";
 import type { Bounds } from "@watch/probe";
 import type { JsonRunbook } from "@watch/runtime/node";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { addCadenceFlags, type CadenceFlags, everyFrom } from "./cadence-flags.ts";
 import { addBoundsFlags, boundsFrom, duration, pairs, variableFor } from "./flags.ts";
 import { addProbeFlags, type ProbeFlags, probeFrom, probeOptionsFrom } from "./probe-flags.ts";
 
 type JsonSink = NonNullable<JsonRunbook["sinks"]>[number];
+
+const SERVICES = ["slack", "discord", "telegram", "ntfy", "webhook"] as const;
 
 export interface RunbookFlags extends ProbeFlags, CadenceFlags, Bounds {
   check?: Record<string, string>;
@@ -19,6 +21,8 @@ export interface RunbookFlags extends ProbeFlags, CadenceFlags, Bounds {
   stopWhen?: string;
   rules?: string;
   sink?: JsonSink[];
+  remindEvery?: string;
+  groupWait?: string;
 }
 
 export function addRunbookFlags(command: Command): Command {
@@ -42,15 +46,32 @@ export function addRunbookFlags(command: Command): Command {
     .option("--tick-cmd <command>", "handle each wake with this command, which gets it as JSON on stdin")
     .option("--stop-when <command>", "end the watch when this exits 0")
     .option("--rules <file>", "a module in the project that exports a rule set")
-    .option("--sink <kind:ENV_VAR>", "where pings go; the URL is read from that variable", sinks);
+    .option(
+      "--sink <kind:ENV_VAR>",
+      `where pings go: ${SERVICES.join(", ")}, with the variable that holds the URL, or console; repeatable`,
+      sinks,
+    )
+    .option("--remind-every <duration>", "remind of an open ping until it is acknowledged", duration)
+    .option(
+      "--group-wait <duration>",
+      "hold a new ping this long, and send all that gather as one",
+      duration,
+    );
   return addBoundsFlags(command);
 }
 
+/** It does not throw for commander to report, which would echo a URL given by mistake. */
 function sinks(text: string, earlier: JsonSink[] = []): JsonSink[] {
   if (text === "console") return [...earlier, { kind: "console" }];
-  const [, kind, env] = /^(\w+):([A-Za-z_]\w*)$/.exec(text) ?? [];
-  if (kind === "webhook") return [...earlier, { kind, env }];
-  throw new InvalidArgumentError("Write it as KIND:ENV_VAR, such as webhook:HOOK_URL.");
+  const kind = SERVICES.find((service) => text.toLowerCase().startsWith(`${service}:`));
+  if (kind === undefined) {
+    throw new WatchError(
+      "usage",
+      `--sink takes console or KIND:ENV_VAR, such as slack:SLACK_URL. The kinds are ${SERVICES.join(", ")}.`,
+    );
+  }
+  const variable = variableFor("--sink", `${kind}:${kind.toUpperCase()}_URL, and not the URL that it holds`);
+  return [...earlier, { kind, env: variable(text.slice(kind.length + 1)) }];
 }
 
 /** The runbook that the flags describe, or `undefined` if they describe none. */
@@ -66,6 +87,7 @@ export function runbookFrom(name: string, flags: RunbookFlags): JsonRunbook | un
     );
   }
   const bounds = boundsFrom(flags);
+  const pings = { remindEvery: flags.remindEvery, groupWait: flags.groupWait };
   const conditions = Object.entries(flags.condition ?? {}).map(
     ([condition, command]) => [condition, { command }] as const,
   );
@@ -80,6 +102,7 @@ export function runbookFrom(name: string, flags: RunbookFlags): JsonRunbook | un
     rules: flags.rules,
     bounds: isEmpty(bounds) ? undefined : bounds,
     sinks: flags.sink,
+    pings: isEmpty(pings) ? undefined : pings,
   };
   if (probe || named.length > 0)
     return { checks: Object.fromEntries([...(probe ? [[name, probe] as const] : []), ...named]), ...rest };

@@ -1,8 +1,7 @@
 import { resolve } from "node:path";
-import { type BuiltInClasses, type RuleSet, WatchError } from "@watch/core";
+import type { BuiltInClasses, RuleSet } from "@watch/core";
 import { orThrow, quote, validate } from "@watch/core/internal";
-import type { Sink } from "@watch/ping";
-import { consoleSink, webhook } from "@watch/ping/sinks";
+import type { PingPolicy } from "@watch/ping";
 import type { Bounds, Probe } from "@watch/probe";
 import { command, http } from "@watch/probe/node";
 import * as z from "zod/mini";
@@ -10,6 +9,7 @@ import { defineWatch } from "../define-watch.ts";
 import type { DeclaredLine, Runbook } from "../runbook.ts";
 import { loadRules } from "./import-module.ts";
 import { checkSchema, type JsonCheck, probeFromJson } from "./json-check.ts";
+import { sinkFromJson, sinkSchema } from "./json-sink.ts";
 
 export const RUNBOOK_FORMAT = 1;
 
@@ -21,8 +21,6 @@ const everySchema = z.union(
   'expected a duration such as "2m", a cron expression, { "cron", "zone" } or { "trigger" }',
 );
 const scheduleSchema = z.union([z.string(), cronSchema], 'expected a cron expression, or { "cron", "zone" }');
-
-const sinkSchema = z.strictObject({ kind: z.enum(["console", "webhook"]), env: text });
 
 /** `defineWatch` judges the rest of it, by the rule set. */
 const lineShape = z.object({ key: z.string(), text: z.string() });
@@ -55,6 +53,7 @@ const jsonRunbookSchema = z.strictObject({
   /** A module, from the project's folder, that exports a rule set as `default` or as `rules`. */
   rules: text,
   sinks: z.optional(z.array(sinkSchema)),
+  pings: z.optional(z.custom<PingPolicy>()),
 });
 
 /** A runbook with no code. `watchctl arm` writes this form. */
@@ -96,11 +95,4 @@ async function probesFromJson(
   for (const [name, check] of Object.entries(checks))
     probes.push([name, await probeFromJson(check, `The ${kind} ${quote(name)}`)]);
   return Object.fromEntries(probes);
-}
-
-function sinkFromJson({ kind, env }: z.infer<typeof sinkSchema>): Sink {
-  if (kind === "console") return consoleSink();
-  if (env === undefined)
-    throw new WatchError("bad-runbook", `The ${kind} sink needs "env": the variable that holds its URL.`);
-  return webhook({ env });
 }

@@ -1,0 +1,49 @@
+import { randomUUID } from "node:crypto";
+import { WatchError } from "@watch/core";
+import { formatTime, messageOf } from "@watch/core/internal";
+import { attemptDelivery, type Message } from "@watch/ping";
+import type { Finding } from "@watch/probe";
+import type { Runbook } from "@watch/runtime";
+import { type Project, requireRunbook } from "./project.ts";
+
+export interface Tested {
+  sinks: { sink: string; delivered: boolean; error: string | null }[];
+}
+
+/** Only warnings, since a watch is often armed in one environment and run in another. */
+export function sinkFindings({ sinks }: Runbook): Finding[] {
+  return sinks.flatMap((sink): Finding[] => {
+    try {
+      sink.check?.(process.env);
+      return [];
+    } catch (thrown) {
+      const message = `${messageOf(thrown)} The watch will not start without it.`;
+      return [{ level: "warn", code: "missing-secret", message }];
+    }
+  });
+}
+
+/** Sends one message straight to each sink, whatever its severities. It touches no state. */
+export async function testSinks(project: Project, name: string): Promise<Tested> {
+  const { sinks } = await requireRunbook(project, name);
+  if (sinks.length === 0)
+    throw new WatchError("no-sinks", `${name} has no sink. Add one to its runbook, or arm it with --sink.`);
+  const now = Date.now();
+  const message: Message = {
+    id: `test-${randomUUID()}`,
+    watch: name,
+    key: "test",
+    type: "notice",
+    severity: "info",
+    at: formatTime(now),
+    corrections: [],
+    body: "This is a test from watchctl. It needs no answer.",
+    evidence: [],
+  };
+  const attempts = sinks.map(async (sink) => {
+    const result = await attemptDelivery(sink, { message, sink: sink.name, attempts: 0, nextAt: now });
+    const error = result.outcome === "accepted" ? null : result.reason;
+    return { sink: sink.name, delivered: error === null, error };
+  });
+  return { sinks: await Promise.all(attempts) };
+}

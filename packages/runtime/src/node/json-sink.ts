@@ -1,0 +1,31 @@
+import { messageSchema, type Sink } from "@watch/ping";
+import { consoleSink, discord, ntfy, slack, telegram, webhook } from "@watch/ping/sinks";
+import * as z from "zod/mini";
+
+const common = {
+  name: z.optional(z.string().check(z.minLength(1))),
+  severities: z.optional(
+    z.array(messageSchema.shape.severity).check(z.minLength(1, "must list a severity, or be left out")),
+  ),
+};
+const env = z.string("must name the environment variable that holds the sink's URL");
+
+export const sinkSchema = z.discriminatedUnion(
+  "kind",
+  [
+    z.strictObject({ kind: z.enum(["slack", "discord", "telegram"]), env, ...common }),
+    z.strictObject({ kind: z.literal("ntfy"), env, tokenEnv: z.optional(z.string()), ...common }),
+    z.strictObject({ kind: z.literal("webhook"), env, secretEnv: z.optional(z.string()), ...common }),
+    z.strictObject({ kind: z.literal("console"), ...common }),
+  ],
+  'expected a sink whose "kind" is slack, discord, telegram, ntfy, webhook or console',
+);
+
+const SERVICES = { slack, discord, telegram, ntfy, webhook };
+
+/** Builds the sink that a JSON one describes. No variable is read until the watch starts. */
+export function sinkFromJson({ severities, ...json }: z.infer<typeof sinkSchema>): Sink {
+  if (json.kind === "console") return { ...consoleSink({ name: json.name }), severities };
+  const { kind, ...options } = json;
+  return { ...SERVICES[kind](options), severities };
+}
