@@ -1,6 +1,6 @@
 export { type Clock, systemClock } from "./clock.ts";
 export { type Duration, formatDuration, parseDuration } from "./duration.ts";
-export { WatchError } from "./error.ts";
+export { orThrow, WatchError } from "./error.ts";
 export type { Json } from "./json.ts";
 export { type LedgerRead, type ReadLine, readLedger } from "./ledger/bounded-read.ts";
 export { type Distilled, distil, type Lesson } from "./ledger/distil.ts";
@@ -24,6 +24,7 @@ export { wakePrompt } from "./ledger/wake-prompt.ts";
 export { createLedger } from "./markdown/layout.ts";
 export { parseLedger } from "./markdown/parse.ts";
 export { binds, type Conditions, forbids } from "./pass/binding.ts";
+export { forbiddenBy } from "./pass/forbidden-by.ts";
 export { checkDoor, type Door } from "./pass/one-way-door.ts";
 export type { Pace } from "./pass/pacing.ts";
 export { planTimers, type Timer, type TimerWishes } from "./pass/timers.ts";

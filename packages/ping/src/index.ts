@@ -1,6 +1,7 @@
 export { acknowledge, answer, type Reply } from "./answer.ts";
 export { notify, type PingDecision, type PingReason, type ResolveOptions, raise, resolve } from "./dedup.ts";
 export type { AskDraft, EvidenceDraft, PingDraft, ReportDraft } from "./draft.ts";
+export { type Drained, type DrainOptions, drain } from "./drain.ts";
 export type { PingKey } from "./key.ts";
 export { type Evidence, type Message, messageSchema, type Severity } from "./message.ts";
 export { nextDelivery, recordAttempt, retryRefused } from "./outbox.ts";

@@ -1,0 +1,52 @@
+import { type Clock, systemClock } from "@watch/core";
+import { nextDelivery, recordAttempt } from "./outbox.ts";
+import { nextReleaseAt, release } from "./release.ts";
+import { attemptDelivery, type Environment, type Sink } from "./sink.ts";
+import type { Pings } from "./state.ts";
+
+export interface DrainOptions {
+  /** Stores the state before anything is sent and after each attempt, so a crash repeats one message at most. */
+  save?(pings: Pings): unknown;
+  clock?: Clock;
+  env?: Environment;
+  signal?: AbortSignal;
+}
+
+export interface Drained {
+  pings: Pings;
+  /** When a retry, a held ping or a reminder next falls due, if ever. */
+  nextAt: number | undefined;
+}
+
+/**
+ * Sends what is due now, one sink after another, and leaves a failure in the outbox for a later call.
+ * It throws only what `save` throws. Make no other change to the state until it returns.
+ *
+ * @example ({ pings } = await drain(pings, [chat], { save }));
+ */
+export async function drain(
+  before: Pings,
+  sinks: readonly Sink[],
+  options: DrainOptions = {},
+): Promise<Drained> {
+  const { save, clock = systemClock, signal } = options;
+  // Measured once, or a slow failure would fall due again before the call could end.
+  const began = clock.now();
+  let { pings } = release(before, began);
+  await save?.(pings);
+  for (const sink of sinks) {
+    let next = nextDelivery(pings, sink.name);
+    while (next && next.at <= began && !signal?.aborted) {
+      const result = await attemptDelivery(sink, next.delivery, options);
+      pings = recordAttempt(pings, next.delivery, result, Math.max(began, clock.now()));
+      await save?.(pings);
+      next = nextDelivery(pings, sink.name);
+    }
+  }
+  const times = [
+    nextReleaseAt(pings, clock.now()),
+    ...sinks.map(({ name }) => nextDelivery(pings, name)?.at),
+  ];
+  const due = times.filter((at) => at !== undefined);
+  return { pings, nextAt: due.length > 0 ? Math.min(...due) : undefined };
+}
