@@ -1,3 +1,4 @@
+export { type CheckRunbookOptions, checkRunbook, type Invariant } from "./runbook-check/check-runbook.ts";
 export type { SimulateOptions } from "./simulator/options.ts";
 export { failure, hang, reading, type Script, timeline, trace } from "./simulator/script.ts";
 export { simulate } from "./simulator/simulate.ts";

@@ -1,0 +1,76 @@
+import type { Intervention, Pass, Runbook } from "@watch/runtime";
+
+/** What one run of `act` saw and asked for. The journal has too little of this to judge it by. */
+export interface SeenPass {
+  wake: string;
+  /** Passes of one spell saw the same world: no value changed between them, and nobody answered. */
+  spell: number;
+  /** How many asks had been answered. */
+  answers: number;
+  unmeasured: string[];
+  openPings: readonly string[];
+  /** Whether it pinged or notified, even about something already open. */
+  spoke: boolean;
+  /** The ids of the pings that it opened. */
+  opened: string[];
+  ran: Intervention[];
+  thrown?: { error: unknown };
+}
+
+/** Looks over the shoulder of `act`, and changes nothing that it does. */
+export class Witness {
+  readonly passes: SeenPass[] = [];
+  spell = 0;
+  answers = 0;
+
+  constructor(private readonly beforeIntervention: (action: string) => void) {}
+
+  watching(runbook: Runbook): Runbook {
+    const { act } = runbook;
+    if (!act) return runbook;
+    return {
+      ...runbook,
+      act: async (pass) => {
+        const seen = this.#follow(pass);
+        try {
+          await act(pass);
+        } catch (error) {
+          if (!pass.signal.aborted) seen.thrown = { error };
+          throw error;
+        }
+      },
+    };
+  }
+
+  #follow(pass: Pass): SeenPass {
+    const seen: SeenPass = {
+      wake: pass.id,
+      spell: this.spell,
+      answers: this.answers,
+      unmeasured: Object.keys(pass.board).filter((name) => !pass.board[name]?.measured),
+      openPings: [...pass.openPings],
+      spoke: false,
+      opened: [],
+      ran: [],
+    };
+    this.passes.push(seen);
+
+    const { ping, notify, intervene } = pass;
+    pass.ping = (draft) =>
+      ping(draft).andTee(({ id, reason }) => {
+        seen.spoke = true;
+        if (id !== undefined && (reason === "new" || reason === "held")) seen.opened.push(id);
+      });
+    pass.notify = (draft) =>
+      notify(draft).andTee(() => {
+        seen.spoke = true;
+      });
+    pass.intervene = async (intervention, work) => {
+      this.beforeIntervention(intervention.action);
+      const result = await intervene(intervention, work);
+      if (result.outcome === "done" || result.outcome === "failed") seen.ran.push(intervention);
+      return result;
+    };
+    return seen;
+  }
+}
