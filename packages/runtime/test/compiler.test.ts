@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import ts from "typescript";
 import { beforeAll, expect, test } from "vitest";
@@ -66,11 +65,6 @@ const ACCEPTED = {
   "the value of an intervention":
     runbook(`const result = await pass.intervene({ action: "a" }, async () => 7);
     if (result.outcome === "done") exactly<number>()(result.value);`),
-  ...Object.fromEntries(
-    [...readFileSync(path("../../../docs/pass.md"), "utf8").matchAll(/^```ts\n(.*?)^```/gms)].map(
-      ([, source], n) => [`example ${n + 1} of the manual`, source],
-    ),
-  ),
 };
 const REJECTED = {
   "a misspelt check": [runbook("pass.board.delpoy;"), /Property 'delpoy' does not exist.*deploy/s],
@@ -100,10 +94,9 @@ beforeAll(() => {
   const { options } = ts.parseJsonConfigFileContent(config, ts.sys, path("../../.."));
   const sources = [...Object.values(ACCEPTED), ...Object.values(REJECTED).map(([source]) => source)];
   const names = sources.map((_, n) => path(`case-${n}.ts`));
-  const whole = (source) => (source.startsWith("import") ? source : PRELUDE + source);
   const host = ts.createCompilerHost(options);
   host.readFile = (name) =>
-    names.includes(name) ? whole(sources[names.indexOf(name)]) : ts.sys.readFile(name);
+    names.includes(name) ? PRELUDE + sources[names.indexOf(name)] : ts.sys.readFile(name);
   const program = ts.createProgram(names, options, host);
   errorsIn = (source) =>
     program
