@@ -7,6 +7,7 @@ settings:
 overrides:
   '@watch/cli': workspace:*
   '@watch/core': workspace:*
+  '@watch/measure': workspace:*
   '@watch/ping': workspace:*
   '@watch/probe': workspace:*
   '@watch/runtime': workspace:*
@@ -28,6 +29,9 @@ importers:
       '@watch/core':
         specifier: workspace:*
         version: link:packages/core
+      '@watch/measure':
+        specifier: workspace:*
+        version: link:packages/measure
       '@watch/ping':
         specifier: workspace:*
         version: link:packages/ping
@@ -40,6 +44,9 @@ importers:
       '@watch/testing':
         specifier: workspace:*
         version: link:packages/testing
+      big.js:
+        specifier: ^7.0.1
+        version: 7.0.1
       commander:
         specifier: ^14.0.3
         version: 14.0.3
@@ -83,6 +90,9 @@ importers:
       '@biomejs/biome':
         specifier: 2.6.11
         version: 2.6.11
+      '@types/big.js':
+        specifier: 6.2.2
+        version: 6.2.2
       '@types/node':
         specifier: 20.19.43
         version: 20.19.43
@@ -199,6 +209,9 @@ importers:
       '@watch/core':
         specifier: workspace:*
         version: link:../core
+      '@watch/measure':
+        specifier: workspace:*
+        version: link:../measure
       '@watch/ping':
         specifier: workspace:*
         version: link:../ping
@@ -238,6 +251,21 @@ importers:
       xxhash-wasm:
         specifier: ^1.1.0
         version: 1.1.0
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+
+  packages/measure:
+    dependencies:
+      '@watch/core':
+        specifier: workspace:*
+        version: link:../core
+      big.js:
+        specifier: ^7.0.1
+        version: 7.0.1
+      neverthrow:
+        specifier: ^8.2.0
+        version: 8.2.0
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -291,6 +319,9 @@ importers:
       '@watch/core':
         specifier: workspace:*
         version: link:../core
+      '@watch/measure':
+        specifier: workspace:*
+        version: link:../measure
       '@watch/ping':
         specifier: workspace:*
         version: link:../ping
@@ -319,6 +350,9 @@ importers:
       '@watch/core':
         specifier: workspace:*
         version: link:../core
+      '@watch/measure':
+        specifier: workspace:*
+        version: link:../measure
       '@watch/ping':
         specifier: workspace:*
         version: link:../ping
@@ -888,6 +922,9 @@ packages:
   '@standard-schema/spec@1.1.0':
     resolution: {integrity: sha512-l2aFy5jALhniG5HgqrD6jXLi/rUWrKvqN/qJx6yoJsgKhblVd+iqqU4RCXavm/jPityDo5TCvKMnpjKnOriy0w==}
 
+  '@types/big.js@6.2.2':
+    resolution: {integrity: sha512-e2cOW9YlVzFY2iScnGBBkplKsrn2CsObHQ2Hiw4V1sSyiGbgWL8IyqE3zFi1Pt5o1pdAtYkDAIsF3KKUPjdzaA==}
+
   '@types/chai@5.2.3':
     resolution: {integrity: sha512-Mw558oeA9fFbv65/y4mHtXDs9bPnFMZAL/jxdPFUpOHHIXX91mcgEHbS5Lahr+pwZFR8A7GQleRWeI6cGFC2UA==}
 
@@ -966,6 +1003,9 @@ packages:
 
   bare-semver@1.1.0:
     resolution: {integrity: sha512-1Hw5qJ7hXdVt3uPUqjeFTuxyvBUJauvz5A1I2jk8gzjZMHp04n//6nV9MDbG9CMw78JHY2lGV0w6s//LrASm2w==}
+
+  big.js@7.0.1:
+    resolution: {integrity: sha512-iFgV784tD8kq4ccF1xtNMZnXeZzVuXWWM+ERFzKQjv+A5G9HC8CY3DuV45vgzFFcW+u2tIvmF95+AzWgs6BjCg==}
 
   bundle-require@5.1.0:
     resolution: {integrity: sha512-3WrrOuZiyaaZPWiEt4G3+IffISVC9HYlWueJEBWED4ZH4aIAC2PnkdnuRrR94M+w6yGWn4AglWtJtBI8YqvgoA==}
@@ -1698,6 +1738,8 @@ snapshots:
 
   '@standard-schema/spec@1.1.0': {}
 
+  '@types/big.js@6.2.2': {}
+
   '@types/chai@5.2.3':
     dependencies:
       '@types/deep-eql': 4.0.2
@@ -1779,6 +1821,8 @@ snapshots:
 
   bare-semver@1.1.0:
     optional: true
+
+  big.js@7.0.1: {}
 
   bundle-require@5.1.0(esbuild@0.27.7):
     dependencies:

@@ -1,0 +1,78 @@
+import { GRADES, type Row, type RowOf } from "./row.ts";
+
+/** The world of a row that names none, and whose ask names none. */
+export const DEFAULT_WORLD = "default";
+
+/** Rows, indexed as they arrive. Their order changes nothing. */
+export class Evidence {
+  readonly asks = new Map<string, RowOf<"ask">>();
+  /** Each reply's latest live verdict. A trial's judges a candidate, not the agent that is serving. */
+  readonly verdicts = new Map<string, RowOf<"verdict">>();
+  readonly thumbs: RowOf<"thumb">[] = [];
+  readonly spends: RowOf<"spend">[] = [];
+  readonly hops: RowOf<"hop">[] = [];
+
+  constructor(rows: Iterable<Row> = []) {
+    for (const row of rows) this.add(row);
+  }
+
+  add(row: Row): void {
+    switch (row.type) {
+      case "ask":
+        this.asks.set(row.id, fuller(row, this.asks.get(row.id) ?? row));
+        break;
+      case "verdict":
+        if (!row.trial) this.verdicts.set(row.ask, later(row, this.verdicts.get(row.ask) ?? row));
+        break;
+      case "thumb":
+        this.thumbs.push(row);
+        break;
+      case "spend":
+        this.spends.push(row);
+        break;
+      case "hop":
+        this.hops.push(row);
+        break;
+    }
+  }
+
+  /** The rows that count, without repeated asks and outdated verdicts. */
+  rows(): Row[] {
+    return [...this.asks.values(), ...this.verdicts.values(), ...this.thumbs, ...this.spends, ...this.hops];
+  }
+
+  worldOf(row: Row): string {
+    return (
+      row.world ?? (row.type === "ask" ? undefined : this.asks.get(row.ask ?? "")?.world) ?? DEFAULT_WORLD
+    );
+  }
+
+  /** The evidence of each world, by its name. Each is measured as if there were no other. */
+  byWorld(): Map<string, Evidence> {
+    const worlds = new Map<string, Evidence>();
+    for (const row of this.rows()) {
+      const name = this.worldOf(row);
+      const world = worlds.get(name) ?? new Evidence();
+      worlds.set(name, world);
+      world.add(row);
+    }
+    return new Map([...worlds].sort(([a], [b]) => (a < b ? -1 : 1)));
+  }
+}
+
+/** Of two rows for one ask, as when it is written once asked and again once served, the one that says more. */
+function fuller(a: RowOf<"ask">, b: RowOf<"ask">): RowOf<"ask"> {
+  const rank = ({ repliedAt, marker }: RowOf<"ask">) => (repliedAt ? 2 : 0) + (marker ? 1 : 0);
+  return a === b ? a : pick(a, b, rank(a) - rank(b) || timeOf(b.repliedAt) - timeOf(a.repliedAt));
+}
+
+/** Where times cannot tell two verdicts apart the worse stands, so that doubt never raises trust. */
+function later(a: RowOf<"verdict">, b: RowOf<"verdict">): RowOf<"verdict"> {
+  return a === b
+    ? a
+    : pick(a, b, timeOf(a.at) - timeOf(b.at) || GRADES.indexOf(a.grade) - GRADES.indexOf(b.grade));
+}
+
+const timeOf = (at: string | undefined) => (at === undefined ? 0 : Date.parse(at));
+const pick = <Value>(a: Value, b: Value, lead: number) =>
+  (lead === 0 ? JSON.stringify(a) < JSON.stringify(b) : lead > 0) ? a : b;

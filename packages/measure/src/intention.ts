@@ -1,0 +1,53 @@
+import type { Instant, WatchError } from "@watch/core";
+import { fail, formatTime } from "@watch/core/internal";
+import { ok, type Result } from "neverthrow";
+import * as z from "zod/mini";
+import { FIVE } from "./five.ts";
+
+/** Who has asked for something to rest, and when it came to. Nothing is ever deleted. */
+export const restSchema = z.object({ by: z.array(z.string()), at: z.nullable(z.string()) });
+export type Rest = z.infer<typeof restSchema>;
+
+/** A standing wish that owns reds. */
+export interface Intention {
+  name: string;
+  /** It takes the reds of these alone. With none, it takes every red that no other names. */
+  metrics?: readonly string[] | undefined;
+  builtIn?: boolean | undefined;
+  rest?: Rest | undefined;
+}
+
+export const BUILT_IN_INTENTIONS: readonly Intention[] = [
+  { name: "operating-state", metrics: FIVE, builtIn: true },
+  { name: "resiliency", builtIn: true },
+];
+
+export function isRested({ rest }: { rest?: Rest | undefined }): boolean {
+  return Boolean(rest?.at);
+}
+
+/** The intentions that a metric's red goes to. A rested one takes none, so its reds fall to those that name no metric. */
+export function ownersOfRed(intentions: readonly Intention[], metric: string): Intention[] {
+  const awake = intentions.filter((intention) => !isRested(intention));
+  const naming = awake.filter(({ metrics }) => metrics?.includes(metric));
+  return naming.length > 0 ? naming : awake.filter(({ metrics }) => !metrics?.length);
+}
+
+/** Takes one party's word to rest an intention or a threshold. A built-in intention rests only on the word of two. */
+export function askToRest(
+  { name, builtIn, rest }: Pick<Intention, "name" | "builtIn" | "rest">,
+  by: string,
+  now: Instant,
+): Result<Rest, WatchError> {
+  const party = by.trim();
+  if (party === "") return fail("no-party", `Say who asks for ${name} to rest.`);
+  if (rest?.at) return ok(rest);
+  if (rest?.by.some((earlier) => earlier.toLowerCase() === party.toLowerCase())) {
+    return fail(
+      "same-party",
+      `${party} has asked already. ${name} is built in, so a second party must agree.`,
+    );
+  }
+  const parties = [...(rest?.by ?? []), party];
+  return ok({ by: parties, at: parties.length >= (builtIn ? 2 : 1) ? formatTime(now) : null });
+}

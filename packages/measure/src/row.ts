@@ -1,0 +1,93 @@
+import type { WatchError } from "@watch/core";
+import { formatTime, parseTime, validate } from "@watch/core/internal";
+import type { Result } from "neverthrow";
+import * as z from "zod/mini";
+import { usdSchema } from "./usd.ts";
+
+const id = z.pipe(
+  z.union([z.string().check(z.minLength(1), z.maxLength(500)), z.int()], "must be a name or a whole number"),
+  z.transform(String),
+);
+
+const time = z.pipe(
+  z.union([z.string(), z.number(), z.date()], "must be a time, such as 2026-08-09T18:12:00Z"),
+  z.transform((given, context) => {
+    const at = parseTime(given instanceof Date ? formatTime(given) : String(given));
+    if (at.isErr()) context.issues.push({ code: "custom", message: at.error.message, input: given });
+    return formatTime(at.unwrapOr(0));
+  }),
+);
+
+/** Exports write an absent value as `null` or as nothing at all. */
+const optional = <Schema extends z.core.$ZodType>(schema: Schema) =>
+  z.optional(
+    z.pipe(
+      z.transform((value: z.input<Schema> | null | undefined) =>
+        value === null || value === "" ? undefined : value,
+      ),
+      z.optional(schema),
+    ),
+  );
+
+const word = <const Words extends readonly [string, ...string[]]>(
+  words: Words,
+  fold: (text: string) => string,
+) =>
+  z.pipe(
+    z.string().check(z.overwrite((text) => fold(text.trim()))),
+    z.enum(words, `must be one of ${words.join(", ")}`),
+  );
+
+export const GRADES = ["A", "B", "C", "D", "E", "F"] as const;
+export type Grade = (typeof GRADES)[number];
+export const EDGES = ["chat", "work", "event"] as const;
+export type Edge = (typeof EDGES)[number];
+
+const row = <Type extends string, Shape extends z.core.$ZodShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), ...shape, world: optional(id) });
+
+const askSchema = row("ask", {
+  id,
+  agent: id,
+  edge: word(EDGES, (edge) => edge.toLowerCase()),
+  askedAt: time,
+  /** An ask that has this is served. */
+  repliedAt: optional(time),
+  /** What the reply can be replayed from. */
+  marker: optional(id),
+  /** A reviewer's or a grader's replies are never graded. */
+  role: optional(z.string()),
+}).check(
+  z.refine(
+    ({ askedAt, repliedAt }) => repliedAt === undefined || Date.parse(repliedAt) >= Date.parse(askedAt),
+    "the reply is before its ask. Correct askedAt or repliedAt",
+  ),
+);
+
+export const rowSchema = z.discriminatedUnion(
+  "type",
+  [
+    askSchema,
+    row("verdict", {
+      ask: id,
+      grade: word(GRADES, (grade) => grade.toUpperCase()),
+      at: optional(time),
+      trial: optional(z.union([z.boolean(), id])),
+    }),
+    row("thumb", { ask: id, up: z.boolean() }),
+    row("spend", { ask: optional(id), agent: id, model: id, usd: usdSchema, at: time, hop: optional(id) }),
+    row("hop", { ask: id, name: id, startedAt: time, ms: z.number().check(z.gte(0)), ok: z.boolean() }),
+  ],
+  "type must be one of ask, verdict, thumb, spend, hop",
+);
+
+/** One piece of evidence, as it is stored: times in ISO 8601, and amounts as exact decimals. */
+export type Row = z.output<typeof rowSchema>;
+/** The same as it may be written: any `Instant` for a time, and a number for an amount. */
+export type RowDraft = z.input<typeof rowSchema>;
+export type RowOf<Type extends Row["type"]> = Extract<Row, { type: Type }>;
+
+/** Checks one row. `where` names it in the error, such as by its line. */
+export function parseRow(json: unknown, where = "The row"): Result<Row, WatchError> {
+  return validate(rowSchema, json, "bad-evidence", where);
+}
