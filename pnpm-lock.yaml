@@ -142,9 +142,6 @@ importers:
       '@watch/ping':
         specifier: workspace:*
         version: link:../../packages/ping
-      '@watch/probe':
-        specifier: workspace:*
-        version: link:../../packages/probe
       '@watch/runtime':
         specifier: workspace:*
         version: link:../../packages/runtime
@@ -185,6 +182,24 @@ importers:
       '@watch/testing':
         specifier: workspace:*
         version: link:../../packages/testing
+
+  examples/operating-state:
+    dependencies:
+      '@watch/measure':
+        specifier: workspace:*
+        version: link:../../packages/measure
+      '@watch/ping':
+        specifier: workspace:*
+        version: link:../../packages/ping
+      '@watch/runtime':
+        specifier: workspace:*
+        version: link:../../packages/runtime
+      '@watch/testing':
+        specifier: workspace:*
+        version: link:../../packages/testing
+      jiti:
+        specifier: ^2.7.0
+        version: 2.7.0
 
   examples/release-freeze:
     dependencies:

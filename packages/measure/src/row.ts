@@ -19,13 +19,11 @@ const time = z.pipe(
 );
 
 /** Exports write an absent value as `null` or as nothing at all. */
-const optional = <Schema extends z.core.$ZodType>(schema: Schema) =>
+const optional = <Output, Input>(schema: z.ZodMiniType<Output, Input>) =>
   z.optional(
     z.pipe(
-      z.transform((value: z.input<Schema> | null | undefined) =>
-        value === null || value === "" ? undefined : value,
-      ),
-      z.optional(schema),
+      z.union([z.literal([null, ""]), schema], { error: ({ errors }) => errors[1]?.[0]?.message }),
+      z.transform((value) => (value === null || value === "" ? undefined : value)),
     ),
   );
 

@@ -9,8 +9,10 @@ export interface PollContext {
   readonly now: number;
   /** The project's folder. Commands start in it, and relative paths are read from it. */
   readonly dir?: string | undefined;
-  /** For a stream: the cursor of the last poll, if there was one. */
+  /** The cursor of the last poll that gave one. */
   readonly cursor?: Json | undefined;
+  /** In a watch: its own measurements and spend, with `null` for unknown. */
+  readonly metrics?: (() => Promise<Readonly<Record<string, number | null>>>) | undefined;
 }
 
 /** A way to measure one thing. It may be shared between watches, so it keeps no state that decides anything. */
@@ -35,11 +37,11 @@ export interface PollOptions extends Partial<Omit<PollContext, "now">> {
  * @example const reading = await poll(command("git status --short"));
  */
 export async function poll<Value>(probe: Probe<Value>, options: PollOptions = {}): Promise<Reading<Value>> {
-  const { clock = systemClock, signal, dir, cursor } = options;
+  const { clock = systemClock, signal, dir, cursor, metrics } = options;
   const now = clock.now();
   try {
     const limit = { what: "The probe", timeout: probe.timeout, clock, signal };
-    return await within(limit, (signal) => probe.read({ signal, now, dir, cursor }));
+    return await within(limit, (signal) => probe.read({ signal, now, dir, cursor, metrics }));
   } catch (thrown) {
     return failedReading(messageOf(thrown), { source: probe.source, at: now });
   }

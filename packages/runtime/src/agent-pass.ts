@@ -6,6 +6,7 @@ import type { Result } from "neverthrow";
 import { endedError } from "./arming.ts";
 import { type Board, boardOf } from "./board.ts";
 import type { Wake } from "./journal.ts";
+import { recordAsk } from "./measuring/own-evidence.ts";
 import { beginPass as begin, newLease } from "./pass/begin.ts";
 import { completePass, emptyYield, writeLedger } from "./pass/complete.ts";
 import { intervene as carryOut, conditionOf } from "./pass/intervene.ts";
@@ -112,7 +113,7 @@ export function endPass(
 ): Promise<Result<{ told: string | null; quiet: boolean; nextWake: string | null }, WatchError>> {
   return visit(runbook, options, async (run) => {
     const after = ending.followUp === undefined ? [] : [orThrow(parseDuration(ending.followUp))];
-    const { told, quiet, book } = await run.books.update((book, now) => {
+    const { wake, quiet, book } = await run.books.update((book, now) => {
       const { lease, wake, gate, profile } = book;
       if (!lease || lease.holder === "process")
         throw new WatchError("no-pass", `No pass on ${runbook.name} has begun. Begin one first.`);
@@ -130,11 +131,16 @@ export function endPass(
       };
       return {
         ...completePass(book, runbook, boardOf(gate, profile.checks, new Map(), []), yielded, now),
-        told: wake?.id ?? null,
+        wake,
       };
     });
+    await recordAsk(run, wake, true);
     await writeLedger(run, quiet);
-    return { told, quiet, nextWake: book.end ? null : formatTime(nextTimerAt(book.timers)) };
+    return {
+      told: wake?.id ?? null,
+      quiet,
+      nextWake: book.end ? null : formatTime(nextTimerAt(book.timers)),
+    };
   });
 }
 

@@ -6,6 +6,7 @@ import type { Result } from "neverthrow";
 import { type Bookkeeping, newBookkeeping, nothingQueued } from "./bookkeeping.ts";
 import { Books, type Decision } from "./books.ts";
 import type { Wake } from "./journal.ts";
+import { thresholdOf } from "./measuring/threshold.ts";
 import { ensureSchedules } from "./pass/schedules.ts";
 import type { StoreOptions } from "./run.ts";
 import type { Runbook } from "./runbook.ts";
@@ -21,6 +22,7 @@ export function adopt(book: Bookkeeping, runbook: Runbook, now: number): Bookkee
     cadence: runbook.every,
     heartbeat: runbook.heartbeat,
     checks,
+    thresholds: Object.entries(runbook.checks).flatMap(([name, probe]) => (thresholdOf(probe) ? [name] : [])),
   };
   const { sinks, policy } = runbook.pings;
   const { gate, pings, timers } = book;

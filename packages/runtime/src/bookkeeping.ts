@@ -17,6 +17,8 @@ const profileSchema = z.object({
   heartbeat: z.number(),
   /** Each check's source, in the runbook's order. */
   checks: z.record(z.string(), z.string()),
+  /** The checks that are thresholds. */
+  thresholds: z.array(z.string()),
 });
 
 const timersSchema = z.object({
@@ -79,10 +81,12 @@ export const bookkeepingSchema = z.object({
 
   /** News that no attempt has been given yet. */
   queued: z.object({ reasons: z.array(reasonSchema), moves: pendingSchema.shape.moves }),
-  wake: z.nullable(z.extend(pendingSchema, { reasons: z.array(reasonSchema) })),
+  wake: z.nullable(z.extend(pendingSchema, { reasons: z.array(reasonSchema), openedAt: time })),
   wakes: z.int(),
   lease: z.nullable(leaseSchema),
   timers: timersSchema,
+  /** No pass runs before this, because the day's spend has reached its limit. */
+  brakedUntil: z.nullable(time),
   /** When the last pass completed. */
   passedAt: z.nullable(time),
   quietStreak: z.int(),
@@ -119,7 +123,13 @@ export function newBookkeeping(watch: string, now: number): Bookkeeping {
   return {
     format: BOOKKEEPING_FORMAT,
     watch,
-    profile: { interval: null, cadence: { kind: "trigger", name: "" }, heartbeat: HOUR, checks: {} },
+    profile: {
+      interval: null,
+      cadence: { kind: "trigger", name: "" },
+      heartbeat: HOUR,
+      checks: {},
+      thresholds: [],
+    },
     armedAt: now,
     at: now,
     end: null,
@@ -133,6 +143,7 @@ export function newBookkeeping(watch: string, now: number): Bookkeeping {
     wakes: 0,
     lease: null,
     timers: { heartbeatAt: now, pacedAt: null, active: false, followUps: [], schedules: [] },
+    brakedUntil: null,
     passedAt: null,
     quietStreak: 0,
     retirementSuggested: false,

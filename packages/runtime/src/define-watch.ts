@@ -1,4 +1,4 @@
-import { type BuiltInClasses, type DraftBasics, WatchError } from "@watch/core";
+import { type BuiltInClasses, type DraftBasics, parseDuration, WatchError } from "@watch/core";
 import {
   builtInRules,
   functionSchema,
@@ -12,6 +12,7 @@ import {
   standardSchema,
   validate,
 } from "@watch/core/internal";
+import { usdSchema } from "@watch/measure";
 import { createPings, type PingPolicy, type Sink } from "@watch/ping";
 import { type Bounds, createGate, fromFunction, type PollContext, type Probe } from "@watch/probe";
 import { everySchema } from "@watch/probe/internal";
@@ -43,6 +44,9 @@ const sinkSchema = z.custom<Sink>(
 );
 const distinctNames = (sinks: readonly Sink[]) =>
   new Set(sinks.map(({ name }) => name)).size === sinks.length;
+const durationText = z
+  .string()
+  .check(z.refine((text) => parseDuration(text).isOk(), 'expected a duration, such as "90s"'));
 const isPace = (ms: number) => ms >= PACE.shortest && ms <= PACE.longest;
 
 const definitionSchema = z.strictObject({
@@ -80,6 +84,8 @@ const definitionSchema = z.strictObject({
     QUIET_STREAK_TO_RETIRE,
   ),
   timeout: z._default(positiveDurationSchema, 10 * MINUTE),
+  maxSpend: z.optional(usdSchema.check(z.refine((usd) => Number(usd) > 0, "must be more than 0"))),
+  latency: z.optional(z.record(z.string(), z.partialRecord(z.enum(["chat", "work", "event"]), durationText))),
   memo: z.optional(standardSchema),
   deps: z.optional(functionSchema<() => unknown>()),
   tickCmd: z.optional(z.string().check(z.regex(/\S/, "must not be blank"))),

@@ -4,6 +4,8 @@ export type { Board, Changes, Check, Checks, ValueOf } from "./board.ts";
 export { defineWatch, givenAtStart } from "./define-watch.ts";
 export type { JournalLine, Wake } from "./journal.ts";
 export type { Ending } from "./keeper.ts";
+export { readMeasurements, recordEvidence } from "./measuring/scores.ts";
+export { type ThresholdOptions, type ThresholdState, threshold } from "./measuring/threshold.ts";
 export { acknowledgePing, answerPing, mutePings } from "./operator.ts";
 export { runbookPage } from "./page.ts";
 export type { Intervention, InterventionResult } from "./pass/intervention.ts";

@@ -7,5 +7,6 @@ export {
   pruneLedger,
   sendLine,
 } from "./ledger-store.ts";
+export { Scores } from "./measuring/scores.ts";
 export { type Requested, requestPing, retryPings } from "./operator.ts";
 export { checkName, JOURNAL, LEDGER } from "./store/names.ts";

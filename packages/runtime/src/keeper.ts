@@ -73,7 +73,7 @@ export class Keeper implements Claimant {
       const run = createRun(runbook, options, books, this.#stopping.signal);
       const { end } = books.book;
       if (end && (end.event === "gone" || !isSending(run))) throw endedError(runbook.name, end);
-      await books.update((book, now) => ({ book: takeOver(adopt(book, runbook, now), claim) }));
+      await books.update((book, now) => ({ book: withoutBrake(takeOver(adopt(book, runbook, now), claim)) }));
 
       const failed = (error: WatchError) =>
         FATAL.includes(error.code) ? void this.stop({ event: "failed", error }) : mode.failed(error, run);
@@ -176,4 +176,9 @@ function takeOver(book: Bookkeeping, { predecessor }: Claim): Bookkeeping {
       ? { ...book, polls: predecessor.polls, polledAt: predecessor.polledAt }
       : book;
   return counted.lease && counted.lease.holder !== "agent" ? { ...counted, lease: null } : counted;
+}
+
+/** The limit may have been raised since, so the next pass judges the spend afresh. */
+function withoutBrake(book: Bookkeeping): Bookkeeping {
+  return book.brakedUntil === null ? book : { ...book, brakedUntil: null };
 }

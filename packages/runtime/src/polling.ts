@@ -1,5 +1,6 @@
 import type { Json, Measured, Reading } from "@watch/core";
-import { formatTime, own, SECOND } from "@watch/core/internal";
+import { formatTime, own, SECOND, sameJson } from "@watch/core/internal";
+import { metricsOf } from "@watch/measure";
 import { type Gate, type GateWake, nextFire, observe, type Probe, poll } from "@watch/probe";
 import { firesBetween } from "@watch/probe/internal";
 import { type Bookkeeping, withReasons } from "./bookkeeping.ts";
@@ -18,8 +19,16 @@ interface Poll {
   stop: boolean;
 }
 
-export function measure({ clock, signal, options }: Run, probe: Probe, cursor?: Json): Promise<Reading> {
-  return poll(probe, { clock, signal, dir: options.host?.dir, cursor });
+export function measure(
+  { clock, signal, options, scores, runbook }: Run,
+  probe: Probe,
+  cursor?: Json,
+): Promise<Reading> {
+  const metrics = async () => {
+    const { evidence, earlier } = await scores.read(clock.now());
+    return metricsOf(evidence, clock.now(), { earlier, latency: runbook.latency });
+  };
+  return poll(probe, { clock, signal, dir: options.host?.dir, cursor, metrics });
 }
 
 /** Yes or no from a condition's reading, or `null` if it cannot be measured. */
@@ -58,7 +67,7 @@ export function takePoll(book: Bookkeeping, { startedAt, readings, stop }: Poll,
   const journal: Entry[] = events.filter((event) => !event.wake);
   if (gap)
     journal.unshift({ event: "gap", from: formatTime(gap.from), to: formatTime(gap.to), missed: gap.missed });
-  if (!wake) return { book: polled, journal, lazy: journal.length === 0 && !recovered(book.gate, gate) };
+  if (!wake) return { book: polled, journal, lazy: journal.length === 0 && !mustBeSaved(book.gate, gate) };
 
   const queued = { ...book.queued, moves: [...book.queued.moves, ...moves] };
   const acted = wake.event === "outcome" ? [] : book.acted;
@@ -90,10 +99,14 @@ function gapBefore({ polledAt, profile: { cadence } }: Bookkeeping, startedAt: n
   return missed < 2 ? undefined : { from: polledAt, to: startedAt, missed };
 }
 
-/** A stored failure must not outlast its recovery, or after a crash the next lone one would count as a second. */
-function recovered(before: Gate, after: Gate): boolean {
+/**
+ * A threshold's clocks must survive a crash. And a stored failure must not outlast its recovery, or
+ * after a crash the next lone one would count as a second.
+ */
+function mustBeSaved(before: Gate, after: Gate): boolean {
   for (const name in before.tracks) {
-    if (before.tracks[name]?.failing && !after.tracks[name]?.failing) return true;
+    const [was, is] = [before.tracks[name], after.tracks[name]];
+    if ((was?.failing && !is?.failing) || !sameJson(was?.cursor, is?.cursor)) return true;
   }
   return false;
 }
@@ -122,7 +135,8 @@ export class Poller {
     const stop = runbook.stopWhen !== undefined && holds(await measure(run, runbook.stopWhen)) === true;
     const readings: Poll["readings"] = {};
     for (const [name, probe] of Object.entries(runbook.checks)) {
-      const reading = await measure(run, probe, own(books.book.gate.tracks, name)?.stream?.cursor);
+      const track = own(books.book.gate.tracks, name);
+      const reading = await measure(run, probe, (track?.stream ?? track)?.cursor);
       if (reading.measured) this.latest.set(name, reading);
       readings[name] = reading;
     }

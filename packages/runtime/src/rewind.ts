@@ -21,6 +21,7 @@ export function rewind(book: Bookkeeping, now: number): Bookkeeping {
     armedAt: back(book.armedAt),
     polledAt: backIfSet(book.polledAt),
     nextPollAt: book.nextPollAt === null ? null : now,
+    brakedUntil: null,
     passedAt: backIfSet(book.passedAt),
     timers: {
       ...timers,

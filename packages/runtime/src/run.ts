@@ -3,6 +3,7 @@ import type { Environment } from "@watch/ping";
 import type { Books } from "./books.ts";
 import type { JournalLine, Wake } from "./journal.ts";
 import type { LedgerHome } from "./ledger-store.ts";
+import { Scores } from "./measuring/scores.ts";
 import { Poller } from "./polling.ts";
 import type { Runbook } from "./runbook.ts";
 import type { Store } from "./store/store.ts";
@@ -52,13 +53,23 @@ export interface Run {
   readonly books: Books;
   readonly home: LedgerHome;
   readonly poller: Poller;
+  readonly scores: Scores;
   /** Aborted when the watch stops. */
   readonly signal: AbortSignal;
 }
 
 export function createRun(runbook: Runbook, options: RunOptions, books: Books, signal: AbortSignal): Run {
   const home = { store: options.store, watch: runbook.name, rules: runbook.rules, epoch: books.epoch };
-  return { runbook, options, clock: options.clock ?? systemClock, books, home, poller: new Poller(), signal };
+  return {
+    runbook,
+    options,
+    clock: options.clock ?? systemClock,
+    books,
+    home,
+    poller: new Poller(),
+    scores: new Scores(home),
+    signal,
+  };
 }
 
 export function environmentOf({ env }: RunOptions): Environment {

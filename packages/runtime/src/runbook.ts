@@ -1,5 +1,6 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { BuiltInClasses, Dispatch, Draft, DraftBasics, Duration, RuleSet } from "@watch/core";
+import type { MeasureOptions, Usd } from "@watch/measure";
 import type { PingPolicy, Pings, Sink } from "@watch/ping";
 import type { Bounds, Cadence, Every, Gate, PollContext, Probe } from "@watch/probe";
 import type { Check, Checks } from "./board.ts";
@@ -51,6 +52,11 @@ export interface WatchDefinition<Given extends Checks, Classes, Condition extend
   /** How long a handler, or an agent's pass, may take. Default: `"10m"`. */
   timeout?: Duration;
 
+  /** In dollars a day. Once `pass.spend` has reached it, wakes are held until midnight in UTC, with one ping. */
+  maxSpend?: number | string;
+  /** How long each agent may take to reply on each edge, for Efficiency. */
+  latency?: MeasureOptions["latency"];
+
   /** The schema of `pass.memo`, which is kept between passes. It must accept `undefined` or `{}` to start from. */
   memo?: StandardSchemaV1<unknown, Memo>;
   /** Makes `pass.deps`, unless they are given when the watch starts. */
@@ -82,6 +88,8 @@ export interface Runbook<Given extends Checks = Checks, Condition extends string
   readonly pace: number;
   readonly retireAfter: number | "never";
   readonly timeout: number;
+  readonly maxSpend?: Usd | undefined;
+  readonly latency?: MeasureOptions["latency"];
   readonly memo?: StandardSchemaV1 | undefined;
   readonly deps?: (() => unknown) | undefined;
   readonly tickCmd?: string | undefined;

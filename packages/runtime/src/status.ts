@@ -34,6 +34,8 @@ export interface Status extends GateView {
   nextWake: string | null;
   pendingWake: { id: string; attempt: number; failures: number } | null;
   quietStreak: number;
+  /** The checks that are thresholds. */
+  thresholds: string[];
   openPings: (Pick<Message, "id" | "key" | "type" | "severity" | "at" | "body" | "options"> & {
     answered: boolean;
     acknowledged: boolean;
@@ -63,7 +65,7 @@ function healthOf(book: Bookkeeping, now: number): Health {
   const silence = profile.cadence.kind === "cron" ? since(book.nextPollAt) + interval : since(polledAt);
   if (book.nextPollAt !== null && silence >= Math.max(3 * interval, 2 * MINUTE)) return "dead";
   if (book.ledgerFault) return "damaged";
-  if (since(passedAt) >= 2 * profile.heartbeat) return "overdue";
+  if (since(book.brakedUntil ?? passedAt) >= 2 * profile.heartbeat) return "overdue";
   return polledAt === null && passedAt === null ? "armed" : "alive";
 }
 
@@ -89,6 +91,7 @@ function statusOf(
     nextWake: book.end ? null : formatTime(wake ? (lease?.until ?? wake.retryAt) : nextTimerAt(book.timers)),
     pendingWake: wake && { id: wake.id, attempt: wake.attempt, failures: wake.failures },
     quietStreak,
+    thresholds: book.profile.thresholds,
     budget,
     checks: checks.map((check) => ({ ...check, state: check.state && clip(check.state, 500) })),
     openPings: pings.incidents.map(
@@ -116,6 +119,11 @@ function statusOf(
           `${document} is damaged. ${reason} The next run keeps it, and goes on without it.`,
       ),
       ...(book.ledgerFault ? [`Nothing is acting. ${book.ledgerFault.message}`] : []),
+      ...(book.brakedUntil === null
+        ? []
+        : [
+            `Wakes are held until ${formatTime(book.brakedUntil)}, because the day's spend has reached its limit.`,
+          ]),
       ...(tooWide ? ["Over a quarter of polls wake. Narrow the probe with select or a mask."] : []),
     ],
   };

@@ -35,6 +35,8 @@ export const trackSchema = z.object({
   outcome: z.optional(z.object({ from: z.number(), read: z.boolean() })),
   /** Set when this is the track of one item in a set. */
   member: z.optional(memberSchema),
+  /** What a probe that is not a stream has asked to be remembered. */
+  cursor: z.optional(jsonSchema),
   stream: z.optional(z.object({ cursor: jsonSchema, backlog: backlogSchema })),
 });
 export type Track = z.infer<typeof trackSchema>;
@@ -86,6 +88,7 @@ export function advance(before: Track, reading: Reading, now: number, limits: Li
     lag: before.told === null ? 0 : Math.max(0, before.lag + (differs(before) ? elapsed : -elapsed)),
     candidate: null,
   };
+  if (reading.measured && reading.cursor !== undefined) track.cursor = reading.cursor;
   const batch = reading.measured ? reading.stream : undefined;
   if (batch) {
     const arrived = { items: [...batch.items], dropped: 0, note: batch.note };

@@ -4,9 +4,17 @@ import { type RuleSet, WatchError } from "@watch/core";
 import { orThrow, ruleSetSchema, validate } from "@watch/core/internal";
 
 /** What a runbook may import even in a project that has not installed it, as under a global `watchctl`. */
-const PROVIDED = ["core", "probe", "probe/node", "ping", "ping/sinks", "runtime", "runtime/node"].map(
-  (entry) => `@watch/${entry}`,
-);
+const PROVIDED = [
+  "core",
+  "measure",
+  "probe/patterns",
+  "probe",
+  "probe/node",
+  "ping",
+  "ping/sinks",
+  "runtime",
+  "runtime/node",
+].map((entry) => `@watch/${entry}`);
 
 /** Runs a TypeScript or JavaScript module, and gives its exports. */
 export async function importModule(path: string): Promise<Record<string, unknown>> {

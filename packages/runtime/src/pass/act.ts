@@ -1,9 +1,11 @@
 import { parseDuration, type WatchError } from "@watch/core";
 import { orThrow, SECOND, validate } from "@watch/core/internal";
+import type { Row } from "@watch/measure";
 import * as z from "zod/mini";
 import { typedChanges } from "../board.ts";
 import type { Entry } from "../journal.ts";
 import { sendLine } from "../ledger-store.ts";
+import { meters } from "../measuring/own-evidence.ts";
 import type { Run } from "../run.ts";
 import type { Attempt } from "./attempt.ts";
 import type { Begun } from "./begin.ts";
@@ -23,6 +25,7 @@ export async function act(
   run: Run,
   begun: Begun,
   { wake, moves }: Attempt,
+  metered: Row[],
   signal: AbortSignal,
 ): Promise<Yield> {
   const { runbook, books, clock, home, options } = run;
@@ -51,6 +54,7 @@ export async function act(
     signal,
     ...ledger.methods,
     ...pings.methods,
+    ...meters(run, wake.id, metered, refused),
 
     intervene(intervention, work) {
       const recorded = ledger.edits.flatMap(({ line }) => (line?.kind === "standing" ? [line] : []));

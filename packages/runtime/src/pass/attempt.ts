@@ -29,7 +29,10 @@ export function openAttempt(
 
   const { gate, moves } = tell(book.gate, now);
   const wakes = book.wakes + (book.wake ? 0 : 1);
-  const opened = book.wake ?? openPending(`${watch}-${Math.floor(now).toString(36)}-${wakes}`, [], now);
+  const opened = book.wake ?? {
+    ...openPending(`${watch}-${Math.floor(now).toString(36)}-${wakes}`, [], now),
+    openedAt: now,
+  };
   const counted = { ...opened, attempt: opened.attempt - Number(continuing), reasons: [first, ...rest] };
   const { pending, changes } = beginAttempt(counted, [...book.queued.moves, ...moves]);
   const { id, attempt } = pending;

@@ -5,6 +5,8 @@ import { type Bookkeeping, withEdits } from "../bookkeeping.ts";
 import type { Decision } from "../books.ts";
 import { pruneLedger } from "../ledger-store.ts";
 import { syncLedger } from "../ledger-sync.ts";
+import { OVER_BUDGET } from "../measuring/own-evidence.ts";
+import { thresholdPings } from "../measuring/threshold.ts";
 import { applyPings, type PingRequest } from "../pinging.ts";
 import { isFinal } from "../reason.ts";
 import type { Run } from "../run.ts";
@@ -58,6 +60,7 @@ export function completePass(
     wake: null,
     lease: null,
     end: final ? { event: final.event, reason: final.reason, at: now } : null,
+    brakedUntil: null,
     passedAt: now,
     quietStreak,
     retirementSuggested: before.retirementSuggested || retire,
@@ -73,7 +76,9 @@ export function completePass(
   ]);
   const requests: PingRequest[] = [
     ...yielded.pings,
+    ...thresholdPings(runbook.checks, board),
     { type: "resolve", key: HANDLER_FAILING },
+    { type: "resolve", key: OVER_BUDGET },
     ...(retire ? [retirement(watch, quietStreak)] : []),
   ];
   const pinged = applyPings(edited, requests, now);

@@ -82,6 +82,16 @@ export interface Pass<
     work: (signal: AbortSignal) => Value | Promise<Value>,
   ): Promise<InterventionResult<Value>>;
 
+  /** Reports money spent on this wake, in dollars. It counts even if `act` then fails. */
+  spend(spend: {
+    usd: number | string;
+    model: string;
+    agent?: string;
+    hop?: string;
+  }): Result<void, WatchError>;
+  /** Runs one step of the work, and records how long it took and whether it threw. */
+  hop<Value>(name: string, work: () => Value | Promise<Value>): Promise<Value>;
+
   /** Wakes `act` again after this long, a second at least. It replaces an earlier follow-up with the same note. */
   followUp(after: Duration, note?: string): void;
   /** An active board wakes `act` at each paced one-shot, until it is placed static. */

@@ -1,8 +1,10 @@
 import { WatchError } from "@watch/core";
 import { codeOf, formatTime, hideCredentials, messageOf, SECOND, within } from "@watch/core/internal";
+import type { Row } from "@watch/measure";
 import { viewGate } from "@watch/probe";
 import type { Bookkeeping } from "../bookkeeping.ts";
 import type { Wake } from "../journal.ts";
+import { brake, recordAsk } from "../measuring/own-evidence.ts";
 import type { Run } from "../run.ts";
 import { TICK_LOG } from "../store/names.ts";
 import { act } from "./act.ts";
@@ -18,23 +20,27 @@ export function passDueAt(book: Bookkeeping): number | undefined {
   if (book.end || book.ledgerFault) return undefined;
   // A process's own lease is seen here only if its commit failed, and then the pass is to be run again.
   if (book.lease) return book.lease.holder === "process" ? 0 : book.lease.until;
-  if (book.wake) return book.wake.retryAt;
-  return book.queued.reasons.length > 0 || book.passedAt === null ? 0 : nextTimerAt(book.timers);
+  const due = book.queued.reasons.length > 0 || book.passedAt === null ? 0 : nextTimerAt(book.timers);
+  return Math.max(book.wake?.retryAt ?? due, book.brakedUntil ?? 0);
 }
 
 /** One pass, in the fixed order. It says whether it completed a heartbeat. */
 export async function runPass(run: Run): Promise<{ beat: boolean }> {
   const { runbook, books } = run;
   if (books.book.lease) return expireLease(run);
+  if (await brake(run)) return { beat: false };
   const begun = (await beginPass(run)).unwrapOr(undefined);
   if (!begun) return { beat: false };
   const stillOurs = (book: Bookkeeping) => book.lease?.token === begun.token;
 
   // 4. Act.
   let yielded = emptyYield();
+  const { wake } = books.book;
+  const metered: Row[] = [];
   try {
-    if (begun.attempt) yielded = await handle(run, begun, begun.attempt);
+    if (begun.attempt) yielded = await handle(run, begun, begun.attempt, metered);
   } catch (thrown) {
+    await recordAsk(run, wake, false, metered);
     // An attempt that a clean stop cut short is no failure, and is retried as soon as the watch starts again.
     const stopped = run.signal.aborted && codeOf(run.signal.reason) !== "deadline";
     const error = hideCredentials(messageOf(run.signal.aborted ? run.signal.reason : thrown));
@@ -50,6 +56,7 @@ export async function runPass(run: Run): Promise<{ beat: boolean }> {
   if (begun.attempt && run.options.ack) return { beat: begun.beat };
 
   // 5 and 6. Commit, write the ledger, and ensure the next wake.
+  await recordAsk(run, wake, true, metered);
   const { quiet } = await books.update((book, now) =>
     stillOurs(book) ? completePass(book, runbook, begun.board, yielded, now) : { book, quiet: false },
   );
@@ -73,12 +80,12 @@ async function expireLease({ books }: Run): Promise<{ beat: boolean }> {
   return { beat: false };
 }
 
-async function handle(run: Run, begun: Begun, attempt: Attempt): Promise<Yield> {
+async function handle(run: Run, begun: Begun, attempt: Attempt, metered: Row[]): Promise<Yield> {
   const { runbook, clock, signal, options } = run;
   await handOver(run, attempt.wake);
   if (!runbook.act || options.ack) return emptyYield();
   return within({ what: "act", timeout: runbook.timeout, clock, signal }, (signal) =>
-    act(run, begun, attempt, signal),
+    act(run, begun, attempt, metered, signal),
   );
 }
 

@@ -7,6 +7,8 @@ export const BOOKKEEPING = "bookkeeping.json";
 export const BOOKKEEPING_COPY = "bookkeeping.copy.json";
 export const LEDGER = "ledger.md";
 export const RETIRED = "retired.md";
+export const SCOREBOOK = "scorebook.json";
+export const EVIDENCE = "evidence";
 export const JOURNAL = "journal";
 export const TICK_LOG = "tick";
 
