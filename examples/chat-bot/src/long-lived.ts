@@ -4,7 +4,7 @@ import { type Service, serviceWatch } from "./runbook.ts";
 import { buttonBot, buttonSink, type Chat } from "./telegram.ts";
 
 /** Runs the watch and the bot in this process. `done` settles when both have stopped. */
-export async function startBot(chat: Chat, service: Service, options: Omit<RunOptions, "deps">) {
+export async function startBot(chat: Chat, service: Service, options: RunOptions) {
   const watch = orThrow(await startWatch(serviceWatch(service, [buttonSink(chat)]), options));
   const bot = buttonBot(chat, watch.answer);
   bot.catch(({ message }) => console.error(message));

@@ -8,6 +8,7 @@ export type { Draft, DraftBasics, KeeperAnswer } from "./ledger/draft.ts";
 export { type Ledger, ledgerSchema, linesOf, renderLedger } from "./ledger/ledger.ts";
 export type { Line, RecordLine, SituationalLine, StandingLine } from "./ledger/line.ts";
 export { type LintFinding, lintLedger } from "./ledger/lint.ts";
+export { type Member, membersOf } from "./ledger/members.ts";
 export { type Archive, type Pruned, prune } from "./ledger/prune.ts";
 export { type Placed, type Recorded, record, retire } from "./ledger/record.ts";
 export { Refusal } from "./ledger/refusal.ts";

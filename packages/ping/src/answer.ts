@@ -12,10 +12,7 @@ export type Reply = z.input<typeof replySchema>;
 
 const withId = (pings: Pings, id: string) => pings.incidents.find(({ message }) => message.id === id);
 const notOpen = (id: string) =>
-  fail(
-    "not-open",
-    `The ping ${quote(String(id))} is not open: it has closed, or the id is wrong. Choose one that is.`,
-  );
+  fail("not-open", `The ping ${quote(String(id))} is not open: it has closed, or the id is wrong.`);
 
 /**
  * Takes the one answer to an ask. It names the ping's id and not its key, so that a late yes never

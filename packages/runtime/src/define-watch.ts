@@ -107,7 +107,7 @@ export function defineWatch<
   Classes = BuiltInClasses,
   Condition extends string = never,
   Memo = undefined,
-  Deps = undefined,
+  Deps = unknown,
 >(definition: WatchDefinition<Given, Classes, Condition, Memo, Deps>): Runbook<Given, Condition, Deps> {
   const parsed = orThrow(validate(definitionSchema, definition, "bad-runbook", "The runbook"));
   const { name, checks, conditions, bounds, stopWhen, afterHeartbeat, dispatches, ...rest } = parsed;

@@ -9,4 +9,5 @@ export {
 } from "./ledger-store.ts";
 export { Scores } from "./measuring/scores.ts";
 export { type Requested, requestPing, retryPings } from "./operator.ts";
+export type { PingRequest } from "./pinging.ts";
 export { checkName, JOURNAL, LEDGER } from "./store/names.ts";

@@ -3,11 +3,10 @@ import { type Duration, WatchError } from "@watch/core";
 import { orThrow, SECOND } from "@watch/core/internal";
 import type { AskDraft, PingReason, ResolveOptions, Severity } from "@watch/ping";
 import { type JournalLine, readStatus } from "@watch/runtime";
+import type { PingRequest } from "@watch/runtime/internal";
 import { type Requested, requestPing } from "@watch/runtime/internal";
 import type { Listen } from "./pass.ts";
 import { type Project, requireRunbook } from "./project.ts";
-
-type PingRequest = Parameters<typeof requestPing>[1];
 
 /** How long to wait for the result of an attempt that another process makes. */
 const PATIENCE = 2 * SECOND;
