@@ -25,6 +25,6 @@ const sim = await simulate(release, {
   interventions: { deploy: (): void => sim.set({ release: { candidate: "v2", live: "v2" } }) },
 });
 await sim.advance("45m");
-await sim.editLedger((text) => text.replace(/^- `year-end`.*\n( +- .*\n)*/m, ""));
+await sim.retire("year-end", "release-manager");
 await sim.advance("30m");
-console.log(`\n# A runbook, simulated. The freeze is deleted by hand after 45 minutes\n${sim.transcript}`);
+console.log(`\n# A runbook, simulated. The freeze is lifted after 45 minutes\n${sim.transcript}`);

@@ -2,13 +2,28 @@ import type { Clock } from "./clock.ts";
 import { formatDuration } from "./duration.ts";
 import { WatchError } from "./error.ts";
 
+interface Limit {
+  what: string;
+  timeout: number;
+  clock: Clock;
+  signal?: AbortSignal | undefined;
+}
+
 /**
  * Runs work that may never settle. At the timeout, or when `signal` aborts, the work's own signal
  * is aborted and the promise rejects at once, whether or not the work takes notice.
  */
 export function within<Value>(
-  limit: { what: string; timeout: number; clock: Clock; signal?: AbortSignal | undefined },
+  limit: Limit,
   work: (signal: AbortSignal) => Value | Promise<Value>,
+): Promise<Value> {
+  return withinLazily(limit, ({ signal }) => work(signal));
+}
+
+/** The same for hot paths: a signal is costly to make, and here it is made only if the work asks for it. */
+export function withinLazily<Value>(
+  limit: Limit,
+  work: (source: { readonly signal: AbortSignal }) => Value | Promise<Value>,
 ): Promise<Value> {
   const { what, timeout, clock, signal } = limit;
   return new Promise<Value>((resolve, reject) => {
@@ -28,6 +43,6 @@ export function within<Value>(
     );
     if (signal?.aborted) return stop();
     signal?.addEventListener("abort", stop);
-    new Promise<Value>((settle) => settle(work(controller.signal))).finally(finish).then(resolve, reject);
+    new Promise<Value>((settle) => settle(work(controller))).finally(finish).then(resolve, reject);
   });
 }

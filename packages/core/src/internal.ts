@@ -1,7 +1,7 @@
 /** What the other `@watch` packages share. It is not for consumers, and may change in any release. */
 
 export { findSecrets, hideCredentials, SECRET_HEADER } from "./credentials.ts";
-export { within } from "./deadline.ts";
+export { within, withinLazily } from "./deadline.ts";
 export { decodeText } from "./decode.ts";
 export { DAY, durationSchema, HOUR, MINUTE, positiveDurationSchema, SECOND } from "./duration.ts";
 export { codeOf, fail, isWatchError, messageOf, orThrow, toResult, toWatchError } from "./error.ts";

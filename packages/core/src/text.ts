@@ -26,7 +26,7 @@ export function quote(text: string): string {
 
 /** `count(2, "wake")` is "2 wakes". */
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${amount.toLocaleString("en-US")} ${amount === 1 ? noun : plural}`;
+  return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ",")} ${amount === 1 ? noun : plural}`;
 }
 
 export function byteLength(text: string): number {

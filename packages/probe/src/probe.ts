@@ -1,5 +1,5 @@
 import { type Clock, failedReading, type Json, type Reading, systemClock } from "@watch/core";
-import { messageOf, within } from "@watch/core/internal";
+import { messageOf, withinLazily } from "@watch/core/internal";
 
 /** What a probe is given for one poll. */
 export interface PollContext {
@@ -41,7 +41,17 @@ export async function poll<Value>(probe: Probe<Value>, options: PollOptions = {}
   const now = clock.now();
   try {
     const limit = { what: "The probe", timeout: probe.timeout, clock, signal };
-    return await within(limit, (signal) => probe.read({ signal, now, dir, cursor, metrics }));
+    return await withinLazily(limit, (source) =>
+      probe.read({
+        now,
+        dir,
+        cursor,
+        metrics,
+        get signal() {
+          return source.signal;
+        },
+      }),
+    );
   } catch (thrown) {
     return failedReading(messageOf(thrown), { source: probe.source, at: now });
   }

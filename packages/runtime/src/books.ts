@@ -132,7 +132,7 @@ export class Books {
     const { book: stored, version, damaged } = this.#stored;
     const saved = decided === stored && version !== undefined && damaged.length === 0 && writes.length === 0;
     if (lazy || saved) {
-      this.#book = decided === this.#book ? decided : { ...decided, at: now };
+      this.#book = decided === this.#book || decided.at === now ? decided : { ...decided, at: now };
       return { journal, written: false };
     }
 

@@ -37,6 +37,9 @@ interface Edited {
   retired: readonly Retired[];
 }
 
+/** A pass reads its ledger several times, and parsing is most of the cost. The text is still read and compared each time. */
+let last: { text: string; rules: RuleSet<unknown>; ledger: Ledger } | undefined;
+
 /** Reads the ledger afresh. Damage is an error value; a store that cannot be reached throws. */
 export async function loadLedger({
   store,
@@ -46,7 +49,11 @@ export async function loadLedger({
   try {
     const stored = await store.load(watch, LEDGER);
     if (!stored) return ok({ ledger: createLedger(watch, rules), stored });
-    return parseLedger(stored.text, rules).map((ledger) => ({ ledger, stored }));
+    if (stored.text === last?.text && rules === last.rules) return ok({ ledger: last.ledger, stored });
+    return parseLedger(stored.text, rules).map((ledger) => {
+      last = { text: stored.text, rules, ledger };
+      return { ledger, stored };
+    });
   } catch (thrown) {
     if (isWatchError(thrown) && ["too-large", "not-a-file"].includes(thrown.code)) return err(thrown);
     throw thrown;

@@ -63,7 +63,15 @@ export function takePoll(book: Bookkeeping, { startedAt, readings, stop }: Poll,
     journal: events,
   } = observe(book.gate, readings, Math.min(startedAt, now), { stop, busyUntil });
   const gap = gapBefore(book, startedAt);
-  const polled = { ...book, gate, polls: book.polls + 1, polledAt: now, nextPollAt, gap: gap ?? book.gap };
+  const polled = {
+    ...book,
+    at: now,
+    gate,
+    polls: book.polls + 1,
+    polledAt: now,
+    nextPollAt,
+    gap: gap ?? book.gap,
+  };
   const journal: Entry[] = events.filter((event) => !event.wake);
   if (gap)
     journal.unshift({ event: "gap", from: formatTime(gap.from), to: formatTime(gap.to), missed: gap.missed });

@@ -41,6 +41,7 @@ export function applyEdits(
     (soFar, { line }) => (line ? withSection(soFar, classOf(line, rules), rules) : soFar),
     withDeclarations(original, rules),
   );
+  if (edits.length === 0) return { ledger, retired: [], overruled: [] };
   const sheet = openSheet(ledger, new Set(edits.map(({ key }) => key)));
   const retired: Retired[] = [];
   const overruled: Edit[] = [];

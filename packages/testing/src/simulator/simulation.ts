@@ -1,4 +1,12 @@
-import { type Duration, type Line, linesOf, parseDuration, parseLedger, WatchError } from "@watch/core";
+import {
+  type Duration,
+  type Line,
+  linesOf,
+  parseDuration,
+  parseLedger,
+  retire,
+  WatchError,
+} from "@watch/core";
 import { formatTime, orThrow, parseTime, quote } from "@watch/core/internal";
 import type { Message, Reply } from "@watch/ping";
 import {
@@ -18,7 +26,7 @@ import {
   startWatch,
   type Wake,
 } from "@watch/runtime";
-import { LEDGER } from "@watch/runtime/internal";
+import { editLedger, LEDGER } from "@watch/runtime/internal";
 import type { Result } from "neverthrow";
 import { type VirtualClock, virtualClock } from "../virtual-clock.ts";
 import { Life } from "./life.ts";
@@ -156,6 +164,16 @@ export class Simulation<Given extends Checks = Checks, Condition extends string 
     await this.#store.commit(this.runbook.name, [
       { document: LEDGER, text: edit(old?.text ?? ""), version: old?.version },
     ]);
+  }
+
+  /** Retires a line, as `watchctl ledger retire` does. */
+  async retire(key: string, by = "operator"): Promise<void> {
+    const { name: watch, rules } = this.runbook;
+    orThrow(
+      await editLedger({ store: this.#store, watch, rules }, (ledger) =>
+        retire(ledger, key, { by }, this.now, rules),
+      ),
+    );
   }
 
   /** Has a sink, or every sink, fail until `sinkUp`. */
