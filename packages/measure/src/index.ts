@@ -24,7 +24,7 @@ export {
   propose,
   review,
 } from "./proposal.ts";
-export { type Grade, parseRow, type Row, type RowDraft } from "./row.ts";
+export { EDGES, type Edge, type Grade, parseRow, type Row, type RowDraft } from "./row.ts";
 export { addRows, emptyScorebook, type Scorebook, scorebookSchema } from "./scorebook.ts";
 export { builtInThresholds, parseThreshold, type Threshold, type ThresholdDraft } from "./threshold.ts";
 export { compareUsd, sumUsd, type Usd, usdSchema } from "./usd.ts";

@@ -9,12 +9,15 @@ const id = z.pipe(
   z.transform(String),
 );
 
+/** What `formatTime` writes. Most times arrive so, and writing them again would be much of a row's cost. */
+const FORMATTED = /^\d{4}-\d\d-\d\dT(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.(?!000)\d{3})?Z$/;
+
 const time = z.pipe(
   z.union([z.string(), z.number(), z.date()], "must be a time, such as 2026-08-09T18:12:00Z"),
   z.transform((given, context) => {
     const at = parseTime(given instanceof Date ? formatTime(given) : String(given));
     if (at.isErr()) context.issues.push({ code: "custom", message: at.error.message, input: given });
-    return formatTime(at.unwrapOr(0));
+    return typeof given === "string" && FORMATTED.test(given) ? given : formatTime(at.unwrapOr(0));
   }),
 );
 
@@ -22,7 +25,7 @@ const time = z.pipe(
 const optional = <Output, Input>(schema: z.ZodMiniType<Output, Input>) =>
   z.optional(
     z.pipe(
-      z.union([z.literal([null, ""]), schema], { error: ({ errors }) => errors[1]?.[0]?.message }),
+      z.union([schema, z.literal([null, ""])], { error: ({ errors }) => errors[0]?.[0]?.message }),
       z.transform((value) => (value === null || value === "" ? undefined : value)),
     ),
   );
@@ -70,7 +73,13 @@ export const rowSchema = z.discriminatedUnion(
       ask: id,
       grade: word(GRADES, (grade) => grade.toUpperCase()),
       at: optional(time),
-      trial: optional(z.union([z.boolean(), id])),
+      /** `true`, or the trial's name. An export's 0 or "false" names no trial. */
+      trial: optional(
+        z.pipe(
+          z.union([z.boolean(), id]),
+          z.transform((trial) => (/^(0|false)$/i.test(String(trial)) ? false : trial)),
+        ),
+      ),
     }),
     row("thumb", { ask: id, up: z.boolean() }),
     row("spend", { ask: optional(id), agent: id, model: id, usd: usdSchema, at: time, hop: optional(id) }),

@@ -1,7 +1,7 @@
 import { codeOf, MAX_OUTPUT_BYTES, quote } from "@watch/core/internal";
 import { type Options, Parser } from "csv-parse";
 import { parse } from "csv-parse/sync";
-import { countLineFeeds, faultAt, type TextStream } from "./text-stream.ts";
+import { countLineFeeds, faultAt, type TextStream } from "../input/text-stream.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const MAX_TITLE_LINES = 100;

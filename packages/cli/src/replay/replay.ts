@@ -3,10 +3,10 @@ import { formatDuration, WatchError } from "@watch/core";
 import { count, formatTime, quote, toResult } from "@watch/core/internal";
 import { type Bounds, createGate, type Gate } from "@watch/probe";
 import type { Result } from "neverthrow";
+import { faultAt, type TextStream, withTextStream } from "../input/text-stream.ts";
 import { type Emit, play, type ReplaySummary, type Trace } from "./play.ts";
 import { countPolls, type Span } from "./polls.ts";
 import { RowSorter } from "./sorter.ts";
-import { faultAt, type TextStream, withTextStream } from "./text-stream.ts";
 import { eachTraceRow, type Fields } from "./trace.ts";
 
 export type { ReplayLine, ReplaySummary } from "./play.ts";

@@ -1,8 +1,8 @@
 import { oneLine, parseTime, quote, stableJson } from "@watch/core/internal";
+import { eachJsonRow, looksLikeJson } from "../input/json-rows.ts";
+import { faultAt, type TextStream } from "../input/text-stream.ts";
 import { eachCsvRow, type Header, possibleHeaders } from "./csv-rows.ts";
-import { eachJsonRow, looksLikeJson } from "./json-rows.ts";
 import type { Row } from "./row.ts";
-import { faultAt, type TextStream } from "./text-stream.ts";
 
 /** The columns, or JSON keys, that the user named. */
 export interface Fields {

@@ -13,6 +13,8 @@ const SERVICES = ["slack", "discord", "telegram", "ntfy", "webhook"] as const;
 export interface RunbookFlags extends ProbeFlags, CadenceFlags, Bounds {
   check?: Record<string, string>;
   condition?: Record<string, string>;
+  threshold?: Record<string, string>;
+  maxSpend?: string;
   trigger?: string;
   heartbeat?: string;
   heartbeatUrlEnv?: string;
@@ -28,7 +30,15 @@ export interface RunbookFlags extends ProbeFlags, CadenceFlags, Bounds {
 export function addRunbookFlags(command: Command): Command {
   addProbeFlags(command)
     .option("--check <name=command>", "a named command to watch; repeat it for more", pairs)
-    .option("--condition <name=command>", "a command that exits 0 or 1, for a standing line to cite", pairs);
+    .option("--condition <name=command>", "a command that exits 0 or 1, for a standing line to cite", pairs)
+    .option(
+      "--threshold <name=when>",
+      "a check that is red while this holds, such as 'budget=usd_today > 5'; repeatable",
+      pairs,
+    )
+    .option("--max-spend <usd>", "hold wakes once the day's spend has reached this", (text) =>
+      text.replace(/^\s*\$/, ""),
+    );
   addCadenceFlags(command, "2m")
     .addOption(
       new Option("--trigger <name>", "poll only on this trigger, or on `watchctl trigger`").conflicts([
@@ -93,6 +103,8 @@ export function runbookFrom(name: string, flags: RunbookFlags): JsonRunbook | un
   );
   const rest = {
     conditions: flags.condition && Object.fromEntries(conditions),
+    thresholds: flags.threshold,
+    maxSpend: flags.maxSpend,
     every: flags.trigger === undefined ? everyFrom(flags) : { trigger: flags.trigger },
     heartbeat: flags.heartbeat,
     afterHeartbeat: flags.heartbeatUrlEnv === undefined ? undefined : { env: flags.heartbeatUrlEnv },
@@ -104,7 +116,7 @@ export function runbookFrom(name: string, flags: RunbookFlags): JsonRunbook | un
     sinks: flags.sink,
     pings: isEmpty(pings) ? undefined : pings,
   };
-  if (probe || named.length > 0)
+  if (probe || named.length > 0 || flags.threshold)
     return { checks: Object.fromEntries([...(probe ? [[name, probe] as const] : []), ...named]), ...rest };
   if (isEmpty(rest) && isEmpty(probeOptionsFrom(flags))) return undefined;
   throw new WatchError(

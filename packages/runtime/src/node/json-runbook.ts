@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { BuiltInClasses, RuleSet } from "@watch/core";
 import { orThrow, quote, validate } from "@watch/core/internal";
+import type { MeasureOptions } from "@watch/measure";
 import type { PingPolicy } from "@watch/ping";
 import type { Bounds, Probe } from "@watch/probe";
 import { command, http } from "@watch/probe/node";
@@ -10,6 +11,7 @@ import type { DeclaredLine, Runbook } from "../runbook.ts";
 import { loadRules } from "./import-module.ts";
 import { checkSchema, type JsonCheck, probeFromJson } from "./json-check.ts";
 import { sinkFromJson, sinkSchema } from "./json-sink.ts";
+import { thresholdsFromJson, thresholdsSchema } from "./json-threshold.ts";
 
 export const RUNBOOK_FORMAT = 1;
 
@@ -44,6 +46,9 @@ const jsonRunbookSchema = z.strictObject({
   retireAfter: z.optional(z.union([z.number(), z.literal("never")], 'must be a count of passes, or "never"')),
   timeout: text,
   checks: z.optional(z.record(z.string(), checkSchema)),
+  thresholds: z.optional(thresholdsSchema),
+  maxSpend: z.optional(z.union([z.number(), z.string()], "must be an amount in dollars, such as 5")),
+  latency: z.optional(z.custom<MeasureOptions["latency"]>()),
   meanings: z.optional(z.record(z.string(), z.string())),
   conditions: z.optional(z.record(z.string(), checkSchema)),
   standing: z.optional(z.array(standingSchema)),
@@ -65,6 +70,7 @@ export async function runbookFromJson(json: unknown, defaultName: string, dir: s
     format,
     name = defaultName,
     checks = {},
+    thresholds = {},
     conditions = {},
     afterHeartbeat,
     stopWhen,
@@ -78,7 +84,10 @@ export async function runbookFromJson(json: unknown, defaultName: string, dir: s
   return defineWatch({
     ...rest,
     name,
-    checks: await probesFromJson(checks, "check"),
+    checks: {
+      ...(await probesFromJson(checks, "check")),
+      ...(await thresholdsFromJson(thresholds, Object.keys(checks))),
+    },
     conditions: await probesFromJson(conditions, "condition"),
     afterHeartbeat: afterHeartbeat && http(afterHeartbeat),
     stopWhen: stopWhen === undefined ? undefined : command(stopWhen),

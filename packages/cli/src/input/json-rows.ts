@@ -1,3 +1,4 @@
+import type { WatchError } from "@watch/core";
 import { MAX_OUTPUT_BYTES, quote } from "@watch/core/internal";
 import { faultAt, type TextStream } from "./text-stream.ts";
 
@@ -9,11 +10,13 @@ export function looksLikeJson(head: string): boolean {
 /**
  * Visits each JSON object in a text, with the line it starts on. They may be one to a line, indented
  * over several, or in one array. Comments and Markdown fences between them are passed over.
- * Throws a `WatchError` at the first thing that is not such an object.
+ * Throws a `WatchError` at the first thing that is not such an object. With `onFault` it reports
+ * that and reads on, and a "{" in the first column always starts a row.
  */
 export async function eachJsonRow(
   { name, pieces }: TextStream,
   visit: (row: object, line: number) => void,
+  onFault?: (fault: WatchError) => void,
 ): Promise<void> {
   let line = 1;
   let arrayLine: number | undefined;
@@ -26,6 +29,7 @@ export async function eachJsonRow(
   /** Whether the character before was the first slash of a comment. */
   let slash = false;
   let inComment = false;
+  let previous = "";
 
   const malformed = (text: string) =>
     faultAt(name, rowLine, `${quote(text)} is not a whole JSON object. Correct the row, or remove it.`);
@@ -37,14 +41,23 @@ export async function eachJsonRow(
       `${quote(text)} runs past the limit of 16 MiB. Close the row, or shorten it.`,
     );
   };
-  const parse = (text: string): object => {
+  const abandon = (text: string) => {
+    const fault = malformed(text.trimEnd());
+    if (!onFault) throw fault;
+    onFault(fault);
+    [begun, depth, inString, escaped] = ["", 0, false, false];
+  };
+  const finish = (text: string) => {
     checkLength(text);
+    begun = "";
+    let row: object;
     try {
       // It runs from "{" to "}", so whatever parses is an object.
-      return JSON.parse(text);
+      row = JSON.parse(text);
     } catch {
-      throw malformed(text);
+      return abandon(text);
     }
+    visit(row, rowLine);
   };
 
   for await (const piece of pieces) {
@@ -53,8 +66,11 @@ export async function eachJsonRow(
       const character = piece.charAt(at);
       if (slash && character !== "/")
         throw faultAt(name, line, 'a lone "/" is not JSON. Start a comment with "//".');
+      if (onFault && depth > 0 && previous === "\n" && character === "{")
+        abandon(begun + piece.slice(start, at));
+      previous = character;
       if (character === "\n") {
-        if (inString) throw malformed(begun + piece.slice(start, at));
+        if (inString) abandon(begun + piece.slice(start, at));
         inComment = false;
         line++;
       } else if (inString) {
@@ -63,10 +79,7 @@ export async function eachJsonRow(
       } else if (depth > 0) {
         if (character === '"') inString = true;
         else if (character === "{") depth++;
-        else if (character === "}" && --depth === 0) {
-          visit(parse(begun + piece.slice(start, at + 1)), rowLine);
-          begun = "";
-        }
+        else if (character === "}" && --depth === 0) finish(begun + piece.slice(start, at + 1));
       } else if (inComment || "#/`".includes(character)) {
         slash = !inComment && character === "/";
         inComment = true;
@@ -78,13 +91,14 @@ export async function eachJsonRow(
         arrayLine = arrayLine === undefined ? line : undefined;
       } else if (character !== "," && character.trim() !== "") {
         rowLine = line;
-        throw malformed(piece.slice(at).split("\n", 1).join());
+        abandon(piece.slice(at).split("\n", 1).join());
+        inComment = true;
       }
     }
     if (depth > 0) begun += piece.slice(start);
     checkLength(begun);
   }
-  if (depth > 0) throw malformed(begun.trimEnd());
+  if (depth > 0) abandon(begun);
   if (arrayLine !== undefined) {
     throw faultAt(
       name,

@@ -1,0 +1,125 @@
+import { WatchError } from "@watch/core";
+import { orThrow, own, quote } from "@watch/core/internal";
+import {
+  type Colour,
+  checkThreshold,
+  type Dimension,
+  Evidence,
+  type Five,
+  greenAlarm,
+  type Item,
+  itemise,
+  type MeasureOptions,
+  type Metrics,
+  measure,
+  metricsOf,
+  parseThreshold,
+  type Threshold,
+  type Usd,
+} from "@watch/measure";
+import { readStatus } from "@watch/runtime";
+import { Scores } from "@watch/runtime/internal";
+import { eachEvidenceRow } from "../input/evidence-rows.ts";
+import { type Project, requireWatch } from "./project.ts";
+
+export interface MeasureInput extends Pick<MeasureOptions, "latency"> {
+  now: number;
+  by?: Dimension | undefined;
+  /** Measures this world alone. */
+  world?: string | undefined;
+  /** Each is judged on this one reading. */
+  thresholds?: readonly string[] | undefined;
+}
+
+export interface Scorecard extends Five {
+  metrics: Metrics;
+  thresholds: { when: string; value: number | null; state: "green" | "red" | "unknown" }[];
+  /** How each of a watch's own thresholds stood at its last poll. */
+  watches?: Record<string, Colour>;
+  spend?: { by: Dimension; total: Usd; items: Item[] };
+  worlds?: Record<string, Five>;
+}
+
+export async function measureFile(file: string, input: MeasureInput): Promise<Scorecard> {
+  const thresholds = thresholdsOf(input);
+  const all = new Evidence();
+  await eachEvidenceRow(file, (row) => all.add(row));
+  const evidence = inWorld(all, input.world);
+  return { ...cardOf(evidence, thresholds, input), ...itemsOf(evidence, input) };
+}
+
+/** Reads only. No runbook is loaded, and the log of evidence is read only to itemise it or to pick a world. */
+export async function measureWatch(project: Project, name: string, input: MeasureInput): Promise<Scorecard> {
+  const thresholds = thresholdsOf(input);
+  await requireWatch(project, name);
+  const status = orThrow(await readStatus(name, project));
+  const watches = status.thresholds.map((threshold) => {
+    const state = status.checks.find(({ check }) => check === threshold)?.state;
+    return [threshold, state === "rested" ? state : state?.startsWith("red") ? "red" : "green"] as const;
+  });
+
+  const { by, world, now } = input;
+  const scores = new Scores({ store: project.store, watch: name });
+  const history = inWorld(new Evidence((by ?? world) === undefined ? [] : await scores.history()), world);
+  const { evidence, earlier } =
+    world === undefined ? await scores.read(now) : { evidence: history, earlier: undefined };
+  return {
+    ...cardOf(evidence, thresholds, { ...input, earlier }),
+    watches: Object.fromEntries(watches),
+    ...itemsOf(history, input),
+  };
+}
+
+function thresholdsOf({ thresholds = [] }: MeasureInput): Threshold[] {
+  const known = Object.keys(metricsOf(new Evidence(), 0));
+  return thresholds.map((text) => {
+    const threshold = orThrow(parseThreshold(text));
+    if (known.includes(threshold.metric)) return threshold;
+    throw new WatchError(
+      "bad-threshold",
+      `There is no metric ${quote(threshold.metric)}. Use one of: ${known.join(", ")}.`,
+    );
+  });
+}
+
+function inWorld(evidence: Evidence, name: string | undefined): Evidence {
+  if (name === undefined) return evidence;
+  const worlds = evidence.byWorld();
+  const found = worlds.size === 0 ? evidence : worlds.get(name);
+  if (found) return found;
+  const known = [...worlds.keys()].slice(0, 20).map((world) => quote(world));
+  throw new WatchError(
+    "unknown-world",
+    `No row is in the world ${quote(name)}. Use one of: ${known.join(", ")}.`,
+  );
+}
+
+function cardOf(
+  evidence: Evidence,
+  thresholds: readonly Threshold[],
+  { now, latency, earlier }: MeasureInput & MeasureOptions,
+): Scorecard {
+  const metrics = metricsOf(evidence, now, { latency, earlier });
+  return {
+    ...measure(evidence, now, { latency, earlier }),
+    metrics,
+    thresholds: thresholds.map((threshold) => {
+      const value = own(metrics, threshold.metric) ?? null;
+      const { red } = checkThreshold(greenAlarm, threshold, value, now).alarm;
+      return { when: threshold.when, value, state: value === null ? "unknown" : red ? "red" : "green" };
+    }),
+  };
+}
+
+function itemsOf(
+  evidence: Evidence,
+  { by, now, latency }: MeasureInput,
+): Pick<Scorecard, "spend" | "worlds"> {
+  if (by === undefined) return {};
+  const spend = itemise(evidence, by);
+  if (by !== "world") return { spend };
+  const worlds = [...evidence.byWorld()].map(
+    ([name, world]) => [name, measure(world, now, { latency })] as const,
+  );
+  return { spend, worlds: Object.fromEntries(worlds) };
+}
