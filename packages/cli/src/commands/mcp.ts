@@ -1,0 +1,19 @@
+import type { Command } from "commander";
+import { openProject } from "../operations/project.ts";
+import { example, type SharedFlags } from "../terminal/flags.ts";
+import { interruption } from "../terminal/signals.ts";
+
+export function declare(program: Command): void {
+  program
+    .command("mcp")
+    .summary("serve the watches to a model, over MCP")
+    .description("Serve the Model Context Protocol on stdin and stdout, until stdin closes.")
+    .option("--allow-commands", "let the model run commands of its own, and read outside the project")
+    .addHelpText("after", example("watchctl mcp --dir ~/shop", "watchctl mcp --allow-commands"))
+    .action(async (flags: SharedFlags & { allowCommands?: boolean }) => {
+      const project = openProject(flags);
+      // The SDK is slow to import, and `--help` declares every command.
+      const { serve } = await import("../mcp/stdio.ts");
+      await serve(project, { allowCommands: flags.allowCommands ?? false, stopping: interruption() });
+    });
+}

@@ -1,0 +1,63 @@
+import * as z from "zod";
+import { duration } from "./tool.ts";
+
+const text = (words: string) => z.string().optional().describe(words);
+const env = z.string().describe("The name of an environment variable of the server.");
+
+export const NEEDS_FLAG = "Needs --allow-commands.";
+
+/** It has no method or body, and no prefix for a URL's variable: a probe only reads, and gives no secret away. */
+export const checkSchema = z
+  .strictObject({
+    file: text("A file or folder, from the project's folder."),
+    log: text("A log file. Each new line is news."),
+    url: z
+      .union([z.string(), z.strictObject({ env })])
+      .optional()
+      .describe("A URL to GET."),
+    command: text(`A bash command that only reads. ${NEEDS_FLAG}`),
+    select: text('CEL over text, json, exit and status that keeps only what matters, such as "json.state".'),
+    mask: z.array(z.string()).optional().describe("RE2 patterns of noise to ignore, such as timestamps."),
+    sort: z.boolean().optional().describe("Ignore the order of lines."),
+    match: text("For a log: an RE2 pattern that a line must match."),
+    metric: text('For a url: one Prometheus sample, such as up{job="api"}.'),
+    headers: z
+      .record(z.string(), z.union([z.string(), z.strictObject({ env, prefix: z.string().optional() })]))
+      .optional()
+      .describe("For a url. A header from a variable needs a url from a variable, or --allow-commands."),
+    timeout: duration("The longest that one read may take."),
+  })
+  .describe("A probe. Give exactly one of file, log, url and command.");
+
+const sinkSchema = z.strictObject({
+  kind: z.enum(["slack", "discord", "telegram", "ntfy", "webhook"]),
+  env: z.string().describe("The name of the variable that holds its URL. Never the URL."),
+});
+
+/** The part of a JSON runbook that a model may write. */
+export const definitionShape = {
+  checks: z
+    .record(z.string(), checkSchema)
+    .optional()
+    .describe('What to watch, by name, such as {"deploy": {"file": "deploy.json", "select": "json.state"}}.'),
+  conditions: z
+    .record(z.string(), checkSchema)
+    .optional()
+    .describe("Yes/no probes, by name, that a standing line can cite in its `while`."),
+  every: text('How often to poll: a duration or a cron expression. Default: "2m".'),
+  heartbeat: duration("The longest time between passes. Default: 1h."),
+  timeout: duration("How long a pass may take before its wake comes again. Default: 10m."),
+  bounds: z
+    .strictObject({
+      budget: z.int().min(1).optional().describe("The most change wakes in an hour. Default: 12."),
+      backoff: duration("How long a state seen before stays suppressed. Default: 30m."),
+      settle: duration("How long a suppressed state may go untold. Default: 30m."),
+      confirm: duration("How long a state must hold before it counts."),
+      dryStop: z.int().min(1).optional().describe("End after this many unchanged polls in a row."),
+    })
+    .optional(),
+  sinks: z.array(sinkSchema).optional().describe("Where pings to the operator go."),
+  stopWhen: text(`A command. The watch is done when it exits 0. ${NEEDS_FLAG}`),
+  tickCmd: text(`A command that gets each wake as JSON on stdin. ${NEEDS_FLAG}`),
+  rules: text(`A module in the project that exports a rule set for the ledger. ${NEEDS_FLAG}`),
+};
