@@ -13,7 +13,7 @@ test.each([
   [verdict("a", "G"), "grade: must be one of"],
   [thumb("a", "yes"), "up: "],
   [hop("a", "fetch", NOW, -1), "ms: "],
-  [{ type: "wish" }, "type must be one of"],
+  [{ type: "wish" }, "type: must be one of"],
 ])("a wrong row is refused with its cause: %j", (row, cause) => {
   expect(parseRow(row, "Line 3")._unsafeUnwrapErr().message).toContain(cause);
 });
@@ -30,4 +30,10 @@ test("null and an empty text are absent values", () => {
     "7",
     ...Array(4).fill(undefined),
   ]);
+});
+
+test("a type in capitals and a number in quotes read as the plain ones do", () => {
+  expect(parsed([{ ...hop("a", "fetch", NOW, "12.5"), type: " Hop " }])).toEqual(
+    parsed([hop("a", "fetch", NOW, 12.5)]),
+  );
 });

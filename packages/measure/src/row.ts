@@ -21,6 +21,17 @@ const time = z.pipe(
   }),
 );
 
+const milliseconds = z.pipe(
+  z.union(
+    [
+      z.number().check(z.gte(0)),
+      z.string().check(z.regex(/^\d{1,15}(\.\d+)?$/, "must be a number from 0 up")),
+    ],
+    "must be a number from 0 up",
+  ),
+  z.transform(Number),
+);
+
 /** Exports write an absent value as `null` or as nothing at all. */
 const optional = <Output, Input>(schema: z.ZodMiniType<Output, Input>) =>
   z.optional(
@@ -83,9 +94,9 @@ export const rowSchema = z.discriminatedUnion(
     }),
     row("thumb", { ask: id, up: z.boolean() }),
     row("spend", { ask: optional(id), agent: id, model: id, usd: usdSchema, at: time, hop: optional(id) }),
-    row("hop", { ask: id, name: id, startedAt: time, ms: z.number().check(z.gte(0)), ok: z.boolean() }),
+    row("hop", { ask: id, name: id, startedAt: time, ms: milliseconds, ok: z.boolean() }),
   ],
-  "type must be one of ask, verdict, thumb, spend, hop",
+  "must be one of ask, verdict, thumb, spend, hop",
 );
 
 /** One piece of evidence, as it is stored: times in ISO 8601, and amounts as exact decimals. */
@@ -96,5 +107,12 @@ export type RowOf<Type extends Row["type"]> = Extract<Row, { type: Type }>;
 
 /** Checks one row. `where` names it in the error, such as by its line. */
 export function parseRow(json: unknown, where = "The row"): Result<Row, WatchError> {
-  return validate(rowSchema, json, "bad-evidence", where);
+  return validate(rowSchema, withPlainType(json), "bad-evidence", where);
+}
+
+function withPlainType(json: unknown): unknown {
+  if (typeof json !== "object" || json === null || !("type" in json) || typeof json.type !== "string")
+    return json;
+  const type = json.type.trim().toLowerCase();
+  return type === json.type ? json : { ...json, type };
 }
