@@ -1,19 +1,26 @@
 import { defineConfig, type Options } from "tsup";
+import { pluginBundle } from "./packages/plugin/bundle.ts";
 import base from "./tsconfig.base.json" with { type: "json" };
 
 /** The path map in tsconfig.base.json is the one list of entry points. */
 const sources = Object.values(base.compilerOptions.paths).flat();
 const folders = new Set(sources.map((source) => source.replace(/\/src\/.*/, "")));
 
+const PROGRAM = "packages/cli/src/watchctl.ts";
+
+/** What a runbook may import under the plugin, in a project that has installed nothing. */
+const provided = Object.entries(base.compilerOptions.paths)
+  .filter(([name]) => !/\/(internal|cli|testing|fleet)\b/.test(name))
+  .flatMap(([name, files]) => files.map((file) => [name, file]));
+
 /** Each command is a chunk of its own, loaded only when it runs. */
 const watchctl: Options = {
-  entry: ["packages/cli/src/watchctl.ts"],
+  entry: [PROGRAM],
   outDir: "packages/cli/bin",
   format: "esm",
   target: "node20",
   splitting: true,
   removeNodeProtocol: false,
-  clean: true,
 };
 
 export default defineConfig((flags) => {
@@ -27,8 +34,9 @@ export default defineConfig((flags) => {
       splitting: true,
       shims: true,
       removeNodeProtocol: false,
-      clean: true,
     }),
   );
-  return [...libraries, watchctl];
+  const plugin = pluginBundle(PROGRAM, { ...Object.fromEntries(provided), zod: "node_modules/zod/index.js" });
+  // A quick build deletes nothing, so tests that are running keep their files.
+  return [...libraries, watchctl, plugin].map((options) => ({ ...options, clean: flags.dts !== false }));
 });

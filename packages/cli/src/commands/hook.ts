@@ -1,0 +1,62 @@
+import { existsSync, realpathSync } from "node:fs";
+import { addAbortSignal } from "node:stream";
+import { json } from "node:stream/consumers";
+import { oneLine, orThrow, toResult, validate } from "@watch/core/internal";
+import { projectDir } from "@watch/runtime/node";
+import type { Command } from "commander";
+import * as z from "zod/mini";
+import { openProject } from "../operations/project.ts";
+import { armedPrompts } from "../operations/prompts.ts";
+import { fitPrompts } from "../operations/prompts-fit.ts";
+import { example, type SharedFlags } from "../terminal/flags.ts";
+import { print } from "../terminal/output.ts";
+
+/** The most that Claude Code adds to a context. */
+const CONTEXT_LIMIT = 10_000;
+const INPUT_WAIT = 2000;
+
+const inputSchema = z.object({ cwd: z.string() });
+
+export function declare(program: Command): void {
+  program
+    .command("hook")
+    .summary("give a new Claude Code context each armed watch's prohibitions")
+    .description(
+      "Answer Claude Code's SessionStart hook. It prints nothing if no watch is armed, and exits 0.",
+    )
+    .addHelpText("after", example("watchctl hook --dir ."))
+    .action(hook);
+}
+
+async function hook({ dir }: SharedFlags): Promise<void> {
+  const additionalContext = (await toResult(() => contextFor(dir))).match(
+    (text) => text,
+    ({ message }) =>
+      `This project's watches could not be listed, so acting on one is unsafe until you have read its ledger in .kit/watch. ${oneLine(message, 500)}`,
+  );
+  if (additionalContext === undefined) return;
+  await print(JSON.stringify({ hookSpecificOutput: { hookEventName: "SessionStart", additionalContext } }));
+}
+
+async function contextFor(given: string | undefined): Promise<string | undefined> {
+  const dirs = given === undefined ? await sessionProjects() : [given];
+  const prompts = (await Promise.all(dirs.map((dir) => armedPrompts(openProject({ dir }))))).flat();
+  return prompts.length === 0 ? undefined : fitPrompts(prompts, CONTEXT_LIMIT);
+}
+
+/** An agent that has moved to another folder is still bound where its session began, so both count. */
+async function sessionProjects(): Promise<string[]> {
+  const folders = [process.env.CLAUDE_PROJECT_DIR, await inputFolder()].flatMap((folder) =>
+    folder && existsSync(folder) ? [realpathSync(folder)] : [],
+  );
+  return folders.length === 0 ? [projectDir()] : [...new Set(folders.map((folder) => projectDir(folder)))];
+}
+
+async function inputFolder(): Promise<string | undefined> {
+  if (process.stdin.isTTY) return undefined;
+  const read = await toResult(async () => {
+    const input = await json(addAbortSignal(AbortSignal.timeout(INPUT_WAIT), process.stdin));
+    return orThrow(validate(inputSchema, input, "usage", "The hook's input")).cwd;
+  });
+  return read.unwrapOr(undefined);
+}
