@@ -1,12 +1,20 @@
+import { WatchError } from "@watch/core";
 import { count, formatAge, oneLine } from "@watch/core/internal";
 import { needsAttention, type Status } from "@watch/runtime";
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { openProject } from "../operations/project.ts";
 import { status, type Unreadable } from "../operations/status.ts";
 import { exitWith, REFUSED } from "../terminal/exit-status.ts";
 import { example, type SharedFlags } from "../terminal/flags.ts";
 import { section, show, table } from "../terminal/output.ts";
 import { muteNote, openPingNote, undeliveredNote } from "../terminal/ping-notes.ts";
+import { interruption } from "../terminal/signals.ts";
+
+interface Flags extends SharedFlags {
+  html?: string;
+  serve?: boolean;
+  port?: number;
+}
 
 export function declare(program: Command): void {
   program
@@ -16,12 +24,37 @@ export function declare(program: Command): void {
       "Say how each watch is doing. It only reads, and exits 1 if one is dead, overdue or damaged.",
     )
     .argument("[name]", "one watch (default: all)")
-    .addHelpText("after", example("watchctl status deploy --json"))
-    .action(async (name: string | undefined, flags: SharedFlags) => {
-      const result = await status(openProject(flags), name);
-      if (result.watches.some(needsAttention)) exitWith(REFUSED);
-      await show(flags, result, ({ watches }) => inWords(watches, Date.now()));
-    });
+    .option("--html <file>", "write the status page, as one private file")
+    .option("--serve", "keep the page live on 127.0.0.1, with /metrics and /health")
+    .option("--port <n>", "with --serve: the port (default: any that is free)", portNumber)
+    .addHelpText("after", example("watchctl status deploy --json", "watchctl status --serve --port 9470"))
+    .action(run);
+}
+
+function portNumber(text: string): number {
+  if (/^\s*\d{1,5}\s*$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("Give a port from 0 to 65535.");
+}
+
+async function run(name: string | undefined, flags: Flags): Promise<void> {
+  const { html, serve, port } = flags;
+  if (serve && html !== undefined) throw new WatchError("usage", "Give --html or --serve, not both.");
+  if (!serve && port !== undefined)
+    throw new WatchError("usage", "--port is for the live page. Add --serve.");
+  const project = openProject(flags);
+  const result = await status(project, name);
+  if (serve) {
+    const { servePage } = await import("../page/serve.ts");
+    const { url, closed } = await servePage(project, { name, port, signal: interruption().signal });
+    await show(flags, { url }, () => url);
+    return closed;
+  }
+
+  if (result.watches.some(needsAttention)) exitWith(REFUSED);
+  if (html === undefined) return show(flags, result, ({ watches }) => inWords(watches, Date.now()));
+  const { writePage } = await import("../page/write-page.ts");
+  await writePage(project, result.watches, html);
+  await show(flags, { ...result, file: html }, ({ file }) => `Wrote ${file}.`);
 }
 
 function inWords(watches: readonly (Status | Unreadable)[], now: number): string {
