@@ -15,15 +15,21 @@ const COMMANDS: Record<string, () => Promise<{ declare(program: Command): void }
   until: () => import("./commands/until.ts"),
   status: () => import("./commands/status.ts"),
   report: () => import("./commands/report.ts"),
+  measure: () => import("./commands/measure.ts"),
   page: () => import("./commands/page.ts"),
   pass: () => import("./commands/pass.ts"),
   ping: () => import("./commands/ping.ts"),
   intervene: () => import("./commands/intervene.ts"),
+  proposal: () => import("./commands/proposal.ts"),
+  improve: () => import("./commands/improve.ts"),
+  rest: () => import("./commands/rest.ts"),
   disarm: () => import("./commands/disarm.ts"),
   ledger: () => import("./commands/ledger.ts"),
   replay: () => import("./commands/replay.ts"),
   choose: () => import("./commands/choose.ts"),
   brief: () => import("./commands/brief.ts"),
+  hook: () => import("./commands/hook.ts"),
+  mcp: () => import("./commands/mcp.ts"),
 };
 
 const EXAMPLE = `

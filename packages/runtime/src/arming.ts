@@ -81,7 +81,8 @@ export function triggerWatch(
     const books = await Books.open({ store, watch, clock });
     await books.update((book, now) => {
       if (book.end) throw endedError(watch, book.end);
-      return { book: { ...book, nextPollAt: now } };
+      // The owner may have made that very poll without saving it, and would see no change.
+      return { book: { ...book, nextPollAt: book.nextPollAt === now ? now - 1 : now } };
     });
   });
 }

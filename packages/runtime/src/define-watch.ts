@@ -1,6 +1,7 @@
 import { type BuiltInClasses, type DraftBasics, parseDuration, WatchError } from "@watch/core";
 import {
   builtInRules,
+  durationSchema,
   functionSchema,
   HOUR,
   MINUTE,
@@ -53,6 +54,7 @@ const definitionSchema = z.strictObject({
   name: z.string(),
   description: z.optional(z.string()),
   every: z._default(everySchema, { kind: "interval", ms: 2 * MINUTE }),
+  startAfter: z._default(durationSchema, 0),
   schedules: z._default(
     z.record(label, everySchema.check(z.refine(({ kind }) => kind === "cron", "must be a cron expression"))),
     {},
@@ -84,6 +86,7 @@ const definitionSchema = z.strictObject({
     QUIET_STREAK_TO_RETIRE,
   ),
   timeout: z._default(positiveDurationSchema, 10 * MINUTE),
+  selfMeasured: z._default(z.boolean(), true),
   maxSpend: z.optional(usdSchema.check(z.refine((usd) => Number(usd) > 0, "must be more than 0"))),
   latency: z.optional(z.record(z.string(), z.partialRecord(z.enum(["chat", "work", "event"]), durationText))),
   memo: z.optional(standardSchema),
@@ -122,6 +125,11 @@ export function defineWatch<
     afterHeartbeat: afterHeartbeat && toProbe(afterHeartbeat, "afterHeartbeat"),
     dispatches: dispatches && { ...dispatches, list: toProbe(dispatches.list, "dispatches") },
   };
+  if (runbook.maxSpend !== undefined && !runbook.selfMeasured)
+    throw new WatchError(
+      "bad-runbook",
+      "maxSpend counts the watch's own spend. Remove `selfMeasured: false`.",
+    );
   checkDeclared(runbook);
   readMemo(runbook, undefined);
   return runbook;

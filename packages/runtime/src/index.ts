@@ -4,8 +4,22 @@ export type { Board, Changes, Check, Checks, ValueOf } from "./board.ts";
 export { defineWatch, givenAtStart } from "./define-watch.ts";
 export type { JournalLine, Wake } from "./journal.ts";
 export type { Ending } from "./keeper.ts";
+export type { Improvement, Red } from "./measuring/desk.ts";
+export {
+  declineProposal,
+  listProposals,
+  markImprovement,
+  promoteProposal,
+  proposeWatch,
+  rest,
+  reviewProposal,
+} from "./measuring/desk-edits.ts";
+export { type GradeBeatOptions, type Grader, gradeBeat } from "./measuring/grade-beat.ts";
+export type { Promoted, Reviewer, Runner } from "./measuring/jobs.ts";
+export { type OperatingStateOptions, operatingState } from "./measuring/operating-state.ts";
 export { readMeasurements, recordEvidence } from "./measuring/scores.ts";
 export { type ThresholdOptions, type ThresholdState, threshold } from "./measuring/threshold.ts";
+export { thumbPing } from "./measuring/thumb.ts";
 export { acknowledgePing, answerPing, mutePings } from "./operator.ts";
 export { runbookPage } from "./page.ts";
 export type { Intervention, InterventionResult } from "./pass/intervention.ts";

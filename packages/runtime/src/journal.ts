@@ -31,13 +31,14 @@ export type Note =
       /** What refused it. */
       by?: string;
     }
-  /** A pass finished. It has the `id` of its wake, if it had one. */
-  | { event: "pass"; quiet: boolean; id?: string }
+  /** A pass finished. It has the `id` of its wake, if it had one, and the ids of the `pings` that it sent. */
+  | { event: "pass"; quiet: boolean; id?: string; pings?: string[] }
   | { event: "pass-failed"; id: string; attempt: number; error: string; retryAt: string }
   /** Something that `act` asked for was not done. */
   | { event: "refused"; what: string; code: string; reason: string }
   | { event: "warning"; what: string; reason: string }
-  | { event: "ping"; id: string; key: string; type: Message["type"]; text: string }
+  /** `during` is the wake that an agent was handling when it sent the ping. */
+  | { event: "ping"; id: string; key: string; type: Message["type"]; text: string; during?: string }
   | { event: "delivered"; id: string; sink: string }
   | { event: "undelivered"; id: string; sink: string; reason: string; final: boolean }
   | { event: "damaged"; document: string; reason: string };

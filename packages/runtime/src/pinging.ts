@@ -55,20 +55,23 @@ export function applyPings(
   book: Bookkeeping,
   requests: readonly PingRequest[],
   now: number,
-): { book: Bookkeeping; journal: Entry[] } {
+): { book: Bookkeeping; journal: Entry[]; issued: string[] } {
   const journal: Entry[] = [];
+  const issued: string[] = [];
+  const during = book.lease && book.lease.holder !== "process" ? book.wake?.id : undefined;
   let { pings } = book;
   for (const request of requests) {
     const decided = decidePing({ pings, gap: book.gap }, request, now).unwrapOr(undefined);
+    if (decided && decided.pings.issued > pings.issued) issued.push(decided.message?.id ?? decided.id ?? "");
     pings = decided?.pings ?? pings;
-    if (decided?.message) journal.push(pingEntry(decided.message));
+    if (decided?.message) journal.push({ ...pingEntry(decided.message), ...(during && { during }) });
     for (const reason of decided?.warnings ?? [])
       journal.push({ event: "warning", what: decided?.id ?? "ping", reason });
   }
-  return { book: withPings(book, pings), journal };
+  return { book: withPings(book, pings), journal, issued };
 }
 
-function pingEntry({ id, key, type, body }: Message): Entry {
+function pingEntry({ id, key, type, body }: Message): Extract<Entry, { event: "ping" }> {
   return { event: "ping", id, key, type, text: clip(body, 500) };
 }
 

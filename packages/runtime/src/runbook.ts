@@ -17,6 +17,8 @@ export interface WatchDefinition<Given extends Checks, Classes, Condition extend
   description?: string;
   /** When to poll: a duration, a cron expression, `{ cron, zone }` or `{ trigger }`. Default: `"2m"`. */
   every?: Every;
+  /** How long `startWatch` waits before it does anything. Default: not at all. */
+  startAfter?: Duration;
   /** Wall-clock times at which to wake `act`, by name: each a cron expression, or `{ cron, zone }`. */
   schedules?: Readonly<Record<string, string | { cron: string; zone?: string }>>;
   /** What to poll, in order. */
@@ -52,6 +54,8 @@ export interface WatchDefinition<Given extends Checks, Classes, Condition extend
   /** How long a handler, or an agent's pass, may take. Default: `"10m"`. */
   timeout?: Duration;
 
+  /** Whether its passes are recorded as evidence. Turn it off where the evidence is of other agents. Default: they are. */
+  selfMeasured?: boolean;
   /** In dollars a day. Once `pass.spend` has reached it, wakes are held until midnight in UTC, with one ping. */
   maxSpend?: number | string;
   /** How long each agent may take to reply on each edge, for Efficiency. */
@@ -72,6 +76,7 @@ export interface Runbook<Given extends Checks = Checks, Condition extends string
   readonly name: string;
   readonly description?: string | undefined;
   readonly every: Cadence;
+  readonly startAfter: number;
   readonly schedules: Readonly<Record<string, Cadence>>;
   readonly checks: Readonly<Record<string, Probe>>;
   readonly meanings: Readonly<Record<string, string>>;
@@ -88,6 +93,7 @@ export interface Runbook<Given extends Checks = Checks, Condition extends string
   readonly pace: number;
   readonly retireAfter: number | "never";
   readonly timeout: number;
+  readonly selfMeasured: boolean;
   readonly maxSpend?: Usd | undefined;
   readonly latency?: MeasureOptions["latency"];
   readonly memo?: StandardSchemaV1 | undefined;

@@ -22,15 +22,18 @@ function placeOf(store: Store, watch: string): number {
  * Has a watch poll soon after it starts, so that what changed while nobody watched need not wait,
  * and then on a beat of its own, so that many watches do not fire together.
  */
-export function spreadOut({ books, poller, clock, runbook: { every } }: Run, lanes: readonly Lane[]): Lane[] {
+export function spreadOut(
+  { books, poller, clock, runbook: { every, startAfter } }: Run,
+  lanes: readonly Lane[],
+): Lane[] {
   poller.triggered = Object.keys(books.book.profile.checks).length > 0;
   const place = placeOf(books.store, books.watch);
-  if (place === 0) return [...lanes];
+  if (place === 0 && startAfter === 0) return [...lanes];
 
-  const delay = (place * STAGGER) % (books.book.profile.interval ?? Number.POSITIVE_INFINITY);
+  const delay = startAfter + ((place * STAGGER) % (books.book.profile.interval ?? Number.POSITIVE_INFINITY));
   const startAt = clock.now() + delay;
   if (every.kind === "interval") {
-    const nextPollAt = clock.now() + Math.round(((place * GOLDEN) % 1) * every.ms);
+    const nextPollAt = startAfter > 0 ? startAt : clock.now() + Math.round(((place * GOLDEN) % 1) * every.ms);
     void books.update((book) => ({
       book: book.nextPollAt === null ? book : { ...book, nextPollAt },
       lazy: true,

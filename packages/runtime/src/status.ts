@@ -80,6 +80,7 @@ function statusOf(
   const { watch: name, polls, wakes, wake, lease, pings, quietStreak } = book;
   const timeOrNull = (at: number | null) => (at === null ? null : formatTime(at));
   const { budget, checks } = viewGate(book.gate, now);
+  const dueAt = wake ? (lease?.until ?? wake.retryAt) : nextTimerAt(book.timers);
   const tooWide = polls >= POLLS_TO_JUDGE && wakes > polls / 4;
   return {
     name,
@@ -88,7 +89,7 @@ function statusOf(
     wakes,
     lastPoll: timeOrNull(book.polledAt),
     lastPass: timeOrNull(book.passedAt),
-    nextWake: book.end ? null : formatTime(wake ? (lease?.until ?? wake.retryAt) : nextTimerAt(book.timers)),
+    nextWake: book.end ? null : formatTime(Math.max(dueAt, book.brakedUntil ?? 0)),
     pendingWake: wake && { id: wake.id, attempt: wake.attempt, failures: wake.failures },
     quietStreak,
     thresholds: book.profile.thresholds,

@@ -1,5 +1,5 @@
-import type { WatchError } from "@watch/core";
-import { DAY, formatTime, toWatchError } from "@watch/core/internal";
+import { parseDuration, type WatchError } from "@watch/core";
+import { DAY, formatTime, orThrow, toWatchError, within } from "@watch/core/internal";
 import { compareUsd, parseRow, type Row, type RowDraft, spentToday } from "@watch/measure";
 import type { Bookkeeping } from "../bookkeeping.ts";
 import type { Pass } from "../pass/pass.ts";
@@ -14,6 +14,7 @@ export function meters(
   ask: string,
   rows: Row[],
   refused: (what: string, error: WatchError) => void,
+  signal: AbortSignal,
 ): Pick<Pass, "spend" | "hop"> {
   const take = (row: RowDraft) =>
     parseRow(row, `The ${row.type}`)
@@ -23,11 +24,12 @@ export function meters(
   return {
     spend: (spend) =>
       take({ agent: runbook.name, ...spend, type: "spend", ask, at: formatTime(clock.now()) }),
-    async hop(name, work) {
+    async hop(name, work, { timeout } = {}) {
+      const limit = timeout && { what: name, timeout: orThrow(parseDuration(timeout)), clock, signal };
       const startedAt = clock.now();
       let ok = false;
       try {
-        const value = await work();
+        const value = await (limit ? within(limit, work) : work(signal));
         ok = true;
         return value;
       } finally {
@@ -51,7 +53,7 @@ export async function recordAsk(
   served: boolean,
   rows: readonly Row[] = [],
 ): Promise<void> {
-  if (!wake) return;
+  if (!wake || !runbook.selfMeasured) return;
   const now = clock.now();
   const reply = served && { repliedAt: formatTime(now), marker: wake.id };
   const ask: Row = {

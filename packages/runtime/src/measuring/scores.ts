@@ -12,11 +12,14 @@ import {
   type RowDraft,
   type Scorebook,
   scorebookSchema,
+  type ToGrade,
 } from "@watch/measure";
 import type { Result } from "neverthrow";
 import * as z from "zod/mini";
+import { serialise, stamp } from "../journal.ts";
 import type { StoreOptions } from "../run.ts";
-import { EVIDENCE, SCOREBOOK } from "../store/names.ts";
+import { parseJson } from "../store/json-document.ts";
+import { EVIDENCE, JOURNAL, SCOREBOOK } from "../store/names.ts";
 import { revise } from "../store/revise.ts";
 import type { Store, Write } from "../store/store.ts";
 
@@ -41,14 +44,15 @@ export class Scores {
 
   async add(rows: readonly Row[], now: number): Promise<void> {
     const { store, watch } = this.home;
-    await revise(this.home, async () => {
+    const keptAs = `damaged/${formatTime(now).replaceAll(":", "")}-${SCOREBOOK}`;
+    const rebuilt = await revise(this.home, async () => {
       const { book, version, damaged } = await this.#load(now);
       const kept: Write[] =
         damaged === undefined
           ? []
           : [
               {
-                document: `damaged/${formatTime(now).replaceAll(":", "")}-${SCOREBOOK}`,
+                document: keptAs,
                 text: damaged,
                 version: undefined,
               },
@@ -56,13 +60,23 @@ export class Scores {
       const next = addRows(book, rows, now);
       const text = JSON.stringify(next);
       this.#known = { text, book: next };
-      return { result: undefined, writes: [...kept, { document: SCOREBOOK, text, version }] };
+      return { result: damaged !== undefined, writes: [...kept, { document: SCOREBOOK, text, version }] };
     });
     await store.append(
       watch,
       EVIDENCE,
       rows.map((row) => JSON.stringify(row)),
     );
+    if (!rebuilt) return;
+    const reason = `It could not be read, and was rebuilt from the evidence log. It is kept as ${keptAs}.`;
+    await store.append(watch, JOURNAL, [
+      serialise(stamp({ event: "damaged", document: SCOREBOOK, reason }, watch, now)),
+    ]);
+  }
+
+  /** An ask by its id. The log is read only for one that is over a day old. */
+  async findAsk(id: string, now: number): Promise<ToGrade["ask"] | undefined> {
+    return (await this.read(now)).evidence.asks.get(id) ?? new Evidence(await this.history()).asks.get(id);
   }
 
   /** Every row that the log still has. A torn one is skipped. */
@@ -90,14 +104,6 @@ export class Scores {
     if (!book) return { book: addRows(emptyScorebook, await this.history(), now), version, damaged: text };
     this.#known = { text, book };
     return { book, version };
-  }
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }
 

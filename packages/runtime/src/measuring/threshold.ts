@@ -15,7 +15,7 @@ import type { Board, Check } from "../board.ts";
 import type { PingRequest } from "../pinging.ts";
 
 /** `unknown` is a metric that has been unknown for long. One that was red before stays red. */
-export type ThresholdState = "green" | "red" | "unknown" | "red, unknown";
+export type ThresholdState = "green" | "red" | "unknown" | "red, unknown" | "rested";
 
 export interface ThresholdProbe extends Probe<ThresholdState> {
   readonly threshold: { metric: string; pings: boolean };
@@ -89,25 +89,49 @@ export function thresholdOf(probe: Probe): ThresholdProbe["threshold"] | undefin
   return "threshold" in probe ? thresholdShape.safeParse(probe).data?.threshold : undefined;
 }
 
-/** One ping for each red, and one notice for each long unknown. */
 export function thresholdPings(checks: Readonly<Record<string, Probe>>, board: Board): PingRequest[] {
-  return Object.entries(checks).flatMap(([name, probe]): PingRequest[] => {
+  return Object.entries(checks).flatMap(([name, probe]) => {
     const [declared, reading] = [thresholdOf(probe), own(board, name)];
     if (!declared?.pings || !reading?.measured) return [];
-    const { source, at, raw, text } = reading;
-    const evidence = [{ subject: declared.metric, value: typeof raw === "number" ? raw : text, source, at }];
-    const red = { key: `red:${name}`, report: `${name} is red.`, title: source, evidence };
-    const unknown = {
-      key: `unknown:${name}`,
-      report: `${declared.metric} has been unknown for a long time, so ${name} can neither turn red nor clear.`,
-      severity: "info",
-      evidence,
-    } as const;
-    return [
-      text.startsWith("red") ? { type: "raise", draft: red } : { type: "resolve", key: red.key },
-      text.endsWith("unknown")
-        ? { type: "raise", draft: unknown }
-        : { type: "resolve", key: unknown.key, options: { silent: true } },
-    ];
+    const { source: when, raw, text: state } = reading;
+    return pingsOf({
+      name,
+      when,
+      metric: declared.metric,
+      state,
+      value: typeof raw === "number" ? raw : null,
+    });
   });
+}
+
+/** How one threshold stands. */
+export interface Standing {
+  name: string;
+  when: string;
+  metric: string;
+  state: string;
+  value: number | null;
+}
+
+export const isRed = ({ state }: Standing) => state.startsWith("red");
+
+/** One ping for each red, and one notice for each long unknown. */
+export function pingsOf(standing: Standing, report = `${standing.name} is red.`): PingRequest[] {
+  const { name, when, metric, state, value } = standing;
+  const evidence = [{ subject: metric, value: value ?? state, source: when }];
+  const red = { key: `red:${name}`, report, title: when, evidence };
+  const unknown = {
+    key: `unknown:${name}`,
+    report: `${metric} has been unknown for a long time, so ${name} can neither turn red nor clear.`,
+    severity: "info",
+    evidence,
+  } as const;
+  return [
+    isRed(standing)
+      ? { type: "raise", draft: red }
+      : { type: "resolve", key: red.key, options: { silent: state === "rested" } },
+    state.endsWith("unknown")
+      ? { type: "raise", draft: unknown }
+      : { type: "resolve", key: unknown.key, options: { silent: true } },
+  ];
 }

@@ -1,5 +1,5 @@
 import { parseDuration, type WatchError } from "@watch/core";
-import { orThrow, SECOND, validate } from "@watch/core/internal";
+import { hideCredentials, orThrow, SECOND, validate } from "@watch/core/internal";
 import type { Row } from "@watch/measure";
 import * as z from "zod/mini";
 import { typedChanges } from "../board.ts";
@@ -54,7 +54,8 @@ export async function act(
     signal,
     ...ledger.methods,
     ...pings.methods,
-    ...meters(run, wake.id, metered, refused),
+    ...meters(run, wake.id, metered, refused, signal),
+    warn: (what, reason) => void refusals.push({ event: "warning", what, reason: hideCredentials(reason) }),
 
     intervene(intervention, work) {
       const recorded = ledger.edits.flatMap(({ line }) => (line?.kind === "standing" ? [line] : []));

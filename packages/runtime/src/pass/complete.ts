@@ -85,7 +85,15 @@ export function completePass(
   return {
     book: pinged.book,
     quiet,
-    journal: [...pinged.journal, { event: "pass", quiet, ...(wake && { id: wake.id }) }],
+    journal: [
+      ...pinged.journal,
+      {
+        event: "pass",
+        quiet,
+        ...(wake && { id: wake.id }),
+        ...(pinged.issued.length > 0 && { pings: pinged.issued }),
+      },
+    ],
   };
 }
 

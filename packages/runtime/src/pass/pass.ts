@@ -89,8 +89,14 @@ export interface Pass<
     agent?: string;
     hop?: string;
   }): Result<void, WatchError>;
-  /** Runs one step of the work, and records how long it took and whether it threw. */
-  hop<Value>(name: string, work: () => Value | Promise<Value>): Promise<Value>;
+  /** Runs one step of the work, and records how long it took and whether it threw. Past its `timeout` it rejects. */
+  hop<Value>(
+    name: string,
+    work: (signal: AbortSignal) => Value | Promise<Value>,
+    options?: { timeout?: Duration },
+  ): Promise<Value>;
+  /** Puts a warning in the journal, even if `act` then fails. */
+  warn(what: string, reason: string): void;
 
   /** Wakes `act` again after this long, a second at least. It replaces an earlier follow-up with the same note. */
   followUp(after: Duration, note?: string): void;

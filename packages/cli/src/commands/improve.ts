@@ -1,0 +1,26 @@
+import type { Command } from "commander";
+import { improve } from "../operations/improve.ts";
+import { openProject } from "../operations/project.ts";
+import { example, type SharedFlags } from "../terminal/flags.ts";
+import { showOrRefuse } from "./proposal-refusals.ts";
+
+export function declare(program: Command): void {
+  program
+    .command("improve")
+    .summary("mark a reply for the critic")
+    .description(
+      "Ask an operating state's critic for a proposal about one reply. The agent never sees the note.",
+    )
+    .argument("<name>", "the watch")
+    .requiredOption("--ask <id>", "the ask that was replied to")
+    .requiredOption("--note <text>", "what should be better")
+    .option("--by <who>", "who says so", "operator")
+    .addHelpText("after", example("watchctl improve support --ask a17 --note 'Greet first.'"))
+    .action((name: string, flags: SharedFlags & { ask: string; note: string; by: string }) =>
+      showOrRefuse(
+        flags,
+        improve(openProject(flags), { ...flags, name }),
+        ({ marker }) => `Marked as ${marker}.`,
+      ),
+    );
+}

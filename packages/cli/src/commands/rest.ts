@@ -1,0 +1,25 @@
+import type { Command } from "commander";
+import { openProject } from "../operations/project.ts";
+import { rest } from "../operations/rest.ts";
+import { example, type SharedFlags } from "../terminal/flags.ts";
+import { showOrRefuse } from "./proposal-refusals.ts";
+
+export function declare(program: Command): void {
+  program
+    .command("rest")
+    .summary("rest an intention or a threshold")
+    .description(
+      "Rest an intention or a threshold of an operating state. A built-in intention takes two parties.",
+    )
+    .argument("<name>", "the watch")
+    .argument("<target>", "the intention or the threshold")
+    .requiredOption("--by <who>", "who says so")
+    .addHelpText("after", example("watchctl rest support experience --by support-lead"))
+    .action((name: string, target: string, flags: SharedFlags & { by: string }) =>
+      showOrRefuse(flags, rest(openProject(flags), { name, target, by: flags.by }), ({ rested }) =>
+        rested
+          ? `${target} is rested.`
+          : `Noted. ${target} is built in, so it rests once a second party agrees.`,
+      ),
+    );
+}

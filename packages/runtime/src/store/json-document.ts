@@ -1,0 +1,54 @@
+import { WatchError } from "@watch/core";
+import { sameJson, validate } from "@watch/core/internal";
+import * as z from "zod/mini";
+import { revise } from "./revise.ts";
+import type { Store } from "./store.ts";
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text.replace(/^\uFEFF/, ""));
+  } catch {
+    return undefined;
+  }
+}
+
+const versioned = z.object({ format: z.number() });
+
+/** A versioned document that any process may edit. One that cannot be read is refused, and never overwritten. */
+export class JsonDocument<Value extends { format: number }> {
+  constructor(
+    private readonly home: { store: Store; watch: string },
+    private readonly name: string,
+    private readonly schema: z.ZodMiniType<Value>,
+    private readonly empty: Value,
+  ) {}
+
+  async read(): Promise<Value> {
+    return (await this.#load()).value;
+  }
+
+  /** `change` runs again if another process commits first, so it must have no effects. Gives what was stored. */
+  edit(change: (value: Value) => Value): Promise<Value> {
+    return revise(this.home, async () => {
+      const { value, version } = await this.#load();
+      const next = change(value);
+      const text = JSON.stringify(next, null, 2);
+      const same = sameJson(JSON.parse(text), JSON.parse(JSON.stringify(value)));
+      return { result: next, writes: same ? [] : [{ document: this.name, text, version }] };
+    });
+  }
+
+  async #load(): Promise<{ value: Value; version?: string }> {
+    const { store, watch } = this.home;
+    const stored = await store.load(watch, this.name);
+    if (!stored) return { value: this.empty };
+    const where = store.locate?.(watch, this.name) ?? `${this.name} of ${watch}`;
+    const json = parseJson(stored.text);
+    if ((versioned.safeParse(json).data?.format ?? 0) > this.empty.format)
+      throw new WatchError("newer-format", `${where} is newer than this version reads. Upgrade watch.`);
+    const checked = validate(this.schema, json, "damaged", where);
+    if (checked.isOk()) return { value: checked.value, version: stored.version };
+    const cause = json === undefined ? `${where} is not JSON.` : checked.error.message;
+    throw new WatchError("damaged", `${cause} Repair it, or move it away to start afresh.`);
+  }
+}
