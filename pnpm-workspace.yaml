@@ -12,6 +12,7 @@ onlyBuiltDependencies:
 overrides:
   "@watch/cli": "workspace:*"
   "@watch/core": "workspace:*"
+  "@watch/fleet": "workspace:*"
   "@watch/measure": "workspace:*"
   "@watch/ping": "workspace:*"
   "@watch/probe": "workspace:*"

@@ -10,4 +10,6 @@ export {
 export { Scores } from "./measuring/scores.ts";
 export { type Requested, requestPing, retryPings } from "./operator.ts";
 export type { PingRequest } from "./pinging.ts";
-export { checkName, JOURNAL, LEDGER } from "./store/names.ts";
+export { runShift } from "./shift.ts";
+export { BOOKKEEPING, checkName, JOURNAL, LEDGER } from "./store/names.ts";
+export { isTemplate, runbookFor } from "./template.ts";

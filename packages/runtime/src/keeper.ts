@@ -10,6 +10,7 @@ import { clockWentBack } from "./rewind.ts";
 import { createRun, environmentOf, type Run, type RunOptions } from "./run.ts";
 import type { Runbook } from "./runbook.ts";
 import { onAbort } from "./shared-signal.ts";
+import { fencedError } from "./store/revise.ts";
 import type { Claim, Claimant } from "./store/store.ts";
 
 /** How a watch came to stop. */
@@ -22,7 +23,7 @@ export interface Mode {
   startWithin?: number | undefined;
   lanes(run: Run): Lane[];
   /** Nothing is running, and nothing is due yet. */
-  idle?(): void;
+  idle?(nextAt: number | undefined): void;
   /** Trouble that trying again may cure. */
   failed(error: WatchError, run: Run): void;
 }
@@ -77,10 +78,10 @@ export class Keeper implements Claimant {
 
       const failed = (error: WatchError) =>
         FATAL.includes(error.code) ? void this.stop({ event: "failed", error }) : mode.failed(error, run);
-      const idle = () => {
+      const idle = (nextAt: number | undefined) => {
         // A watch that has ended stays until its last pings are out.
         if (books.book.end && !isSending(run)) void this.stop({ event: books.book.end.event });
-        else mode.idle?.();
+        else mode.idle?.(nextAt);
       };
       const lanes = new Lanes([this.#refreshLane(run), ...mode.lanes(run)], clock, { failed, idle });
       this.#held = { claim, run, lanes, unlisten: onAbort(options.signal, () => void this.stop()) };
@@ -103,6 +104,10 @@ export class Keeper implements Claimant {
   changed(): void {
     this.#stale = true;
     this.pump();
+  }
+
+  lost(): void {
+    if (this.#held) void this.stop({ event: "failed", error: fencedError(this.#held.run.books.watch) });
   }
 
   pump(): void {

@@ -11,6 +11,7 @@ export const SCOREBOOK = "scorebook.json";
 export const DESK = "proposals.json";
 export const UNGRADED = "ungraded.json";
 export const EVIDENCE = "evidence";
+export const INSTANCE = "instance.json";
 export const JOURNAL = "journal";
 export const TICK_LOG = "tick";
 

@@ -39,6 +39,8 @@ export interface Claimant {
   signOfLife(): SignOfLife | undefined;
   /** To be called after anyone else may have committed to the watch. */
   changed(): void;
+  /** To be called, if the store can tell, once another has taken the watch over. */
+  lost?(): void;
 }
 
 export interface SignOfLife {

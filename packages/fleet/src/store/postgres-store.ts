@@ -1,0 +1,135 @@
+import { createHash } from "node:crypto";
+import { type Duration, WatchError } from "@watch/core";
+import { orThrow, positiveDurationSchema, SECOND, toResult, validate } from "@watch/core/internal";
+import type { Store } from "@watch/runtime";
+import { BOOKKEEPING, checkName } from "@watch/runtime/internal";
+import type { Result } from "neverthrow";
+import * as z from "zod/mini";
+import { bytes, Database } from "./database.ts";
+import { Lease, signSchema } from "./lease.ts";
+import { logsIn } from "./logs.ts";
+import { type Timetable, timetableIn } from "./timetable.ts";
+
+export interface PostgresOptions {
+  /** Such as `postgres://USER:PASSWORD@HOST/DATABASE`. Take it from the environment. */
+  url: string | undefined;
+  /** Default: `"watch"`. */
+  schema?: string;
+  /** How long a silent owner keeps its watches. Default: `"10s"`. */
+  lease?: Duration;
+  /** Default: 10. */
+  connections?: number;
+}
+
+export interface PostgresStore extends Store {
+  /** Connects and migrates. Any other method does so too, so call it only to fail early. */
+  connect(): Promise<Result<void, WatchError>>;
+  close(): Promise<void>;
+  /** For `startWorker`, and not for consumers. */
+  readonly "~fleet": {
+    url: string;
+    schema: string;
+    timetable: Timetable;
+    explain(thrown: unknown): WatchError;
+  };
+}
+
+const optionsSchema = z.strictObject({
+  url: z.string("is missing. Set the environment variable that should hold it"),
+  schema: z._default(
+    z
+      .string()
+      .check(z.regex(/^[a-z_][a-z0-9_]{0,49}$/, "must be lower-case letters, digits and underscores")),
+    "watch",
+  ),
+  lease: z._default(positiveDurationSchema, 10 * SECOND),
+  connections: z._default(z.int().check(z.gte(1)), 10),
+});
+
+/**
+ * Keeps watches in Postgres, with every commit fenced by its owner's epoch. Wrong options throw.
+ *
+ * @example export const cron = () => tick(deploy, { store: postgresStore({ url: process.env.DATABASE_URL }) });
+ */
+export function postgresStore(options: PostgresOptions): PostgresStore {
+  const {
+    url,
+    schema: name,
+    lease: length,
+    connections,
+  } = orThrow(validate(optionsSchema, options, "bad-store", "postgresStore"));
+  const db = new Database(url, name, connections);
+  const lease = new Lease(db, length);
+  const { schema } = db;
+  const checked = (watch: string) => orThrow(checkName(watch));
+
+  return {
+    ...logsIn(db),
+
+    claim: async (watch, claimant) => lease.claim(checked(watch), claimant),
+
+    async load(watch, document) {
+      const query = `SELECT body, version FROM ${schema}.documents WHERE watch = $1 AND name = $2`;
+      const [row] = await db.query(z.object({ body: bytes, version: bytes }), query, [
+        checked(watch),
+        document,
+      ]);
+      return row && { text: row.body.toString(), version: row.version.toString("hex") };
+    },
+
+    async commit(watch, writes, epoch) {
+      const names = writes.map(({ document }) => document);
+      const bodies = writes.map(({ text }) => Buffer.from(text));
+      const [row] = await db.query(
+        z.object({ outcome: z.enum(["committed", "conflict", "fenced"]) }),
+        `SELECT ${schema}.commit($1, $2, $3, $4, $5, $6) AS outcome`,
+        [
+          checked(watch),
+          epoch,
+          names,
+          bodies,
+          writes.map(({ version }) => version),
+          names.includes(BOOKKEEPING),
+        ],
+      );
+      if (!row) throw new WatchError("store-failed", "The database did not say how a commit ended.");
+      if (row.outcome !== "committed") return { outcome: row.outcome };
+      if (epoch === undefined) lease.visited(watch);
+      return {
+        outcome: "committed",
+        versions: bodies.map((body) => createHash("sha256").update(body).digest("hex")),
+      };
+    },
+
+    async list(watch) {
+      const query =
+        watch === undefined
+          ? `SELECT DISTINCT watch AS name FROM ${schema}.documents ORDER BY 1`
+          : `SELECT name FROM ${schema}.documents WHERE watch = $1 ORDER BY 1`;
+      const rows = await db.query(
+        z.object({ name: z.string() }),
+        query,
+        watch === undefined ? [] : [checked(watch)],
+      );
+      return rows.map((row) => row.name);
+    },
+
+    async signOfLife(watch) {
+      const query = `SELECT signs -> name AS sign FROM ${schema}.watches JOIN ${schema}.owners ON id = owner WHERE name = $1`;
+      return (
+        lease.signOfLife(watch) ??
+        (await db.query(z.object({ sign: z.nullable(signSchema) }), query, [checked(watch)]))[0]?.sign ??
+        undefined
+      );
+    },
+
+    connect: () => toResult(() => db.ready()),
+
+    async close() {
+      await lease.end();
+      await db.close();
+    },
+
+    "~fleet": { url, schema: name, timetable: timetableIn(db), explain: (thrown) => db.explain(thrown) },
+  };
+}

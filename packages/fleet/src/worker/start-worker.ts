@@ -1,0 +1,160 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Duration, systemClock, type WatchError } from "@watch/core";
+import {
+  orThrow,
+  positiveDurationSchema,
+  SECOND,
+  tag,
+  toResult,
+  toWatchError,
+  validate,
+  within,
+} from "@watch/core/internal";
+import type { Runbook, RunOptions, Template } from "@watch/runtime";
+import { runbookFor, runShift } from "@watch/runtime/internal";
+import type { Result } from "neverthrow";
+import * as z from "zod/mini";
+import type { PostgresStore } from "../store/postgres-store.ts";
+import { type Jobs, openQueue } from "./queue.ts";
+
+const SWEEP_EVERY = SECOND / 2;
+/** A watch is queued this long before it is due, so that it is in a worker's hands by then. */
+const AHEAD = 1.5 * SECOND;
+const REQUEUE_AFTER = 5 * SECOND;
+const RETRY_AFTER = 5 * SECOND;
+/** A job stays with its watch while the next thing due is this near, which spares a fast watch a job for each poll. */
+const LINGER = 15 * SECOND;
+const CLOSE_TIMEOUT = 15 * SECOND;
+
+export interface WorkerOptions extends Omit<RunOptions, "store" | "clock" | "onError"> {
+  store: PostgresStore;
+  /** It runs the armed watches that these define, and leaves any other. The list is read afresh at each sweep. */
+  runbooks: readonly (Runbook | Template)[];
+  /** A Redis URL, to keep the queue there and not in Postgres. */
+  redis?: string | undefined;
+  /** The most watches in hand at once. Default: 2,000. */
+  concurrency?: number | undefined;
+  /** About how long a fast watch stays with one worker before it is shared out again. Default: `"2m"`. */
+  shift?: Duration | undefined;
+  /** How long a stop lets a running pass finish before aborting it. Default: `"20s"`. */
+  drain?: Duration | undefined;
+  onError?(error: WatchError, watch?: string): void;
+}
+
+export interface RunningWorker {
+  /** Settles once it has stopped. */
+  readonly done: Promise<void>;
+  /** Takes no more watches, lets running passes finish, and hands every watch back. */
+  stop(): Promise<void>;
+}
+
+const settingsSchema = z.object({
+  concurrency: z._default(z.int().check(z.gte(1)), 2000),
+  shift: z._default(positiveDurationSchema, 120 * SECOND),
+  drain: z._default(positiveDurationSchema, 20 * SECOND),
+});
+const jobSchema = z.object({ name: z.string(), visits: z.number() });
+
+/**
+ * Shares the watches that are armed in a store with every other worker on it. A database that cannot
+ * be reached is an error here; one that goes away later is waited for.
+ *
+ * @example const worker = orThrow(await startWorker({ store, runbooks: [deploy], signal }));
+ */
+export function startWorker(options: WorkerOptions): Promise<Result<RunningWorker, WatchError>> {
+  return toResult(async () => {
+    const { store, runbooks, redis, signal, onError } = options;
+    const { concurrency, shift, drain } = orThrow(
+      validate(settingsSchema, options, "bad-worker", "startWorker"),
+    );
+    orThrow(await store.connect());
+    const { timetable } = store["~fleet"];
+    const [draining, aborting] = [new AbortController(), new AbortController()];
+    const shifts = new Map<string, Promise<void>>();
+    const failed = (thrown: unknown, watch?: string) => onError?.(toWatchError(thrown), watch);
+
+    const work = async (job: z.infer<typeof jobSchema>) => {
+      const ran = await toResult(async () => {
+        const runbook = await runbookFor(job.name, runbooks, store);
+        if (!runbook) return Date.now();
+        // Shifts that began together must not all end together.
+        const timing = { linger: LINGER, length: shift * (0.5 + Math.random()), drain: draining.signal };
+        return runShift(
+          runbook,
+          { ...options, signal: aborting.signal, onError: (error) => failed(error, job.name) },
+          timing,
+        );
+      });
+      const code = ran.isErr() ? ran.error.code : "";
+      if (code === "owned" || code === "fenced") return;
+      const over = code === "disarmed" || code === "ended";
+      if (ran.isErr() && !over) failed(ran.error, job.name);
+      const nextAt = ran.unwrapOr(over ? null : Date.now() + RETRY_AFTER);
+      await timetable.setDue(job, nextAt === null ? null : nextAt - Date.now());
+    };
+
+    const run = async (data: unknown) => {
+      const job = jobSchema.parse(data);
+      if (draining.signal.aborted || shifts.has(job.name)) return;
+      const running = work(job).catch((thrown) => failed(thrown, job.name));
+      shifts.set(job.name, running);
+      await running.finally(() => shifts.delete(job.name));
+    };
+
+    // Workers with the same runbooks share a queue, so a job seldom meets a worker that cannot run it.
+    const name = `watches-${tag(
+      runbooks
+        .map((runbook) => runbook.name)
+        .sort()
+        .join(),
+    )}`;
+    const jobs = await openQueue({ name, store, redis, concurrency, run, failed });
+    signal?.addEventListener("abort", () => draining.abort(), { once: true });
+    if (signal?.aborted) draining.abort();
+
+    const done = sweep(options, jobs, concurrency, draining.signal, failed).then(async () => {
+      const closing = jobs.close();
+      const timer = setTimeout(() => aborting.abort(), drain);
+      await Promise.all(shifts.values());
+      clearTimeout(timer);
+      await within(
+        { what: "Closing the queue", timeout: CLOSE_TIMEOUT, clock: systemClock },
+        () => closing,
+      ).catch(failed);
+    });
+    const stop = () => {
+      draining.abort();
+      return done;
+    };
+    return { done, stop };
+  });
+}
+
+/** Queues whatever is due and unowned. That is also how a lost job, or a dead worker's watch, comes back. */
+async function sweep(
+  { store, runbooks }: WorkerOptions,
+  jobs: Jobs,
+  limit: number,
+  signal: AbortSignal,
+  failed: (thrown: unknown) => void,
+): Promise<void> {
+  while (!signal.aborted) {
+    const named = (templates: boolean) =>
+      runbooks.filter((runbook) => "instance" in runbook === templates).map(({ name }) => name);
+    const queueDue = async () => {
+      const due = await store["~fleet"].timetable.takeDue({
+        names: named(false),
+        templates: named(true),
+        ahead: AHEAD,
+        againAfter: REQUEUE_AFTER,
+        limit,
+      });
+      if (due.length > 0) await jobs.add(due);
+    };
+    await within(
+      { what: "Queueing due watches", timeout: 30 * SECOND, clock: systemClock, signal },
+      queueDue,
+    ).catch((thrown) => signal.aborted || failed(thrown));
+    await sleep(SWEEP_EVERY, undefined, { signal }).catch(() => undefined);
+  }
+}
