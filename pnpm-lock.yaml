@@ -244,6 +244,42 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
 
+  packages/bench:
+    dependencies:
+      '@watch/core':
+        specifier: workspace:*
+        version: link:../core
+      '@watch/fleet':
+        specifier: workspace:*
+        version: link:../fleet
+      '@watch/ping':
+        specifier: workspace:*
+        version: link:../ping
+      '@watch/probe':
+        specifier: workspace:*
+        version: link:../probe
+      '@watch/runtime':
+        specifier: workspace:*
+        version: link:../runtime
+      '@watch/testing':
+        specifier: workspace:*
+        version: link:../testing
+      bullmq:
+        specifier: ^6.9.0
+        version: 6.9.0(ioredis@5.11.1)(pg@8.23.1)
+      esbuild:
+        specifier: ^0.27.7
+        version: 0.27.7
+      jiti:
+        specifier: ^2.7.0
+        version: 2.7.0
+      undici:
+        specifier: ^7.30.5
+        version: 7.30.5
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+
   packages/cli:
     dependencies:
       '@modelcontextprotocol/server':

@@ -12,6 +12,9 @@ const OUT = "packages/plugin/dist";
  */
 const COPIED = ["jiti", "fs-native-extensions", "undici"];
 
+/** The plugin is for one machine, so it leaves out the database driver and the queue. */
+const EXTERNAL = [...COPIED, "@watch/fleet", "@watch/fleet/postgres"];
+
 const manifestSchema = z.object({ dependencies: z.optional(z.record(z.string(), z.string())) });
 
 /**
@@ -27,8 +30,8 @@ export function pluginBundle(program: string, libraries: Record<string, string>)
     target: "node20",
     splitting: true,
     removeNodeProtocol: false,
-    external: COPIED,
-    noExternal: [new RegExp(`^(?!(${COPIED.join("|")})$)`)],
+    external: EXTERNAL,
+    noExternal: [new RegExp(`^(?!(${EXTERNAL.join("|")})$)`)],
     // Bundled CommonJS packages call `require` for Node's own modules.
     banner: {
       js: 'import { createRequire as __requireAt } from "node:module";\nconst require = __requireAt(import.meta.url);',

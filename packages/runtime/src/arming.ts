@@ -21,6 +21,7 @@ export function adopt(book: Bookkeeping, runbook: Runbook, now: number): Bookkee
     interval: (polled && usualInterval(runbook.every)) || null,
     cadence: runbook.every,
     heartbeat: runbook.heartbeat,
+    latency: runbook.latency,
     checks,
     thresholds: Object.entries(runbook.checks).flatMap(([name, probe]) => (thresholdOf(probe) ? [name] : [])),
   };

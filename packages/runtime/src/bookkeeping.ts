@@ -19,6 +19,7 @@ const profileSchema = z.object({
   checks: z.record(z.string(), z.string()),
   /** The checks that are thresholds. */
   thresholds: z.array(z.string()),
+  latency: z.optional(z.record(z.string(), z.partialRecord(z.enum(["chat", "work", "event"]), z.string()))),
 });
 
 const timersSchema = z.object({

@@ -7,7 +7,7 @@ export {
   pruneLedger,
   sendLine,
 } from "./ledger-store.ts";
-export { Scores } from "./measuring/scores.ts";
+export { Scores, storedLatency } from "./measuring/scores.ts";
 export { type Requested, requestPing, retryPings } from "./operator.ts";
 export type { PingRequest } from "./pinging.ts";
 export { runShift } from "./shift.ts";

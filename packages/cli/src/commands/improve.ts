@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { improve } from "../operations/improve.ts";
 import { openProject } from "../operations/project.ts";
 import { example, type SharedFlags } from "../terminal/flags.ts";
-import { showOrRefuse } from "./proposal-refusals.ts";
+import { show } from "../terminal/output.ts";
 
 export function declare(program: Command): void {
   program
@@ -16,10 +16,10 @@ export function declare(program: Command): void {
     .requiredOption("--note <text>", "what should be better")
     .option("--by <who>", "who says so", "operator")
     .addHelpText("after", example("watchctl improve support --ask a17 --note 'Greet first.'"))
-    .action((name: string, flags: SharedFlags & { ask: string; note: string; by: string }) =>
-      showOrRefuse(
+    .action(async (name: string, flags: SharedFlags & { ask: string; note: string; by: string }) =>
+      show(
         flags,
-        improve(openProject(flags), { ...flags, name }),
+        await improve(openProject(flags), { ...flags, name }),
         ({ marker }) => `Marked as ${marker}.`,
       ),
     );

@@ -6,7 +6,7 @@ import { openProject } from "../operations/project.ts";
 import { decline, promote, proposals, review } from "../operations/proposal.ts";
 import { example, type SharedFlags } from "../terminal/flags.ts";
 import { section, show } from "../terminal/output.ts";
-import { showOrRefuse } from "./proposal-refusals.ts";
+
 
 const MAX_LINE = 500;
 
@@ -42,25 +42,23 @@ export function declare(program: Command): void {
 
   deciding("promote", "Promote a draft that you own, once its reviewers have passed it.").action(
     (name: string, id: string, flags: Flags) =>
-      showOrRefuse(flags, promote(openProject(flags), { name, id, by: flags.by }), () => `Promoted ${id}.`),
+      show(flags, await promote(openProject(flags), { name, id, by: flags.by }), () => `Promoted ${id}.`),
   );
 
   deciding("decline", "Decline a draft that you own. It is kept.")
     .option("--reason <text>", "why")
-    .action((name: string, id: string, flags: Flags) =>
-      showOrRefuse(flags, decline(openProject(flags), { ...flags, name, id }), () => `Declined ${id}.`),
+    .action(async (name: string, id: string, flags: Flags) =>
+      show(flags, await decline(openProject(flags), { ...flags, name, id }), () => `Declined ${id}.`),
     );
 
   deciding("review", "Pass or fail a draft that you review.", "security --pass")
     .option("--pass", "it may be promoted")
     .option("--fail", "it may not")
     .option("--note <text>", "why")
-    .action((name: string, id: string, flags: Flags) => {
+    .action(async (name: string, id: string, flags: Flags) => {
       const passed = Boolean(flags.pass);
       if (passed === Boolean(flags.fail)) throw new WatchError("usage", "Give either --pass or --fail.");
-      return showOrRefuse(
-        flags,
-        review(openProject(flags), { ...flags, name, id, passed }),
+      return show(flags, await review(openProject(flags), { ...flags, name, id, passed }),
         () => `${passed ? "Passed" : "Failed"} ${id}.`,
       );
     });

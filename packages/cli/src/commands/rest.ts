@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { openProject } from "../operations/project.ts";
 import { rest } from "../operations/rest.ts";
 import { example, type SharedFlags } from "../terminal/flags.ts";
-import { showOrRefuse } from "./proposal-refusals.ts";
+import { show } from "../terminal/output.ts";
 
 export function declare(program: Command): void {
   program
@@ -15,8 +15,8 @@ export function declare(program: Command): void {
     .argument("<target>", "the intention or the threshold")
     .requiredOption("--by <who>", "who says so")
     .addHelpText("after", example("watchctl rest support experience --by support-lead"))
-    .action((name: string, target: string, flags: SharedFlags & { by: string }) =>
-      showOrRefuse(flags, rest(openProject(flags), { name, target, by: flags.by }), ({ rested }) =>
+    .action(async (name: string, target: string, flags: SharedFlags & { by: string }) =>
+      show(flags, await rest(openProject(flags), { name, target, by: flags.by }), ({ rested }) =>
         rested
           ? `${target} is rested.`
           : `Noted. ${target} is built in, so it rests once a second party agrees.`,

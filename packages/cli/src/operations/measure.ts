@@ -18,7 +18,7 @@ import {
   type Usd,
 } from "@watch/measure";
 import { readStatus } from "@watch/runtime";
-import { Scores } from "@watch/runtime/internal";
+import { Scores, storedLatency } from "@watch/runtime/internal";
 import { eachEvidenceRow } from "../input/evidence-rows.ts";
 import { type Project, requireWatch } from "./project.ts";
 
@@ -59,12 +59,13 @@ export async function measureWatch(project: Project, name: string, input: Measur
   });
 
   const { by, world, now } = input;
+  const latency = { ...(await storedLatency(project.store, name)), ...input.latency };
   const scores = new Scores({ store: project.store, watch: name });
   const history = inWorld(new Evidence((by ?? world) === undefined ? [] : await scores.history()), world);
   const { evidence, earlier } =
     world === undefined ? await scores.read(now) : { evidence: history, earlier: undefined };
   return {
-    ...cardOf(evidence, thresholds, { ...input, earlier }),
+    ...cardOf(evidence, thresholds, { ...input, latency, earlier }),
     watches: Object.fromEntries(watches),
     ...itemsOf(history, input),
   };

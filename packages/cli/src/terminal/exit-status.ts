@@ -25,6 +25,12 @@ const REFUSALS = new Set([
   "expired",
   "unknown-option",
   "no-sinks",
+  "not-the-owner",
+  "not-passed",
+  "not-a-reviewer",
+  "already-decided",
+  "same-party",
+  "rested",
 ]);
 
 export function exitStatusOf({ code }: WatchError): number {

@@ -17,6 +17,7 @@ import {
 import type { Result } from "neverthrow";
 import * as z from "zod/mini";
 import { serialise, stamp } from "../journal.ts";
+import { loadBookkeeping } from "../load-bookkeeping.ts";
 import type { StoreOptions } from "../run.ts";
 import { parseJson } from "../store/json-document.ts";
 import { EVIDENCE, JOURNAL, SCOREBOOK } from "../store/names.ts";
@@ -128,6 +129,14 @@ export function readMeasurements(
 ): Promise<Result<Five, WatchError>> {
   return toResult(async () => {
     const { evidence, earlier } = await new Scores({ store, watch }).read(clock.now());
-    return measure(evidence, clock.now(), { earlier, latency });
+    return measure(evidence, clock.now(), {
+      earlier,
+      latency: latency ?? (await storedLatency(store, watch)),
+    });
   });
+}
+
+/** The latency classes of the runbook that the watch last ran from. */
+export async function storedLatency(store: Store, watch: string): Promise<MeasureOptions["latency"]> {
+  return (await loadBookkeeping(store, watch)).book?.profile.latency;
 }
