@@ -7,7 +7,6 @@ import { decline, promote, proposals, review } from "../operations/proposal.ts";
 import { example, type SharedFlags } from "../terminal/flags.ts";
 import { section, show } from "../terminal/output.ts";
 
-
 const MAX_LINE = 500;
 
 type Flags = SharedFlags & { by: string; reason?: string; note?: string; pass?: boolean; fail?: boolean };
@@ -41,7 +40,7 @@ export function declare(program: Command): void {
     });
 
   deciding("promote", "Promote a draft that you own, once its reviewers have passed it.").action(
-    (name: string, id: string, flags: Flags) =>
+    async (name: string, id: string, flags: Flags) =>
       show(flags, await promote(openProject(flags), { name, id, by: flags.by }), () => `Promoted ${id}.`),
   );
 
@@ -58,7 +57,9 @@ export function declare(program: Command): void {
     .action(async (name: string, id: string, flags: Flags) => {
       const passed = Boolean(flags.pass);
       if (passed === Boolean(flags.fail)) throw new WatchError("usage", "Give either --pass or --fail.");
-      return show(flags, await review(openProject(flags), { ...flags, name, id, passed }),
+      return show(
+        flags,
+        await review(openProject(flags), { ...flags, name, id, passed }),
         () => `${passed ? "Passed" : "Failed"} ${id}.`,
       );
     });
