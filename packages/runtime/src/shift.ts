@@ -1,10 +1,13 @@
 import { systemClock, type WatchError } from "@watch/core";
-import { tag } from "@watch/core/internal";
+import { SECOND, tag, toWatchError } from "@watch/core/internal";
 import { Keeper } from "./keeper.ts";
+import type { Lane } from "./lanes.ts";
 import type { Run, RunOptions } from "./run.ts";
 import type { Runbook } from "./runbook.ts";
 import { onAbort } from "./shared-signal.ts";
 import { nextDueAt, workOf } from "./work.ts";
+
+const RETRY_STORE_AFTER = 2 * SECOND;
 
 /** In milliseconds. A shift ends only at a moment when nothing is running. */
 export interface ShiftTiming {
@@ -24,11 +27,14 @@ export async function runShift(
   const { clock = systemClock } = options;
   const endsAt = clock.now() + length;
   const keeper = new Keeper();
-  const over = () => drain.aborted || clock.now() >= endsAt;
+  const waiting = new Set<Lane>();
+  // What the store has not taken yet is only in memory, so the shift stays for it.
+  const over = () => drain.aborted || (clock.now() >= endsAt && waiting.size === 0);
 
   const lanes = (run: Run) => {
     takePhase(run);
-    return workOf(run, () => (drain.aborted ? undefined : (run.books.book.nextPollAt ?? undefined)));
+    const pollDueAt = () => (drain.aborted ? undefined : (run.books.book.nextPollAt ?? undefined));
+    return workOf(run, pollDueAt).map((lane) => waitingForStore(lane, run, waiting));
   };
   const idle = (nextAt: number | undefined) => {
     if (nextAt === undefined || nextAt - clock.now() > linger || over()) void keeper.stop();
@@ -40,6 +46,28 @@ export async function runShift(
   const ending = await keeper.done.finally(unlisten);
   if (ending.event === "failed") throw ending.error;
   return nextDueAt(books.book, runbook, clock.now()) ?? null;
+}
+
+/** Tries a store that is away at a steady pace. A lane's own pauses grow, and would leave it idle long after the store is back. */
+function waitingForStore(lane: Lane, { clock, options }: Run, waiting: Set<Lane>): Lane {
+  let retryAt = 0;
+  return {
+    dueAt(now) {
+      const dueAt = lane.dueAt(now);
+      if (dueAt === undefined) waiting.delete(lane);
+      return dueAt === undefined ? undefined : Math.max(dueAt, retryAt);
+    },
+    async run() {
+      waiting.delete(lane);
+      await lane.run().catch((thrown) => {
+        const error = toWatchError(thrown);
+        if (error.code !== "store-failed") throw error;
+        waiting.add(lane);
+        retryAt = clock.now() + RETRY_STORE_AFTER * (0.5 + Math.random());
+        options.onError?.(error);
+      });
+    },
+  };
 }
 
 /** A new watch polls at once, and then on a beat that its name decides, so that watches armed together do not poll together. */

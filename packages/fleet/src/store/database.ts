@@ -11,9 +11,10 @@ import {
 import pg from "pg";
 import * as z from "zod/mini";
 import { MIGRATIONS } from "./migrations.ts";
+import { isServerUrl } from "./server-url.ts";
 
-const CONNECT_TIMEOUT = 5 * SECOND;
-const QUERY_TIMEOUT = 30 * SECOND;
+/** Without these, `pg` waits for ever on a server that has gone silent. */
+export const PATIENCE = { connectionTimeoutMillis: 5 * SECOND, query_timeout: 30 * SECOND, keepAlive: true };
 const UNDEFINED_TABLE = "42P01";
 
 /** `pg` gives a bigint as text. */
@@ -30,7 +31,7 @@ export class Database {
   #migrated: Promise<void> | undefined;
 
   constructor(url: string, schema: string, connections: number) {
-    if (!/^postgres(ql)?:\/\//.test(url) || !URL.canParse(url)) {
+    if (!isServerUrl(url, /^postgres(ql)?:\/\//)) {
       throw new WatchError(
         "bad-store",
         "The database's URL is not one. Write it like postgres://USER:PASSWORD@HOST/DATABASE, with any special character escaped.",
@@ -43,9 +44,7 @@ export class Database {
     this.#pool = new pg.Pool({
       connectionString: url,
       max: connections,
-      connectionTimeoutMillis: CONNECT_TIMEOUT,
-      query_timeout: QUERY_TIMEOUT,
-      keepAlive: true,
+      ...PATIENCE,
       allowExitOnIdle: true,
     });
     // An idle connection that breaks is replaced, and the next query says whether the database is gone.
@@ -78,8 +77,8 @@ export class Database {
     return this.#migrated;
   }
 
-  close(): Promise<void> {
-    return this.#pool.end();
+  async close(): Promise<void> {
+    if (!this.#pool.ending) await this.#pool.end();
   }
 
   /** Says what a driver's error means, with no password in it. */

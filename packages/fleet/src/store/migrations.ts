@@ -71,7 +71,9 @@ export const MIGRATIONS: readonly ((schema: string) => string)[] = [
       SELECT CASE WHEN alive_until > clock_timestamp() AND id <> claimant THEN description END, signs -> of_watch
       INTO held_by, sign FROM ${schema}.owners WHERE id = last_owner;
       IF held_by IS NOT NULL THEN RETURN; END IF;
-      UPDATE ${schema}.watches SET epoch = epoch + 1, owner = claimant, queued_at = NULL WHERE name = of_watch
+      -- It stays due until its owner says otherwise, so that one who dies is followed.
+      UPDATE ${schema}.watches SET epoch = epoch + 1, owner = claimant, due_at = least(due_at, now()), queued_at = now()
+      WHERE name = of_watch
       RETURNING epoch, visits INTO new_epoch, seen;
     END $claim$;
   `,

@@ -16,8 +16,11 @@ export interface Timetable {
     againAfter: number;
     limit: number;
   }): Promise<Due[]>;
-  /** Sets when a watch is next due, or `null` for never. One that was visited since it was taken is due at once. */
-  setDue(watch: Pick<Due, "name" | "visits">, inMs: number | null): Promise<void>;
+  /**
+   * Sets when a watch is next due, or `null` for never. One that was visited since it was taken is due
+   * at once, and one that has had another owner since is left alone.
+   */
+  setDue(watch: Due, inMs: number | null): Promise<void>;
 }
 
 export function timetableIn(db: Database): Timetable {
@@ -37,10 +40,11 @@ export function timetableIn(db: Database): Timetable {
         [names, templates, ahead, againAfter, limit],
       ),
 
-    setDue: ({ name, visits }, inMs) =>
+    setDue: ({ name, epoch, visits }, inMs) =>
       db.run(
-        `UPDATE ${schema}.watches SET queued_at = NULL, due_at = CASE WHEN visits = $2 THEN now() + $3 * interval '1 ms' ELSE now() END WHERE name = $1`,
-        [name, visits, inMs],
+        `UPDATE ${schema}.watches SET queued_at = NULL, due_at = CASE WHEN visits = $2 THEN now() + $3 * interval '1 ms' ELSE now() END
+         WHERE name = $1 AND epoch = $4`,
+        [name, visits, inMs, epoch],
       ),
   };
 }

@@ -2,10 +2,15 @@ import { systemClock, WatchError } from "@watch/core";
 import { hideCredentials, messageOf, SECOND, within } from "@watch/core/internal";
 import { createPostgresBackend, type Job, Queue, Worker } from "bullmq";
 import { Redis } from "ioredis";
+import { PATIENCE } from "../store/database.ts";
 import type { PostgresStore } from "../store/postgres-store.ts";
+import { isServerUrl } from "../store/server-url.ts";
 import type { Due } from "../store/timetable.ts";
 
 const CONNECT_TIMEOUT = 10 * SECOND;
+/** How BullMQ says that a job stalled or vanished, which costs nothing: the store says who owns a watch. */
+const LOST_JOB =
+  /could not renew lock|missing lock|missing key for job|lock mismatch|not in the active state/i;
 
 export interface QueueOptions {
   name: string;
@@ -32,12 +37,19 @@ export async function openQueue({
   failed,
 }: QueueOptions): Promise<Jobs> {
   const { url, schema, explain } = store["~fleet"];
+  if (redis !== undefined && !isServerUrl(redis, /^rediss?:\/\//)) {
+    throw new WatchError(
+      "bad-worker",
+      "The Redis URL is not one. Write it like redis://:PASSWORD@HOST:PORT, with any special character escaped.",
+    );
+  }
   // A job that stalls is only run again, and the store's epoch makes that safe however often it happens.
   const settings = {
     concurrency,
     lockDuration: 10 * SECOND,
     stalledInterval: 5 * SECOND,
     maxStalledCount: 1000,
+    runRetryDelay: SECOND,
     autorun: false,
   };
   const processor = (job: Pick<Job<unknown>, "data">) => run(job.data);
@@ -50,14 +62,14 @@ export async function openQueue({
         );
 
   const client = redis === undefined ? undefined : new Redis(redis, { maxRetriesPerRequest: null });
-  const connection = { connectionString: url, schema: `${schema}_queue`, migrate: true, max: 5 };
+  const connection = { connectionString: url, schema: `${schema}_queue`, migrate: true, max: 5, ...PATIENCE };
   const queue = client
     ? new Queue(name, { connection: client, prefix: schema })
     : new Queue(name, { connection }, createPostgresBackend);
   const worker = client
     ? new Worker(name, processor, { ...settings, connection: client, prefix: schema })
     : new Worker(name, processor, { ...settings, connection }, createPostgresBackend);
-  const report = (thrown: unknown) => failed(inWords(thrown));
+  const report = (thrown: unknown) => LOST_JOB.test(messageOf(thrown)) || failed(inWords(thrown));
   queue.on("error", report);
   worker.on("error", report);
   client?.on("error", report);

@@ -6,16 +6,17 @@ import {
   SECOND,
   tag,
   toResult,
-  toWatchError,
   validate,
   within,
 } from "@watch/core/internal";
-import type { Runbook, RunOptions, Template } from "@watch/runtime";
+import type { Runbook, RunOptions, Store, Template } from "@watch/runtime";
 import { runbookFor, runShift } from "@watch/runtime/internal";
 import type { Result } from "neverthrow";
 import * as z from "zod/mini";
 import type { PostgresStore } from "../store/postgres-store.ts";
+import type { Due } from "../store/timetable.ts";
 import { type Jobs, openQueue } from "./queue.ts";
+import { reporter } from "./reporter.ts";
 
 const SWEEP_EVERY = SECOND / 2;
 /** A watch is queued this long before it is due, so that it is in a worker's hands by then. */
@@ -38,6 +39,7 @@ export interface WorkerOptions extends Omit<RunOptions, "store" | "clock" | "onE
   shift?: Duration | undefined;
   /** How long a stop lets a running pass finish before aborting it. Default: `"20s"`. */
   drain?: Duration | undefined;
+  /** Trouble with the database or the queue is told once in ten seconds, however many watches meet it. */
   onError?(error: WatchError, watch?: string): void;
 }
 
@@ -53,7 +55,7 @@ const settingsSchema = z.object({
   shift: z._default(positiveDurationSchema, 120 * SECOND),
   drain: z._default(positiveDurationSchema, 20 * SECOND),
 });
-const jobSchema = z.object({ name: z.string(), visits: z.number() });
+const jobSchema = z.object({ name: z.string(), epoch: z.number(), visits: z.number() });
 
 /**
  * Shares the watches that are armed in a store with every other worker on it. A database that cannot
@@ -71,9 +73,15 @@ export function startWorker(options: WorkerOptions): Promise<Result<RunningWorke
     const { timetable } = store["~fleet"];
     const [draining, aborting] = [new AbortController(), new AbortController()];
     const shifts = new Map<string, Promise<void>>();
-    const failed = (thrown: unknown, watch?: string) => onError?.(toWatchError(thrown), watch);
+    const failed = reporter(onError);
 
-    const work = async (job: z.infer<typeof jobSchema>) => {
+    const work = async (job: Due) => {
+      let { epoch } = job;
+      const claim: Store["claim"] = async (watch, claimant) => {
+        const claimed = await store.claim(watch, claimant);
+        if ("epoch" in claimed) epoch = claimed.epoch;
+        return claimed;
+      };
       const ran = await toResult(async () => {
         const runbook = await runbookFor(job.name, runbooks, store);
         if (!runbook) return Date.now();
@@ -81,7 +89,12 @@ export function startWorker(options: WorkerOptions): Promise<Result<RunningWorke
         const timing = { linger: LINGER, length: shift * (0.5 + Math.random()), drain: draining.signal };
         return runShift(
           runbook,
-          { ...options, signal: aborting.signal, onError: (error) => failed(error, job.name) },
+          {
+            ...options,
+            store: { ...store, claim },
+            signal: aborting.signal,
+            onError: (error) => failed(error, job.name),
+          },
           timing,
         );
       });
@@ -90,7 +103,7 @@ export function startWorker(options: WorkerOptions): Promise<Result<RunningWorke
       const over = code === "disarmed" || code === "ended";
       if (ran.isErr() && !over) failed(ran.error, job.name);
       const nextAt = ran.unwrapOr(over ? null : Date.now() + RETRY_AFTER);
-      await timetable.setDue(job, nextAt === null ? null : nextAt - Date.now());
+      await timetable.setDue({ ...job, epoch }, nextAt === null ? null : nextAt - Date.now());
     };
 
     const run = async (data: unknown) => {
