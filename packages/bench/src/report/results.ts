@@ -1,0 +1,27 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { availableParallelism, cpus, totalmem, type } from "node:os";
+import { join } from "node:path";
+import * as z from "zod/mini";
+import { outcomeSchema } from "../row.ts";
+import { chart } from "./chart.ts";
+import { withTable } from "./table.ts";
+
+const resultSchema = z.extend(outcomeSchema, { name: z.string(), title: z.string(), setting: z.string() });
+
+export type Result = z.infer<typeof resultSchema>;
+
+export function setting(tiny: boolean): string {
+  const machine = `${availableParallelism()} cores of ${cpus()[0]?.model.trim()}, ${Math.round(totalmem() / 2 ** 30)} GB`;
+  return `${tiny ? "tiny" : "full"} size on ${machine}, ${type()}, Node ${process.versions.node}`;
+}
+
+/** Puts fresh rows in place of the saved ones, and draws the table and the chart again. */
+export function writeResults(root: string, fresh: readonly Result[], order: readonly string[]): void {
+  const file = join(root, "packages/bench/results.json");
+  const saved = existsSync(file) ? z.array(resultSchema).parse(JSON.parse(readFileSync(file, "utf8"))) : [];
+  const results = order.flatMap((name) => [...fresh, ...saved].find((row) => row.name === name) ?? []);
+  const page = join(root, "docs/performance.md");
+  writeFileSync(file, `${JSON.stringify(results, null, 2)}\n`);
+  writeFileSync(page, withTable(readFileSync(page, "utf8"), results));
+  writeFileSync(join(root, "docs/images/performance.svg"), chart(results.flatMap(({ figures }) => figures)));
+}
