@@ -2,7 +2,7 @@ import { codeOf, hideCredentials, toWatchError } from "@watch/core/internal";
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { exitStatusOf, REFUSED, USAGE } from "./terminal/exit-status.ts";
-import { addSharedFlags } from "./terminal/flags.ts";
+import { addSharedFlags, type SharedFlags } from "./terminal/flags.ts";
 import { warn } from "./terminal/output.ts";
 
 /** Each command's module declares it. Only the one that is run is loaded. */
@@ -24,6 +24,8 @@ const COMMANDS: Record<string, () => Promise<{ declare(program: Command): void }
   improve: () => import("./commands/improve.ts"),
   rest: () => import("./commands/rest.ts"),
   disarm: () => import("./commands/disarm.ts"),
+  move: () => import("./commands/move.ts"),
+  fleet: () => import("./commands/fleet.ts"),
   ledger: () => import("./commands/ledger.ts"),
   replay: () => import("./commands/replay.ts"),
   choose: () => import("./commands/choose.ts"),
@@ -64,8 +66,10 @@ function withoutSecrets(complaint: string): string {
 export async function main(args: readonly string[]): Promise<number> {
   // A reader that has gone away, such as `head`, is seen by whoever is waiting on a write.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
+  let program: Command | undefined;
   try {
-    await (await createProgram(args[0])).parseAsync(args, { from: "user" });
+    program = await createProgram(args[0]);
+    await program.parseAsync(args, { from: "user" });
     return Number(process.exitCode ?? 0);
   } catch (thrown) {
     if (thrown instanceof CommanderError) return thrown.exitCode === 0 ? 0 : USAGE;
@@ -73,5 +77,7 @@ export async function main(args: readonly string[]): Promise<number> {
     const error = toWatchError(thrown);
     warn(`error: ${hideCredentials(error.message)}`);
     return exitStatusOf(error);
+  } finally {
+    await program?.opts<SharedFlags>().database?.close();
   }
 }

@@ -2,7 +2,7 @@ import { WatchError } from "@watch/core";
 import { orThrow, toResult } from "@watch/core/internal";
 import type { Result } from "neverthrow";
 import { loadBookkeeping } from "./load-bookkeeping.ts";
-import { BOOKKEEPING, checkName, EVIDENCE, JOURNAL, TICK_LOG } from "./store/names.ts";
+import { BOOKKEEPING, BOOKKEEPING_COPY, checkName, EVIDENCE, JOURNAL, TICK_LOG } from "./store/names.ts";
 import { contendedError } from "./store/revise.ts";
 import type { Claim, Store, Write } from "./store/store.ts";
 
@@ -20,6 +20,7 @@ export function moveWatch(
     const documents = await from.list(orThrow(checkName(watch)));
     if (documents.length === 0)
       throw new WatchError("unknown-watch", `The store that it would leave has no watch named ${watch}.`);
+    if (from === to) throw new WatchError("exists", `${watch} is in that store already.`);
     const claims: Claim[] = [];
     try {
       for (const store of [from, to]) claims.push(await claim(store, watch));
@@ -44,7 +45,7 @@ async function copy(watch: string, from: Store, to: Store, documents: readonly s
     throw new WatchError("moved", `${watch} has been moved out of that store already.`);
 
   const writes: Write[] = [];
-  for (const document of documents.filter((name) => name !== BOOKKEEPING)) {
+  for (const document of documents.filter((name) => name !== BOOKKEEPING && name !== BOOKKEEPING_COPY)) {
     const [stored, old] = await Promise.all([from.load(watch, document), to.load(watch, document)]);
     if (!stored || stored.text === old?.text) continue;
     if (old && target.book?.end?.reason !== MOVED) throw inTheWay(watch);

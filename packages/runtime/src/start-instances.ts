@@ -1,4 +1,4 @@
-import { systemClock, type WatchError } from "@watch/core";
+import { systemClock, WatchError } from "@watch/core";
 import { orThrow, SECOND, toResult, toWatchError } from "@watch/core/internal";
 import type { Result } from "neverthrow";
 import type { RunOptions } from "./run.ts";
@@ -32,17 +32,25 @@ export function startInstances(
     const [book, params] = await Promise.all([store.load(name, BOOKKEEPING), store.load(name, INSTANCE)]);
     const stamp = `${book?.version} ${params?.version}`;
     if (!book || !params || passedOver.get(name) === stamp) return;
+    const failed = ({ code, message }: WatchError) =>
+      onError?.(new WatchError(code, message.includes(name) ? message : `${name}: ${message}`));
     const started = await toResult(async () => {
       const runbook = await runbookFor(name, [template], store);
-      return runbook && orThrow(await startWatch(runbook, { ...options, signal: stopping.signal }));
+      return (
+        runbook &&
+        orThrow(await startWatch(runbook, { ...options, signal: stopping.signal, onError: failed }))
+      );
     });
     if (started.isErr()) {
       const { code } = started.error;
       if (code !== "owned" && code !== "store-failed") passedOver.set(name, stamp);
-      if (!["owned", "disarmed", "ended"].includes(code)) onError?.(started.error);
+      if (!["owned", "disarmed", "ended", "stopped"].includes(code)) failed(started.error);
     } else if (started.value) {
       watches.set(name, started.value);
-      void started.value.done.then(() => watches.delete(name));
+      void started.value.done.then((ending) => {
+        watches.delete(name);
+        if (ending.event === "failed") failed(ending.error);
+      });
     }
   };
   const look = async () => {

@@ -3,7 +3,7 @@ import { arm } from "../operations/arm.ts";
 import { openProject } from "../operations/project.ts";
 import { exitWith, REFUSED } from "../terminal/exit-status.ts";
 import { findingLines } from "../terminal/findings.ts";
-import { example, type SharedFlags } from "../terminal/flags.ts";
+import { example, pairs, type SharedFlags } from "../terminal/flags.ts";
 import { show } from "../terminal/output.ts";
 import { addRunbookFlags, type RunbookFlags, runbookFrom } from "../terminal/runbook-flags.ts";
 import { interruption } from "../terminal/signals.ts";
@@ -15,15 +15,27 @@ export function declare(program: Command): void {
       "Run the preflight, and write watches/NAME.watch.json. With no flags, reopen a watch that has ended.",
     )
     .argument("<name>", "the watch's name")
+    .option("--param <name=value>", "for TEMPLATE.ID, a parameter of that instance; repeatable", pairs)
     .option("--force", "skip the preflight")
-    .addHelpText("after", example("watchctl arm deploy --url https://ci.example.com/deploy --every 2m"))
-    .action(async (name: string, flags: RunbookFlags & SharedFlags & { force?: boolean }) => {
-      const input = { name, definition: runbookFrom(name, flags), force: flags.force };
-      const result = await arm(openProject(flags), input, interruption().signal);
-      if (!result.armed) exitWith(REFUSED);
-      const outcome = result.armed
-        ? `Armed ${name} in ${result.runbook}. Start it with: watchctl run ${name}`
-        : `${name} was not armed, and nothing was written. To arm it as it is, add --force.`;
-      await show(flags, result, () => [...findingLines(result), outcome].join("\n"));
-    });
+    .addHelpText(
+      "after",
+      example(
+        "watchctl arm deploy --url https://ci.example.com/deploy --every 2m",
+        "watchctl arm repo.acme --param url=https://example.com/acme",
+      ),
+    )
+    .action(
+      async (
+        name: string,
+        flags: RunbookFlags & SharedFlags & { force?: boolean; param?: Record<string, string> },
+      ) => {
+        const input = { name, definition: runbookFrom(name, flags), params: flags.param, force: flags.force };
+        const result = await arm(openProject(flags), input, interruption().signal);
+        if (!result.armed) exitWith(REFUSED);
+        const outcome = result.armed
+          ? `Armed ${name} in ${result.runbook}. Start it with: watchctl ${flags.database ? `fleet worker --store ${flags.database.spec}` : `run ${name}`}`
+          : `${name} was not armed, and nothing was written. To arm it as it is, add --force.`;
+        await show(flags, result, () => [...findingLines(result), outcome].join("\n"));
+      },
+    );
 }

@@ -15,6 +15,8 @@ import { print } from "../terminal/output.ts";
 const CONTEXT_LIMIT = 10_000;
 const INPUT_WAIT = 2000;
 
+type Flags = SharedFlags & { storeFault?: unknown };
+
 const inputSchema = z.object({ cwd: z.string() });
 
 export function declare(program: Command): void {
@@ -28,20 +30,23 @@ export function declare(program: Command): void {
     .action(hook);
 }
 
-async function hook({ dir }: SharedFlags): Promise<void> {
-  const additionalContext = (await toResult(() => contextFor(dir))).match(
+async function hook(flags: Flags): Promise<void> {
+  const additionalContext = (await toResult(() => contextFor(flags))).match(
     (text) => text,
     ({ message }) =>
-      `This project's watches could not be listed, so acting on one is unsafe until you have read its ledger in .kit/watch. ${oneLine(message, 500)}`,
+      `This project's watches could not be listed, so acting on one is unsafe until you have read its ledger${flags.database || flags.storeFault ? ", with `watchctl ledger show NAME`" : " in .kit/watch"}. ${oneLine(message, 500)}`,
   );
   if (additionalContext === undefined) return;
   await print(JSON.stringify({ hookSpecificOutput: { hookEventName: "SessionStart", additionalContext } }));
 }
 
-async function contextFor(given: string | undefined): Promise<string | undefined> {
+async function contextFor({ dir: given, database, storeFault }: Flags): Promise<string | undefined> {
+  if (storeFault) throw storeFault;
   const dirs = given === undefined ? await sessionProjects() : [given];
-  const prompts = (await Promise.all(dirs.map((dir) => armedPrompts(openProject({ dir }))))).flat();
-  return prompts.length === 0 ? undefined : fitPrompts(prompts, CONTEXT_LIMIT);
+  const prompts = (await Promise.all(dirs.map((dir) => armedPrompts(openProject({ dir, database }))))).flat();
+  // Two folders that share a database see the same watches.
+  const distinct = database ? [...new Map(prompts.map((one) => [one.watch, one])).values()] : prompts;
+  return distinct.length === 0 ? undefined : fitPrompts(distinct, CONTEXT_LIMIT);
 }
 
 /** An agent that has moved to another folder is still bound where its session began, so both count. */

@@ -38,7 +38,7 @@ export function declare(program: Command): void {
       example("watchctl intervene deploy --action rollback --limit 1 --per 6h -- ./rollback.sh"),
     )
     .action(async (name: string, command: string[], flags: Flags) => {
-      const { dir: _dir, json: _json, ...given } = flags;
+      const { dir: _dir, json: _json, store: _store, database: _database, ...given } = flags;
       if ((given.limit === undefined) !== (given.per === undefined))
         throw new WatchError("usage", "--limit and --per go together, such as --limit 1 --per 6h.");
       const { signal } = interruption();

@@ -61,7 +61,14 @@ export function declareAdd(ledger: Command): void {
     });
 }
 
-function lineFrom({ dir: _dir, json: _json, field, ...line }: AddFlags): OfferedLine {
+function lineFrom({
+  dir: _dir,
+  store: _store,
+  database: _database,
+  json: _json,
+  field,
+  ...line
+}: AddFlags): OfferedLine {
   if (!field) return line;
   const fields = Object.entries(field).map(([name, text]) => [name, typedValue(text)] as const);
   return { ...line, fields: Object.fromEntries(fields) };

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { example } from "../terminal/flags.ts";
 import { declareAdd } from "./ledger-add.ts";
+import { declareExport, declareImport } from "./ledger-exchange.ts";
 import { declarePrompt, declareShow } from "./ledger-read.ts";
 import { declareDistil, declareLint, declarePrune, declareRetire } from "./ledger-upkeep.ts";
 
@@ -20,6 +21,8 @@ export function declare(program: Command): void {
   declareShow(ledger);
   declareRetire(ledger);
   declarePrompt(ledger);
+  declareExport(ledger);
+  declareImport(ledger);
   declareLint(ledger);
   declarePrune(ledger);
   declareDistil(ledger);

@@ -84,7 +84,19 @@ function lackingEvidence(flags: SendFlags): string | undefined {
 }
 
 function inputFrom(flags: SendFlags): SendInput {
-  const { dir, json, subject = [], value = [], source = [], option, correction, recommend, ...rest } = flags;
+  const {
+    dir,
+    json,
+    store,
+    database,
+    subject = [],
+    value = [],
+    source = [],
+    option,
+    correction,
+    recommend,
+    ...rest
+  } = flags;
   return {
     ...rest,
     options: option,

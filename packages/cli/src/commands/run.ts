@@ -1,15 +1,24 @@
 import { WatchError } from "@watch/core";
 import { orThrow, toResult } from "@watch/core/internal";
-import { wakeText } from "@watch/probe";
-import { type Runbook, type RunOptions, startWatch, tick, type Wake } from "@watch/runtime";
+import {
+  type Runbook,
+  type RunOptions,
+  startInstances,
+  startWatch,
+  type Template,
+  tick,
+} from "@watch/runtime";
+import { runbookFor } from "@watch/runtime/internal";
+import { findRunbooks } from "@watch/runtime/node";
 import type { Command } from "commander";
 import { openProject } from "../operations/project.ts";
 import { selectRunbooks } from "../operations/select-runbooks.ts";
 import { exitStatusOf, exitWith, REFUSED } from "../terminal/exit-status.ts";
 import { duration, example, type SharedFlags } from "../terminal/flags.ts";
-import { show, warn } from "../terminal/output.ts";
+import { warn } from "../terminal/output.ts";
 import { interruption } from "../terminal/signals.ts";
-import { troubleShower } from "../terminal/trouble.ts";
+import { troubleRouter, troubleShower } from "../terminal/trouble.ts";
+import { wakePrinter } from "../terminal/wakes.ts";
 
 interface Flags extends SharedFlags {
   once?: boolean;
@@ -23,7 +32,7 @@ export function declare(program: Command): void {
     .command("run")
     .summary("run watches, printing one line for each wake")
     .description("Run watches in the foreground. Stdout gets one line for each wake, and nothing else.")
-    .argument("[names...]", "watches, or runbook files (default: all in watches/)")
+    .argument("[names...]", "watches, templates, or runbook files (default: all in watches/)")
     .option("--ack", "a wake is told only at `pass end`, and comes again until then")
     .option("--once", "do what is due, save and exit, as from cron")
     .option(
@@ -42,31 +51,46 @@ async function run(targets: string[], flags: Flags): Promise<void> {
   const project = openProject(flags);
   const stopping = interruption();
   const { signal } = stopping;
-  const onWake = (wake: Wake) =>
-    show(flags, wake, wakeText).catch((thrown) => {
-      // Nobody is reading, so the wake stays pending for the next run.
-      exitWith(REFUSED);
-      stopping.abort();
-      throw thrown;
-    });
+  const shared = { ...project, signal, ack: flags.ack, onWake: wakePrinter(flags, stopping) };
 
   /** Says whether the watch was open to being run. */
-  const keep = async (runbook: Runbook): Promise<boolean> => {
+  const keep = async (runbook: Runbook, ifOver?: (message: string) => void): Promise<boolean> => {
     const onError = ({ message }: WatchError) => warn(`${runbook.name}: ${message}`);
-    const options = { ...project, signal, ack: flags.ack, onWake, onEvent: troubleShower(runbook), onError };
+    const options = { ...shared, onEvent: troubleShower(runbook), onError };
     const ran = await toResult(() =>
       flags.once ? runOnce(runbook, options, flags) : runOn(runbook, options),
     );
     if (ran.isOk() || (signal.aborted && ran.error.code === "stopped")) return true;
-    if (targets.length === 0 && ["disarmed", "ended"].includes(ran.error.code)) warn(ran.error.message);
+    if (ifOver && ["disarmed", "ended"].includes(ran.error.code)) ifOver(ran.error.message);
     else fail(ran.error, runbook.name);
     return false;
   };
 
+  const tickInstance = async (template: Template, name: string) => {
+    const runbook = await toResult(() => runbookFor(name, [template], project.store));
+    if (runbook.isErr()) fail(runbook.error, name);
+    // Disarming is how an instance is removed, so that is no news.
+    else if (runbook.value) await keep(runbook.value, () => undefined);
+  };
+
+  const keepInstances = async (template: Template): Promise<boolean> => {
+    const ran = await toResult(async () => {
+      if (!flags.once) return runInstances(template, shared);
+      const own = findRunbooks(project.dir);
+      const names = (await project.store.list()).filter(
+        (name) => name.startsWith(`${template.name}.`) && !own.has(name),
+      );
+      await Promise.all(names.map((name) => tickInstance(template, name)));
+    });
+    if (ran.isErr()) fail(ran.error, template.name);
+    return ran.isOk();
+  };
+
   const kept: Promise<boolean>[] = [];
   for await (const runbook of selectRunbooks(project, targets)) {
-    if (runbook.isOk()) kept.push(keep(runbook.value));
-    else fail(runbook.error);
+    if (runbook.isErr()) fail(runbook.error);
+    else if ("instance" in runbook.value) kept.push(keepInstances(runbook.value));
+    else kept.push(keep(runbook.value, targets.length === 0 ? warn : undefined));
   }
   if (!(await Promise.all(kept)).includes(true)) exitWith(REFUSED);
 }
@@ -74,6 +98,15 @@ async function run(targets: string[], flags: Flags): Promise<void> {
 async function runOn(runbook: Runbook, options: RunOptions): Promise<void> {
   const ending = await orThrow(await startWatch(runbook, options)).done;
   if (ending.event === "failed") throw ending.error;
+}
+
+async function runInstances(template: Template, options: RunOptions): Promise<void> {
+  const { followInstances, onEvent } = troubleRouter();
+  const onError = ({ message }: WatchError) => warn(message);
+  const running = orThrow(await startInstances(followInstances(template), { ...options, onEvent, onError }));
+  if (running.watches.size === 0)
+    warn(`${template.name}: waiting for an instance. Add one with \`watchctl arm ${template.name}.ID\`.`);
+  await running.done;
 }
 
 async function runOnce(runbook: Runbook, options: RunOptions, { deadline, now }: Flags): Promise<void> {

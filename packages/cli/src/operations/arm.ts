@@ -4,15 +4,18 @@ import { WatchError } from "@watch/core";
 import { orThrow } from "@watch/core/internal";
 import { armWatch } from "@watch/runtime";
 import { type JsonRunbook, runbookFromJson } from "@watch/runtime/node";
+import { armInstance } from "./arm-instance.ts";
 import { refuseCredentials } from "./credentials.ts";
 import { type Examined, examine, isBlocked } from "./preflight.ts";
-import { loadNamed, type Project, runbookFile } from "./project.ts";
+import { findTemplate, loadNamed, type Project, runbookFile } from "./project.ts";
 import { sinkFindings } from "./sinks.ts";
 
 export interface ArmInput {
   name: string;
   /** Without it, the runbook that is there is armed. */
   definition?: JsonRunbook | undefined;
+  /** For an instance of a template, as they were typed. */
+  params?: Record<string, string> | undefined;
   /** Skips the preflight. */
   force?: boolean | undefined;
 }
@@ -25,10 +28,25 @@ export interface Armed extends Examined {
 /** Runs the preflight, writes a runbook and arms it. After a block, nothing is written. */
 export async function arm(
   project: Project,
-  { name, definition, force }: ArmInput,
+  { name, definition, params, force }: ArmInput,
   signal?: AbortSignal,
 ): Promise<Armed> {
   const existing = runbookFile(project, name);
+  const template = existing ? undefined : await findTemplate(project, name);
+  if (template && definition)
+    throw new WatchError(
+      "usage",
+      `${name} would be an instance of the template ${template.name}. Give it --param and no probe flag, or choose another name.`,
+    );
+  if (template) {
+    const runbook = relative(project.dir, runbookFile(project, template.name) ?? "");
+    return { ...(await armInstance(project, template, { name, params, force }, signal)), runbook };
+  }
+  if (params)
+    throw new WatchError(
+      "usage",
+      `--param is for an instance of a template, and ${name} is not one. For repo.acme, watches/repo.watch.ts must export the template.`,
+    );
   const file = existing ?? join(project.dir, "watches", `${name}.watch.json`);
   const shown = relative(project.dir, file);
   if (definition && !file.endsWith(".json")) {

@@ -1,3 +1,4 @@
+import { isAbsolute } from "node:path";
 import { type Json, type Ledger, type ReadLine, readLedger, WatchError, wakePrompt } from "@watch/core";
 import { builtInRules, orThrow } from "@watch/core/internal";
 import { LEDGER, type LedgerHome, loadLedger } from "@watch/runtime/internal";
@@ -55,14 +56,26 @@ export function ledgerPath({ store, watch }: LedgerHome): string {
   return store.locate?.(watch, LEDGER) ?? LEDGER;
 }
 
+/** The ledger's file, for a message that points into it. A database has only the document's name. */
+export function ledgerFile(home: LedgerHome): string {
+  const path = ledgerPath(home);
+  return isAbsolute(path) ? path : LEDGER;
+}
+
 /** The ledger under its watch's name, which a title copied or typed by hand may not give. */
 export async function requireLedger(home: LedgerHome): Promise<Ledger> {
   const { watch } = home;
   const { ledger, stored } = orThrow(await loadLedger(home));
   if (stored) return { ...ledger, name: watch };
-  throw new WatchError(
+  throw noLedger(home);
+}
+
+export function noLedger(home: LedgerHome): WatchError {
+  const { watch } = home;
+  const path = ledgerPath(home);
+  return new WatchError(
     "no-ledger",
-    `${watch} has no ledger at ${ledgerPath(home)}. Check the name, or start one with \`watchctl ledger add ${watch}\`.`,
+    `${watch} has no ledger ${isAbsolute(path) ? `at ${path}` : "in the database"}. Check the name, or start one with \`watchctl ledger add ${watch}\`.`,
   );
 }
 

@@ -2,7 +2,7 @@ import { type Distilled, distil, type LintFinding, lintLedger, retire } from "@w
 import { orThrow } from "@watch/core/internal";
 import { editLedger, loadHistory, pruneLedger } from "@watch/runtime/internal";
 import { ledgerHome } from "./ledger-home.ts";
-import { ledgerPath, requireLedger } from "./ledger-read.ts";
+import { ledgerFile, requireLedger } from "./ledger-read.ts";
 import { findRunbook, type Project } from "./project.ts";
 
 export type Retirement =
@@ -32,7 +32,7 @@ export async function findFaults(
   const runbook = await findRunbook(project, watch);
   const conditions = runbook && Object.keys(runbook.conditions);
   return {
-    path: ledgerPath(home),
+    path: ledgerFile(home),
     findings: lintLedger(await requireLedger(home), Date.now(), { conditions }),
   };
 }

@@ -1,9 +1,9 @@
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { WatchError } from "@watch/core";
 import { orThrow, quote } from "@watch/core/internal";
-import type { Host, Runbook, Store } from "@watch/runtime";
-import { checkName } from "@watch/runtime/internal";
+import type { Host, Runbook, Store, Template } from "@watch/runtime";
+import { checkName, runbookFor } from "@watch/runtime/internal";
 import { fileStore, findRunbooks, loadRunbook, nodeHost, projectDir } from "@watch/runtime/node";
 
 /** What every operation works on: a folder with runbooks, and the store that keeps their state. */
@@ -13,7 +13,13 @@ export interface Project {
   host: Host;
 }
 
-export function openProject({ dir: given }: { dir?: string }): Project {
+export function openProject({
+  dir: given,
+  database,
+}: {
+  dir?: string;
+  database?: Store | undefined;
+}): Project {
   const dir = given === undefined ? projectDir() : resolve(given);
   if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
     throw new WatchError(
@@ -21,7 +27,7 @@ export function openProject({ dir: given }: { dir?: string }): Project {
       `--dir ${quote(dir)} is not a folder. Create it, or give one that exists.`,
     );
   }
-  return { dir, store: fileStore(dir), host: nodeHost(dir) };
+  return { dir, store: database ?? fileStore(dir), host: nodeHost(dir) };
 }
 
 export function runbookFile({ dir }: Project, name: string): string | undefined {
@@ -34,8 +40,12 @@ export function onlyFile(dir: string, name: string, files: readonly string[]): s
   throw new WatchError("bad-runbook", `${name} has more than one runbook: ${list}. Keep one.`);
 }
 
-export async function loadNamed(project: Project, file: string, name: string): Promise<Runbook> {
-  const runbook = orThrow(await loadRunbook(file, project));
+export async function loadDefinition(
+  { dir }: Project,
+  file: string,
+  name: string,
+): Promise<Runbook | Template> {
+  const runbook = orThrow(await loadRunbook(file, { dir, templates: true }));
   if (runbook.name === name) return runbook;
   throw new WatchError(
     "bad-runbook",
@@ -43,9 +53,30 @@ export async function loadNamed(project: Project, file: string, name: string): P
   );
 }
 
+export async function loadNamed(project: Project, file: string, name: string): Promise<Runbook> {
+  const loaded = await loadDefinition(project, file, name);
+  if ("instance" in loaded) throw bareTemplate(name);
+  return loaded;
+}
+
+/** `repo` for `repo.acme`: the template that a watch of that name would be an instance of. */
+export function stemOf(name: string): string {
+  return name.replace(/\..*/s, "");
+}
+
+export async function findTemplate(project: Project, instance: string): Promise<Template | undefined> {
+  const stem = stemOf(instance);
+  const file = stem === instance ? undefined : runbookFile(project, stem);
+  if (file === undefined || file.endsWith(".json")) return undefined;
+  const loaded = await loadDefinition(project, file, stem);
+  return "instance" in loaded ? loaded : undefined;
+}
+
 export async function findRunbook(project: Project, name: string): Promise<Runbook | undefined> {
   const file = runbookFile(project, name);
-  return file === undefined ? undefined : loadNamed(project, file, name);
+  if (file !== undefined) return loadNamed(project, file, name);
+  const template = await findTemplate(project, name);
+  return template && runbookFor(name, [template], project.store);
 }
 
 export async function requireRunbook(project: Project, name: string): Promise<Runbook> {
@@ -56,13 +87,34 @@ export async function requireRunbook(project: Project, name: string): Promise<Ru
 
 /** Every watch that has a runbook or stored state. */
 export async function watchNames({ dir, store }: Project): Promise<string[]> {
-  const names = new Set([...findRunbooks(dir).keys(), ...(await store.list())]);
+  const files = [...findRunbooks(dir)].filter(([, [file]]) => !definesTemplate(file));
+  const names = new Set([...files.map(([name]) => name), ...(await store.list())]);
   return [...names].filter((name) => checkName(name).isOk()).sort();
 }
 
 export async function requireWatch(project: Project, name: string): Promise<void> {
-  if ((await project.store.list(orThrow(checkName(name)))).length > 0 || runbookFile(project, name)) return;
-  throw unknownWatch(name, await watchNames(project));
+  if ((await project.store.list(orThrow(checkName(name)))).length > 0) return;
+  const file = runbookFile(project, name);
+  if (file === undefined) throw unknownWatch(name, await watchNames(project));
+  if (definesTemplate(file)) throw bareTemplate(name);
+}
+
+/** Told from its text, because the commands that only read must run nobody's code. */
+function definesTemplate(file: string | undefined): boolean {
+  if (file === undefined || file.endsWith(".json")) return false;
+  try {
+    return /^(?!\s*(\/\/|\/?\*)).*\bdefineTemplate\s*[(<]/m.test(readFileSync(file, "utf8"));
+  } catch {
+    // Whoever loads it will say why it cannot be read.
+    return false;
+  }
+}
+
+function bareTemplate(name: string): WatchError {
+  return new WatchError(
+    "usage",
+    `${name} is a template. Name one of its instances, or add one with \`watchctl arm ${name}.ID --param NAME=VALUE\`.`,
+  );
 }
 
 function unknownWatch(name: string, known: readonly string[]): WatchError {

@@ -1,3 +1,4 @@
+import { isAbsolute } from "node:path";
 import { wakePrompt } from "@watch/core";
 import { builtInRules, oneLine, orThrow, toResult } from "@watch/core/internal";
 import { loadLedger } from "@watch/runtime/internal";
@@ -26,7 +27,7 @@ async function promptOf({ store }: Project, watch: string): Promise<Prompt> {
     return { watch, opening, prohibitions: [], urgent: true };
   }
   if (!loaded.value.stored) {
-    const opening = `The watch "${watch}" is armed, and has no ledger at ${where}. Read its runbook in watches/ before you act.`;
+    const opening = `The watch "${watch}" is armed, and has no ledger${isAbsolute(path) ? ` at ${where}` : ""}. Read its runbook in watches/ before you act.`;
     return { watch, opening, prohibitions: [], urgent: false };
   }
   const lines = wakePrompt({ ...loaded.value.ledger, name: watch }, { path }).split("\n");

@@ -1,22 +1,27 @@
+import { existsSync } from "node:fs";
 import { WatchError } from "@watch/core";
 import { orThrow, toResult } from "@watch/core/internal";
-import type { Runbook } from "@watch/runtime";
+import type { Runbook, Template } from "@watch/runtime";
 import { findRunbooks, loadRunbook } from "@watch/runtime/node";
 import type { Result } from "neverthrow";
-import { loadNamed, onlyFile, type Project, requireRunbook } from "./project.ts";
+import { loadDefinition, onlyFile, type Project, requireRunbook, stemOf } from "./project.ts";
 
 /** Loads the runbooks named, by watch or by file, or else all of them. A broken one does not hide the others. */
 export async function* selectRunbooks(
   project: Project,
   targets: readonly string[],
-): AsyncGenerator<Result<Runbook, WatchError>> {
+): AsyncGenerator<Result<Runbook | Template, WatchError>> {
   const known = findRunbooks(project.dir);
   const chosen = new Set(targets.length > 0 ? targets : known.keys());
   const load = async (target: string) => {
     const file = onlyFile(project.dir, target, known.get(target) ?? []);
-    if (file !== undefined) return loadNamed(project, file, target);
-    return /[/\\]|\.([cm]?[jt]s|json)$/.test(target)
-      ? orThrow(await loadRunbook(target, project))
+    if (file !== undefined) return loadDefinition(project, file, target);
+    // The instance `repo.js` is not a file.
+    const isFile =
+      /[/\\]/.test(target) ||
+      (/\.([cm]?[jt]s|json)$/.test(target) && (existsSync(target) || !known.has(stemOf(target))));
+    return isFile
+      ? orThrow(await loadRunbook(target, { dir: project.dir, templates: true }))
       : requireRunbook(project, target);
   };
 

@@ -1,7 +1,7 @@
 import { orThrow } from "@watch/core/internal";
 import { readStatus, type Status } from "@watch/runtime";
 import { findRunbooks } from "@watch/runtime/node";
-import { type Project, requireWatch, watchNames } from "./project.ts";
+import { type Project, requireWatch, stemOf, watchNames } from "./project.ts";
 
 /** A watch whose state cannot be read at all, such as one in a newer format. */
 export interface Unreadable {
@@ -19,8 +19,9 @@ export function hasRun({ lastPoll, lastPass }: Status): boolean {
 /** Reads only. No runbook is loaded. A ledger that is kept with no watch behind it is shown only by name. */
 export async function status(project: Project, name?: string): Promise<{ watches: (Status | Unreadable)[] }> {
   const runbooks = findRunbooks(project.dir);
+  const isInstance = (watch: string) => runbooks.get(stemOf(watch))?.some((file) => !file.endsWith(".json"));
   const isLedgerOnly = (found: Status) =>
-    !runbooks.has(found.name) && !hasRun(found) && found.health !== "damaged";
+    !runbooks.has(found.name) && !isInstance(found.name) && !hasRun(found) && found.health !== "damaged";
   if (name !== undefined) {
     await requireWatch(project, name);
     const found = orThrow(await readStatus(name, project));

@@ -31,6 +31,9 @@ const REFUSALS = new Set([
   "already-decided",
   "same-party",
   "rested",
+  "moved",
+  "exists",
+  "stale-export",
 ]);
 
 export function exitStatusOf({ code }: WatchError): number {

@@ -6,17 +6,35 @@ import { type Command, InvalidArgumentError } from "commander";
 export interface SharedFlags {
   dir?: string;
   json?: boolean;
+  store?: string;
+  /** The store that `--store` names, already open, unless that is files. */
+  database?: import("../operations/database.ts").Database | undefined;
 }
 
 /** Every command takes these, before or after its name. */
 export function addSharedFlags(command: Command): void {
   command
     .option("--dir <folder>", "the project (default: the git top level, else the current folder)")
+    .option("--store <store>", "postgres:ENV_VAR or files (default: $WATCH_STORE, else files)")
     .option("--json", "print JSON");
   for (const child of command.commands) addSharedFlags(child);
   if (command.parent) return;
-  command.hook("preAction", (_, leaf) => {
+  command.hook("preAction", async (_, leaf) => {
     for (const [flag, value] of Object.entries(leaf.optsWithGlobals())) leaf.setOptionValue(flag, value);
+    const given = leaf.opts<SharedFlags>().store;
+    // A `watchctl` that a tick command starts must use the same store.
+    if (given !== undefined) process.env.WATCH_STORE = given;
+    const store = given ?? (process.env.WATCH_STORE || "files");
+    if (store === "files") return;
+    const { openDatabase } = await import("../operations/database.ts");
+    try {
+      const database = await openDatabase(store, given === undefined ? "WATCH_STORE" : "--store");
+      for (const holder of [command, leaf]) holder.setOptionValue("database", database);
+    } catch (thrown) {
+      // The hook has to tell the agent, which sees nothing of a hook that fails.
+      if (leaf.name() !== "hook") throw thrown;
+      leaf.setOptionValue("storeFault", thrown);
+    }
   });
 }
 

@@ -5,6 +5,7 @@ import { toResult, toWatchError } from "@watch/core/internal";
 import type { Result } from "neverthrow";
 import { isRunbook } from "../define-watch.ts";
 import type { Runbook } from "../runbook.ts";
+import { isTemplate, type Template } from "../template.ts";
 import { ifThere } from "./files.ts";
 import { importModule } from "./import-module.ts";
 import { projectDir } from "./project-dir.ts";
@@ -22,15 +23,21 @@ export function findRunbooks(dir: string): Map<string, string[]> {
 }
 
 /** Loads a `.ts`, `.js` or `.json` runbook. A module's code is run, so load only what you trust. */
+export function loadRunbook(file: string, options?: { dir?: string }): Promise<Result<Runbook, WatchError>>;
+/** With `templates`, a module may export a template instead. */
+export function loadRunbook(
+  file: string,
+  options: { dir?: string; templates: true },
+): Promise<Result<Runbook | Template, WatchError>>;
 export async function loadRunbook(
   file: string,
-  { dir = projectDir(dirname(file)) } = {},
-): Promise<Result<Runbook, WatchError>> {
-  const loaded = await toResult(() => load(resolve(file), dir));
+  { dir = projectDir(dirname(file)), templates = false } = {},
+): Promise<Result<Runbook | Template, WatchError>> {
+  const loaded = await toResult(() => load(resolve(file), dir, templates));
   return loaded.mapErr((error) => new WatchError("bad-runbook", `${file}: ${toWatchError(error).message}`));
 }
 
-async function load(path: string, dir: string): Promise<Runbook> {
+async function load(path: string, dir: string, templates: boolean): Promise<Runbook | Template> {
   if (!existsSync(path)) throw new Error("There is no such file. Check the path.");
   if (path.endsWith(".json")) {
     const [{ readJsonFile }, { runbookFromJson }] = await Promise.all([
@@ -40,6 +47,6 @@ async function load(path: string, dir: string): Promise<Runbook> {
     return runbookFromJson(readJsonFile(path), basename(path).replace(/(\.watch)?\.json$/, ""), dir);
   }
   const exported = (await importModule(path)).default;
-  if (isRunbook(exported)) return exported;
+  if (isRunbook(exported) || (templates && isTemplate(exported))) return exported;
   throw new Error("Its default export is not a runbook. Write `export default defineWatch({ … })`.");
 }

@@ -1,0 +1,79 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { WatchError } from "@watch/core";
+import { orThrow, SECOND, toWatchError } from "@watch/core/internal";
+import type { Command } from "commander";
+import { urlIn, withoutFleet } from "../operations/database.ts";
+import { openProject } from "../operations/project.ts";
+import { runbookShelf } from "../operations/runbook-shelf.ts";
+import { example, type SharedFlags, variableFor, wholeNumber } from "../terminal/flags.ts";
+import { warn } from "../terminal/output.ts";
+import { interruption } from "../terminal/signals.ts";
+import { sparingWarner } from "../terminal/sparing.ts";
+import { troubleRouter } from "../terminal/trouble.ts";
+import { wakePrinter } from "../terminal/wakes.ts";
+
+const LOOK_EVERY = SECOND;
+const EXAMPLE = example("watchctl fleet worker --store postgres:DATABASE_URL");
+
+interface Flags extends SharedFlags {
+  redis?: string;
+  concurrency?: number;
+}
+
+export function declare(program: Command): void {
+  program
+    .command("fleet")
+    .summary("share watches among many machines")
+    .description("Share the watches in a database among workers.")
+    .addHelpText("after", EXAMPLE)
+    .command("worker")
+    .summary("run armed watches, beside other workers")
+    .description(
+      "Run the armed watches whose runbooks or templates are in watches/. Stdout gets one line for each wake. SIGTERM drains it.",
+    )
+    .option(
+      "--redis <variable>",
+      "keep the queue in the Redis whose URL is in this variable",
+      variableFor("--redis", "REDIS_URL"),
+    )
+    .option("--concurrency <n>", "the most watches in hand at once (default: 2000)", wholeNumber)
+    .addHelpText("after", EXAMPLE)
+    .action(work);
+}
+
+async function work(flags: Flags): Promise<void> {
+  const { database: store, concurrency } = flags;
+  if (!store) throw new WatchError("usage", "Workers share a database. Add --store postgres:ENV_VAR.");
+  const redis = flags.redis === undefined ? undefined : urlIn(flags.redis, "Redis server");
+  const project = openProject(flags);
+  const stopping = interruption();
+  const { signal } = stopping;
+  const { startWorker } = await import("@watch/fleet").catch(withoutFleet);
+
+  const onError = sparingWarner();
+  const { follow, followInstances, onEvent } = troubleRouter();
+  const { runbooks, refresh } = runbookShelf(project, {
+    adapt: (loaded) => ("instance" in loaded ? followInstances(loaded) : follow(loaded)),
+    onError,
+  });
+  await refresh();
+  if (runbooks.length === 0) warn(`Waiting for a runbook in ${project.dir}/watches.`);
+
+  const onWake = wakePrinter(flags, stopping);
+  const worker = orThrow(
+    await startWorker({
+      host: project.host,
+      store,
+      runbooks,
+      redis,
+      concurrency,
+      signal,
+      onWake,
+      onEvent,
+      onError,
+    }),
+  );
+  while (await sleep(LOOK_EVERY, true, { signal }).catch(() => false))
+    await refresh().catch((thrown) => onError(toWatchError(thrown)));
+  await worker.done;
+}
