@@ -42,3 +42,9 @@ test("a database that cannot be reached is a clear error, with no password in it
   expect(error.message).toContain(`Cannot use the database at 127.0.0.1:${port}/db`);
   expect(error.message).not.toContain(PASSWORD);
 });
+
+test.each(["/", "?", "#"])("a password with an unescaped %s is refused, and not shown", (mark) => {
+  const open = () => postgresStore({ url: `postgres://watch:123${mark}${PASSWORD}@127.0.0.1/db` });
+  expect(open).toThrow("special character escaped");
+  expect(open).not.toThrow(PASSWORD);
+});

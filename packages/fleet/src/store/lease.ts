@@ -41,6 +41,7 @@ export class Lease {
 
   constructor(
     private readonly db: Database,
+    private readonly renewals: Database,
     private readonly length: number,
   ) {}
 
@@ -104,7 +105,7 @@ export class Lease {
             Object.fromEntries(settled.map(([name, { claimant }]) => [name, claimant.signOfLife()])),
           )
         : null;
-    const owned = await this.db.query(
+    const owned = await this.renewals.query(
       ownedSchema,
       `WITH renewed AS (
          INSERT INTO ${schema}.owners AS own (id, description, alive_until) VALUES ($1, $2, now() + $3 * interval '1 ms')

@@ -17,7 +17,7 @@ export interface PostgresOptions {
   schema?: string;
   /** How long a silent owner keeps its watches. Default: `"10s"`. */
   lease?: Duration;
-  /** Default: 10. */
+  /** For queries. The lease takes one more. Default: 10. */
   connections?: number;
 }
 
@@ -59,7 +59,9 @@ export function postgresStore(options: PostgresOptions): PostgresStore {
     connections,
   } = orThrow(validate(optionsSchema, options, "bad-store", "postgresStore"));
   const db = new Database(url, name, connections);
-  const lease = new Lease(db, length);
+  // A connection of its own, so that a renewal never waits behind a burst of commits.
+  const renewals = new Database(url, name, 1);
+  const lease = new Lease(db, renewals, length);
   const { schema } = db;
   const checked = (watch: string) => orThrow(checkName(watch));
 
@@ -127,7 +129,7 @@ export function postgresStore(options: PostgresOptions): PostgresStore {
 
     async close() {
       await lease.end();
-      await db.close();
+      await Promise.all([db.close(), renewals.close()]);
     },
 
     "~fleet": { url, schema: name, timetable: timetableIn(db), explain: (thrown) => db.explain(thrown) },

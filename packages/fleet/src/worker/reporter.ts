@@ -1,7 +1,7 @@
 import type { WatchError } from "@watch/core";
 import { SECOND, toWatchError } from "@watch/core/internal";
 
-const SHARED = ["store-failed", "queue-failed"];
+const SHARED = ["store-failed", "queue-failed", "fenced"];
 const AGAIN_AFTER = 10 * SECOND;
 
 /** Passes errors on without ever throwing, and keeps an outage from being told once for each watch. */

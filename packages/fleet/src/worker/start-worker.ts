@@ -25,6 +25,11 @@ const REQUEUE_AFTER = 5 * SECOND;
 const RETRY_AFTER = 5 * SECOND;
 /** A job stays with its watch while the next thing due is this near, which spares a fast watch a job for each poll. */
 const LINGER = 15 * SECOND;
+/**
+ * The most jobs active at once. A job ends once its watch is claimed, if there is room for more: the lease
+ * covers it from there, and BullMQ can deadlock on Postgres when it renews hundreds of locks.
+ */
+const ACTIVE_JOBS = 100;
 const CLOSE_TIMEOUT = 15 * SECOND;
 
 export interface WorkerOptions extends Omit<RunOptions, "store" | "clock" | "onError"> {
@@ -73,13 +78,17 @@ export function startWorker(options: WorkerOptions): Promise<Result<RunningWorke
     const { timetable } = store["~fleet"];
     const [draining, aborting] = [new AbortController(), new AbortController()];
     const shifts = new Map<string, Promise<void>>();
+    const jobless = new Set<string>();
+    const active = Math.min(concurrency, ACTIVE_JOBS);
     const failed = reporter(onError);
 
-    const work = async (job: Due) => {
+    const work = async (job: Due, onClaim: () => void) => {
       let { epoch } = job;
       const claim: Store["claim"] = async (watch, claimant) => {
         const claimed = await store.claim(watch, claimant);
-        if ("epoch" in claimed) epoch = claimed.epoch;
+        if ("owner" in claimed) return claimed;
+        epoch = claimed.epoch;
+        onClaim();
         return claimed;
       };
       const ran = await toResult(async () => {
@@ -109,9 +118,20 @@ export function startWorker(options: WorkerOptions): Promise<Result<RunningWorke
     const run = async (data: unknown) => {
       const job = jobSchema.parse(data);
       if (draining.signal.aborted || shifts.has(job.name)) return;
-      const running = work(job).catch((thrown) => failed(thrown, job.name));
-      shifts.set(job.name, running);
-      await running.finally(() => shifts.delete(job.name));
+      await new Promise<void>((endJob) => {
+        const onClaim = () => {
+          if (jobless.size >= concurrency - active) return;
+          jobless.add(job.name);
+          endJob();
+        };
+        const running = work(job, onClaim).catch((thrown) => failed(thrown, job.name));
+        const forget = () => {
+          shifts.delete(job.name);
+          jobless.delete(job.name);
+          endJob();
+        };
+        shifts.set(job.name, running.then(forget));
+      });
     };
 
     // Workers with the same runbooks share a queue, so a job seldom meets a worker that cannot run it.
@@ -121,7 +141,7 @@ export function startWorker(options: WorkerOptions): Promise<Result<RunningWorke
         .sort()
         .join(),
     )}`;
-    const jobs = await openQueue({ name, store, redis, concurrency, run, failed });
+    const jobs = await openQueue({ name, store, redis, concurrency: active, run, failed });
     signal?.addEventListener("abort", () => draining.abort(), { once: true });
     if (signal?.aborted) draining.abort();
 
