@@ -17,6 +17,8 @@ export interface Contender {
 export interface Plan {
   rounds: number;
   windowMs: number;
+  /** A window lasts until it holds this many polls, so that one who polls in bursts gets a whole burst. */
+  windowPolls?: number;
   /** The polls to let pass first, which leaves out start-up and baselines. */
   warmPolls: number;
 }
@@ -42,7 +44,7 @@ export async function prove(contender: Contender): Promise<number> {
 }
 
 /** CPU per unchanged poll and resident memory, once for each window. */
-export async function measure(contender: Contender, { rounds, windowMs, warmPolls }: Plan) {
+export async function measure(contender: Contender, { rounds, windowMs, windowPolls = 1, warmPolls }: Plan) {
   const pids = pidsOf(contender);
   const mark = async () => ({ polls: await contender.polls(), cpu: cpuMs(pids) });
   const cpu: number[] = [];
@@ -51,7 +53,7 @@ export async function measure(contender: Contender, { rounds, windowMs, warmPoll
   let before = await mark();
   while (cpu.length < rounds) {
     await sleep(windowMs);
-    await warmUp(contender, before.polls + 1);
+    await warmUp(contender, before.polls + windowPolls);
     const after = await mark();
     cpu.push((after.cpu - before.cpu) / (after.polls - before.polls));
     memory.push(residentMb(pids));

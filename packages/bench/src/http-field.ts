@@ -24,7 +24,12 @@ async function runField(lab: Lab) {
   const fewer = { ...load, count: load.count / 10 };
   const site = await startTarget(lab);
   const run = (contender: Contender, { count, everyMs } = load) =>
-    measure(contender, { rounds: lab.rounds, windowMs: everyMs, warmPolls: count * (lab.tiny ? 4 : 5) });
+    measure(contender, {
+      rounds: lab.rounds,
+      windowMs: everyMs,
+      windowPolls: count,
+      warmPolls: count * (lab.tiny ? 4 : 5),
+    });
   const runWatches = async (name: string, size: typeof load) => {
     const watches = poller(lab, "watches", site(name), size);
     return { ...(await run(watches, size)), count: size.count, heap: await watches.programs[0].ask("heap") };

@@ -21,6 +21,7 @@ export class Lab {
   readonly rounds: number;
   readonly #scratch = mkdtempSync(join(tmpdir(), "watch-bench-"));
   readonly #programs: Program[] = [];
+  #closed = false;
 
   constructor(readonly tiny: boolean) {
     this.rounds = tiny ? 1 : 3;
@@ -46,6 +47,7 @@ export class Lab {
   }
 
   start(file: string, args: readonly string[], dir = this.folder()): Program {
+    if (this.#closed) throw new Error("The run was stopped.");
     const program = new Program(file, args, dir);
     this.#programs.push(program);
     return program;
@@ -72,6 +74,7 @@ export class Lab {
   }
 
   async close(): Promise<void> {
+    this.#closed = true;
     await this.endPrograms();
     for (const dir of [this.#scratch, this.compiled])
       rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
