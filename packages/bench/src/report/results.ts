@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus, totalmem, type } from "node:os";
 import { join } from "node:path";
@@ -22,6 +23,7 @@ export function writeResults(root: string, fresh: readonly Result[], order: read
   const results = order.flatMap((name) => [...fresh, ...saved].find((row) => row.name === name) ?? []);
   const page = join(root, "docs/performance.md");
   writeFileSync(file, `${JSON.stringify(results, null, 2)}\n`);
+  execFileSync(join(root, "node_modules/.bin/biome"), ["format", "--write", file], { cwd: root });
   writeFileSync(page, withTable(readFileSync(page, "utf8"), results));
   writeFileSync(join(root, "docs/images/performance.svg"), chart(results.flatMap(({ figures }) => figures)));
 }
