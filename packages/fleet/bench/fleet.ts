@@ -34,7 +34,9 @@ function cpuOf(pid) {
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const several = (start) => Promise.all(Array.from({ length: workers }, start));
 const ask = async (children) =>
-  (await Promise.all(children.map((child) => child.send("report") && once(child, "message")))).flat(2);
+  (await Promise.all(children.map((child) => child.send("report") && once(child, "message")))).flatMap(
+    ([reply]) => reply,
+  );
 
 async function cpuDuring(children, time) {
   const read = () => [sum(children.map(({ pid }) => cpuOf(pid))), cpuOf(postgres.pid())];
