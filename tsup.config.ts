@@ -1,5 +1,5 @@
 import { defineConfig, type Options } from "tsup";
-import { pluginBundle } from "./packages/plugin/bundle.ts";
+import { pluginBundle, REQUIRE_BANNER } from "./packages/plugin/bundle.ts";
 import base from "./tsconfig.base.json" with { type: "json" };
 
 /** The path map in tsconfig.base.json is the one list of entry points. */
@@ -16,11 +16,33 @@ const provided = Object.entries(base.compilerOptions.paths)
 /** Each command is a chunk of its own, loaded only when it runs. */
 const watchctl: Options = {
   entry: [PROGRAM],
-  outDir: "packages/cli/bin",
+  outDir: "packages/cli/bin/full",
   format: "esm",
   target: "node20",
   splitting: true,
   removeNodeProtocol: false,
+};
+
+/** What the commands that only read never load. Left out, it cannot drag its dependencies into their chunks. */
+const NOT_FOR_READING =
+  /commands\/(?!(status|ledger)\.ts)|\/page\/|json-\w+\.ts|patterns|volatility|^(jiti|undici)$|^@watch\/fleet/;
+
+/** `status` and `ledger show` as a few small files, because most of a cold start is finding and compiling modules. */
+const reader: Options = {
+  ...watchctl,
+  outDir: "packages/cli/bin/reader",
+  minify: true,
+  noExternal: [/^(?!jiti$|@watch\/fleet)/],
+  banner: { js: REQUIRE_BANNER },
+  esbuildPlugins: [
+    {
+      name: "only-what-reads",
+      setup: (build) =>
+        build.onResolve({ filter: /./ }, ({ kind, path }) =>
+          kind === "dynamic-import" && NOT_FOR_READING.test(path) ? { external: true } : undefined,
+        ),
+    },
+  ],
 };
 
 export default defineConfig((flags) => {
@@ -38,5 +60,8 @@ export default defineConfig((flags) => {
   );
   const plugin = pluginBundle(PROGRAM, { ...Object.fromEntries(provided), zod: "node_modules/zod/index.js" });
   // A quick build deletes nothing, so tests that are running keep their files.
-  return [...libraries, watchctl, plugin].map((options) => ({ ...options, clean: flags.dts !== false }));
+  return [...libraries, watchctl, reader, plugin].map((options) => ({
+    ...options,
+    clean: flags.dts !== false,
+  }));
 });

@@ -15,6 +15,10 @@ const COPIED = ["jiti", "fs-native-extensions", "undici"];
 /** The plugin is for one machine, so it leaves out the database driver and the queue. */
 const EXTERNAL = [...COPIED, "@watch/fleet", "@watch/fleet/postgres"];
 
+/** Bundled CommonJS packages call `require` for Node's own modules. */
+export const REQUIRE_BANNER =
+  'import { createRequire as __requireAt } from "node:module";\nconst require = __requireAt(import.meta.url);';
+
 const manifestSchema = z.object({ dependencies: z.optional(z.record(z.string(), z.string())) });
 
 /**
@@ -32,10 +36,7 @@ export function pluginBundle(program: string, libraries: Record<string, string>)
     removeNodeProtocol: false,
     external: EXTERNAL,
     noExternal: [new RegExp(`^(?!(${EXTERNAL.join("|")})$)`)],
-    // Bundled CommonJS packages call `require` for Node's own modules.
-    banner: {
-      js: 'import { createRequire as __requireAt } from "node:module";\nconst require = __requireAt(import.meta.url);',
-    },
+    banner: { js: REQUIRE_BANNER },
     async onSuccess() {
       writeManifests(Object.keys(libraries));
       for (const name of COPIED) copyPackage(name, process.cwd(), OUT);

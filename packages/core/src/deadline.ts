@@ -1,6 +1,7 @@
 import type { Clock } from "./clock.ts";
 import { formatDuration } from "./duration.ts";
 import { WatchError } from "./error.ts";
+import { onAbort } from "./on-abort.ts";
 
 interface Limit {
   what: string;
@@ -30,7 +31,7 @@ export function withinLazily<Value>(
     const controller = new AbortController();
     const finish = () => {
       cancelTimer();
-      signal?.removeEventListener("abort", stop);
+      unlisten();
     };
     const cut = (error: WatchError) => {
       finish();
@@ -41,8 +42,8 @@ export function withinLazily<Value>(
     const cancelTimer = clock.after(timeout, () =>
       cut(new WatchError("timeout", `${what} timed out after ${formatDuration(timeout)}.`)),
     );
+    const unlisten = onAbort(signal, stop);
     if (signal?.aborted) return stop();
-    signal?.addEventListener("abort", stop);
     new Promise<Value>((settle) => settle(work(controller))).finally(finish).then(resolve, reject);
   });
 }

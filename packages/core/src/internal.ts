@@ -18,6 +18,7 @@ export { builtInRules, ruleSetSchema } from "./ledger/rules.ts";
 export { typedValue } from "./markdown/fields.ts";
 export { escapeCode, escapeProse } from "./markdown/inline.ts";
 export { writeLine } from "./markdown/write-line.ts";
+export { onAbort } from "./on-abort.ts";
 export { wordsOf } from "./pass/one-way-door.ts";
 export { PACE } from "./pass/pacing.ts";
 export { MAX_OUTPUT_BYTES } from "./reading.ts";

@@ -9,8 +9,18 @@ export type Instant = Date | number;
 
 /** ISO 8601 in UTC, with milliseconds only where there are some. */
 export function formatTime(at: Instant): string {
-  return new Date(at).toISOString().replace(".000Z", "Z");
+  const ms = Math.trunc(+at);
+  const millisecond = ((ms % 1000) + 1000) % 1000;
+  if (ms - millisecond !== lastSecond.ms) {
+    lastSecond = { ms: ms - millisecond, text: new Date(ms - millisecond).toISOString().slice(0, -5) };
+  }
+  return millisecond === 0
+    ? `${lastSecond.text}Z`
+    : `${lastSecond.text}.${String(millisecond).padStart(3, "0")}Z`;
 }
+
+/** Every poll writes its time, `toISOString` is slow, and the second is mostly the one before. */
+let lastSecond = { ms: 0, text: "1970-01-01T00:00:00" };
 
 /** "5 minutes ago", "in 2 hours". */
 export function formatAge(at: Instant, now: Instant): string {

@@ -37,7 +37,7 @@ export function functionSchema<Signature>() {
 }
 
 const explain: z.core.$ZodErrorMap = (issue) => {
-  if (issue.code === "unrecognized_keys" && issue.inst instanceof z.core.$ZodObject) {
+  if (issue.code === "unrecognized_keys" && issue.inst instanceof z.ZodMiniObject) {
     const known = Object.keys(issue.inst._zod.def.shape).join(", ");
     return `unknown key "${issue.keys.join('", "')}". Use one of: ${known}`;
   }

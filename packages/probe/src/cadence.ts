@@ -3,16 +3,10 @@ import { fail, messageOf, quote } from "@watch/core/internal";
 import { Cron } from "croner";
 import { ok, type Result } from "neverthrow";
 import * as z from "zod/mini";
+import type { Cadence } from "./cadence-schema.ts";
 
 /** When to poll: a duration, a cron expression (in UTC unless it has a `zone`), or only on a named trigger. */
 export type Every = Duration | { cron: string; zone?: string | undefined } | { trigger: string };
-
-export const cadenceSchema = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("interval"), ms: z.number() }),
-  z.object({ kind: z.literal("cron"), cron: z.string(), zone: z.string() }),
-  z.object({ kind: z.literal("trigger"), name: z.string() }),
-]);
-export type Cadence = z.infer<typeof cadenceSchema>;
 
 const MAX_MISSED = 1000;
 

@@ -1,4 +1,5 @@
-export { type Cadence, type Every, nextFire, parseCadence } from "./cadence.ts";
+export { type Every, nextFire, parseCadence } from "./cadence.ts";
+export type { Cadence } from "./cadence-schema.ts";
 export { type EachOptions, each } from "./each.ts";
 export { fromFunction } from "./function.ts";
 export type { Bounds } from "./gate/bounds.ts";

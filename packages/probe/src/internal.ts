@@ -1,6 +1,5 @@
 /** What the other `@watch` packages use. It is not for consumers, and may change in any release. */
 export {
-  cadenceSchema,
   describeCadence,
   everySchema,
   firesBetween,
@@ -8,5 +7,6 @@ export {
   nextBeat,
   usualInterval,
 } from "./cadence.ts";
+export { cadenceSchema } from "./cadence-schema.ts";
 export { LISTED } from "./gate/members.ts";
 export { ABSENT } from "./gate/state.ts";

@@ -1,5 +1,5 @@
 import { systemClock, WatchError } from "@watch/core";
-import { toWatchError, within } from "@watch/core/internal";
+import { onAbort, toWatchError, within } from "@watch/core/internal";
 import { adopt, endedError, goneWake } from "./arming.ts";
 import type { Bookkeeping } from "./bookkeeping.ts";
 import { Books } from "./books.ts";
@@ -9,7 +9,6 @@ import { shieldListeners } from "./listeners.ts";
 import { clockWentBack } from "./rewind.ts";
 import { createRun, environmentOf, type Run, type RunOptions } from "./run.ts";
 import type { Runbook } from "./runbook.ts";
-import { onAbort } from "./shared-signal.ts";
 import { fencedError } from "./store/revise.ts";
 import type { Claim, Claimant } from "./store/store.ts";
 

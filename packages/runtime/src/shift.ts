@@ -4,7 +4,7 @@ import { Keeper } from "./keeper.ts";
 import type { Lane } from "./lanes.ts";
 import type { Run, RunOptions } from "./run.ts";
 import type { Runbook } from "./runbook.ts";
-import { onAbort } from "./shared-signal.ts";
+import { onAbort } from "@watch/core/internal";
 import { nextDueAt, workOf } from "./work.ts";
 
 const RETRY_STORE_AFTER = 2 * SECOND;

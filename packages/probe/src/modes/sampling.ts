@@ -1,7 +1,8 @@
 import { type Clock, type Json, type Measured, type Reading, systemClock, toReading } from "@watch/core";
 import { functionSchema } from "@watch/core/internal";
 import * as z from "zod/mini";
-import { type Cadence, type Every, everySchema, nextFire } from "../cadence.ts";
+import { type Every, everySchema, nextFire } from "../cadence.ts";
+import type { Cadence } from "../cadence-schema.ts";
 import { type Probe, poll } from "../probe.ts";
 
 export interface SamplingOptions {

@@ -2,6 +2,7 @@ import { HOUR, SECOND } from "@watch/core/internal";
 import { type Content, toContent, toText } from "./content.ts";
 import { fetchReply, type Reply, type Request } from "./http-transport.ts";
 import { type Hide, hideInContent } from "./secrets.ts";
+import { inTurn } from "./turnstile.ts";
 
 export interface Answer {
   reply: Reply;
@@ -17,7 +18,7 @@ export function openSession(request: Request, hide: Hide | undefined) {
     const known = last;
     // A wait that began in the future means that the clock has gone back, and it holds nothing up.
     if (known && known.at <= now && now < known.until) return known;
-    const reply = await fetchReply(request, signal, known?.reply);
+    const reply = await inTurn(() => fetchReply(request, signal, known?.reply));
     const content = known && sameBody(known.reply, reply) ? known.content : contentOf(reply, hide);
     last = { reply, content, at: now, until: now + retryDelay(reply, now) };
     return last;

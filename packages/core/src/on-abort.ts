@@ -1,6 +1,6 @@
 const listeners = new WeakMap<AbortSignal, Set<() => void>>();
 
-/** Listens for an abort. Thousands of watches may share one signal, and Node warns past ten listeners, so it gets one. */
+/** Listens for an abort. A signal gets one real listener, since those are slow to add and Node warns past ten. */
 export function onAbort(signal: AbortSignal | undefined, listener: () => void): () => void {
   if (!signal) return () => undefined;
   const all = listeners.get(signal) ?? new Set();
