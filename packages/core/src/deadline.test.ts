@@ -8,11 +8,11 @@ afterEach(() => vi.useRealTimers());
 
 const limit = { what: "The work", timeout: 1000, clock: systemClock };
 
-test("work that returns or throws leaves no timer or listener", async () => {
+test("work that returns or throws leaves no timer, and shares one listener", async () => {
   const { signal } = new AbortController();
   expect(await within({ ...limit, signal }, () => 7)).toBe(7);
   await expect(within({ ...limit, signal }, () => JSON.parse("{"))).rejects.toThrow(SyntaxError);
-  expect([vi.getTimerCount(), getEventListeners(signal, "abort")]).toEqual([0, []]);
+  expect([vi.getTimerCount(), getEventListeners(signal, "abort").length]).toEqual([0, 1]);
 });
 
 test.each([

@@ -1,10 +1,9 @@
 import { systemClock, type WatchError } from "@watch/core";
-import { SECOND, tag, toWatchError } from "@watch/core/internal";
+import { onAbort, SECOND, tag, toWatchError } from "@watch/core/internal";
 import { Keeper } from "./keeper.ts";
 import type { Lane } from "./lanes.ts";
 import type { Run, RunOptions } from "./run.ts";
 import type { Runbook } from "./runbook.ts";
-import { onAbort } from "@watch/core/internal";
 import { nextDueAt, workOf } from "./work.ts";
 
 const RETRY_STORE_AFTER = 2 * SECOND;

@@ -5,6 +5,7 @@ import { decodeText, MAX_LEDGER_BYTES, orThrow } from "@watch/core/internal";
 import { BOOKKEEPING, BOOKKEEPING_COPY, checkName, LEDGER } from "../store/names.ts";
 import type { Committed, Store, Write } from "../store/store.ts";
 import { encodeLike } from "./encoding.ts";
+import { fairTurns } from "./fair-turns.ts";
 import { diskError, ifThere, makeFolder, PRIVATE_FILE, readIfThere, replaceFiles } from "./files.ts";
 import { withLock } from "./kernel-lock.ts";
 import { appendLog, readLog } from "./log-files.ts";
@@ -27,6 +28,7 @@ export function fileStore(dir: string = projectDir()): Store {
 
 function openFileStore(root: string): Store {
   const owners = ownership(root);
+  const turnFor = fairTurns();
   const folderOf = (watch: string) => join(root, orThrow(checkName(watch)));
   const explained = async <Value>(work: () => Value | Promise<Value>): Promise<Value> => {
     try {
@@ -45,11 +47,15 @@ function openFileStore(root: string): Store {
     return folder;
   };
   const locked = <Value>(watch: string, edit: (folder: string) => Value) =>
-    explained(() => withLock(join(prepare(watch), LOCK_FILE), () => edit(folderOf(watch))));
+    explained(async () => {
+      await turnFor(watch);
+      return withLock(join(prepare(watch), LOCK_FILE), () => edit(folderOf(watch)));
+    });
 
   return {
     claim: (watch, claimant) =>
-      explained(() => {
+      explained(async () => {
+        await turnFor(watch);
         prepare(watch);
         return owners.claim(watch, claimant);
       }),

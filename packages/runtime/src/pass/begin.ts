@@ -91,7 +91,8 @@ export async function beginPass(
     const begun = { attempt, board, ledger, remeasured, token: lease.token, beat };
     // An agent's edits land one by one, so its board is written at once.
     const opened = withEdits({ ...book, lease }, lease.holder === "process" ? [] : boardLines(board));
-    return { book: opened, journal, begun };
+    // A quiet pass does nothing that a crash could leave half done, so its lease need not be stored.
+    return { book: opened, journal, begun, lazy: !attempt && !held };
   });
   return ok(begun);
 }
