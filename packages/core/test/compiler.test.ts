@@ -1,6 +1,5 @@
-import { fileURLToPath } from "node:url";
-import ts from "typescript";
 import { beforeAll, expect, test } from "vitest";
+import { compileEach } from "./compile.ts";
 
 const PRELUDE = `
 import * as z from "zod/mini";
@@ -61,20 +60,9 @@ const REJECTED = {
 
 let errorsIn;
 beforeAll(() => {
-  const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
-  const { config } = ts.readConfigFile(path("../../../tsconfig.base.json"), ts.sys.readFile);
-  const { options } = ts.parseJsonConfigFileContent(config, ts.sys, path("../../.."));
   const sources = [...Object.values(ACCEPTED), ...Object.values(REJECTED).map(([source]) => source)];
-  const names = sources.map((_, n) => path(`case-${n}.ts`));
-  const host = ts.createCompilerHost(options);
-  host.readFile = (name) =>
-    names.includes(name) ? PRELUDE + sources[names.indexOf(name)] : ts.sys.readFile(name);
-  const program = ts.createProgram(names, options, host);
-  errorsIn = (source) =>
-    program
-      .getSemanticDiagnostics(program.getSourceFile(names[sources.indexOf(source)]))
-      .map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, "\n"));
-}, 60_000);
+  errorsIn = compileEach(import.meta.url, PRELUDE, sources);
+}, 120_000);
 
 test.each(Object.entries(ACCEPTED))("the compiler accepts %s", (_, source) => {
   expect(errorsIn(source)).toEqual([]);

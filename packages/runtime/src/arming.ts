@@ -51,7 +51,11 @@ export function adopt(book: Bookkeeping, runbook: Runbook, now: number): Bookkee
   };
 }
 
+/** Why the copy that a move leaves behind has ended. Arming it would make two of the watch. */
+export const MOVED = "it was moved to another store";
+
 function arm(before: Bookkeeping, runbook: Runbook, now: number): Decision {
+  if (before.end?.reason === MOVED) throw endedError(before.watch, before.end);
   const book = adopt(before, runbook, now);
   const reopened = book.end && {
     end: null,
@@ -115,6 +119,8 @@ export function disarmWatch(
 }
 
 export function endedError(watch: string, { event, reason }: NonNullable<Bookkeeping["end"]>): WatchError {
+  if (reason === MOVED)
+    return new WatchError("disarmed", `${watch} was moved to another store. Use it there, or move it back.`);
   const how = event === "gone" ? "is disarmed" : `has ended (${reason})`;
   return new WatchError(
     event === "gone" ? "disarmed" : "ended",

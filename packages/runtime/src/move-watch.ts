@@ -1,12 +1,11 @@
 import { WatchError } from "@watch/core";
 import { orThrow, toResult } from "@watch/core/internal";
 import type { Result } from "neverthrow";
+import { MOVED } from "./arming.ts";
 import { loadBookkeeping } from "./load-bookkeeping.ts";
 import { BOOKKEEPING, BOOKKEEPING_COPY, checkName, EVIDENCE, JOURNAL, TICK_LOG } from "./store/names.ts";
 import { contendedError } from "./store/revise.ts";
 import type { Claim, Store, Write } from "./store/store.ts";
-
-const MOVED = "it was moved to another store";
 
 /**
  * Moves a watch that is not running to another store, with its ledger, its register and its open

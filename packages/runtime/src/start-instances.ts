@@ -1,8 +1,7 @@
 import { systemClock, WatchError } from "@watch/core";
-import { orThrow, SECOND, toResult, toWatchError } from "@watch/core/internal";
+import { onAbort, orThrow, SECOND, toResult, toWatchError } from "@watch/core/internal";
 import type { Result } from "neverthrow";
 import type { RunOptions } from "./run.ts";
-import { onAbort } from "@watch/core/internal";
 import { type RunningWatch, startWatch } from "./start-watch.ts";
 import { BOOKKEEPING, INSTANCE } from "./store/names.ts";
 import { runbookFor, type Template } from "./template.ts";

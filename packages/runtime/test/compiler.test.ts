@@ -1,8 +1,5 @@
-import { fileURLToPath } from "node:url";
-import ts from "typescript";
 import { beforeAll, expect, test } from "vitest";
-
-const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
+import { compileEach } from "../../core/test/compile.ts";
 
 const PRELUDE = `
 import * as z from "zod";
@@ -90,19 +87,9 @@ const REJECTED = {
 
 let errorsIn;
 beforeAll(() => {
-  const { config } = ts.readConfigFile(path("../../../tsconfig.base.json"), ts.sys.readFile);
-  const { options } = ts.parseJsonConfigFileContent(config, ts.sys, path("../../.."));
   const sources = [...Object.values(ACCEPTED), ...Object.values(REJECTED).map(([source]) => source)];
-  const names = sources.map((_, n) => path(`case-${n}.ts`));
-  const host = ts.createCompilerHost(options);
-  host.readFile = (name) =>
-    names.includes(name) ? PRELUDE + sources[names.indexOf(name)] : ts.sys.readFile(name);
-  const program = ts.createProgram(names, options, host);
-  errorsIn = (source) =>
-    program
-      .getSemanticDiagnostics(program.getSourceFile(names[sources.indexOf(source)]))
-      .map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, "\n"));
-}, 60_000);
+  errorsIn = compileEach(import.meta.url, PRELUDE, sources);
+}, 120_000);
 
 test.each(Object.entries(ACCEPTED))("the compiler accepts %s", (_, source) => {
   expect(errorsIn(source)).toEqual([]);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { memoryStore, moveWatch, startWatch } from "../src/index.ts";
+import { armWatch, memoryStore, moveWatch, startWatch } from "../src/index.ts";
 import { rig } from "./rig.ts";
 
 async function stopped(state = "UP") {
@@ -22,6 +22,7 @@ test("a watch goes on where it left off, there and back, and the copy left behin
   (await moveWatch("svc", { from, to }))._unsafeUnwrap();
   expect((await to.load("svc", "ledger.md")).text).toBe((await from.load("svc", "ledger.md")).text);
   expect((await startWatch(here.runbook, here.run)).error.code).toBe("disarmed");
+  expect((await armWatch(here.runbook, here.run)).error.message).toContain("was moved to another store");
   expect((await moveWatch("svc", { from, to })).error.code).toBe("moved");
 
   here.run.store = to;

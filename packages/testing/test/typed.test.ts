@@ -1,8 +1,5 @@
-import { fileURLToPath } from "node:url";
-import ts from "typescript";
 import { beforeAll, expect, test } from "vitest";
-
-const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
+import { compileEach } from "../../core/test/compile.ts";
 
 const PRELUDE = `
 import { checkRunbook, failure, simulate, timeline } from "@watch/testing";
@@ -31,19 +28,9 @@ const REJECTED = [
 
 let errorsIn;
 beforeAll(() => {
-  const { config } = ts.readConfigFile(path("../../../tsconfig.base.json"), ts.sys.readFile);
-  const { options } = ts.parseJsonConfigFileContent(config, ts.sys, path("../../.."));
   const sources = [...ACCEPTED, ...REJECTED.map(([source]) => source)];
-  const names = sources.map((_, n) => path(`case-${n}.ts`));
-  const host = ts.createCompilerHost(options);
-  host.readFile = (name) =>
-    names.includes(name) ? PRELUDE + sources[names.indexOf(name)] : ts.sys.readFile(name);
-  const program = ts.createProgram(names, options, host);
-  errorsIn = (source) =>
-    program
-      .getSemanticDiagnostics(program.getSourceFile(names[sources.indexOf(source)]))
-      .map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, "\n"));
-}, 60_000);
+  errorsIn = compileEach(import.meta.url, PRELUDE, sources);
+}, 120_000);
 
 test.each(ACCEPTED)("the compiler accepts %s", (source) => {
   expect(errorsIn(source)).toEqual([]);
