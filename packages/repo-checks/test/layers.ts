@@ -6,7 +6,15 @@ import ts from "typescript";
 export type Tree = Record<string, string>;
 
 /** A package imports only from an earlier row. */
-const LAYERS = [["core"], ["probe", "ping", "measure"], ["runtime"], ["testing"], ["fleet"], ["cli"]];
+const LAYERS = [
+  ["core"],
+  ["probe", "ping", "measure"],
+  ["runtime"],
+  ["testing"],
+  ["fleet"],
+  ["cli"],
+  ["bench"],
+];
 const IMPURE_PACKAGES = ["fleet", "cli"];
 
 const layerOf = (name: string) => LAYERS.findIndex((layer) => layer.includes(name));
@@ -77,7 +85,7 @@ export function importFaults(tree: Tree): string[] {
 export function rootFaults(tree: Tree): string[] {
   const root = dependenciesOf(tree["package.json"]);
   return Object.keys(tree)
-    .filter((file) => /^packages\/[^/]+\/package\.json$/.test(file))
+    .filter((file) => /^packages\/[^/]+\/package\.json$/.test(file) && !JSON.parse(tree[file]).private)
     .flatMap((file) =>
       [...dependenciesOf(tree[file])]
         .filter(([name, version]) => !name.startsWith("@watch/") && root.get(name) !== version)

@@ -65,11 +65,12 @@ function notesOn({ from, wasBlind, to, via, backlog }: Move, linesMoved: boolean
 
 /** Compares two texts as bags of lines, in linear time, so a line that only changed place is not listed. */
 export function lineDelta(from: string, to: string): { added: string[]; removed: string[]; more: number } {
+  const [before, after] = withoutSharedEnds(linesOf(from), linesOf(to));
   const unmatched = new Map<string, number>();
-  for (const line of linesOf(from)) unmatched.set(line, (unmatched.get(line) ?? 0) + 1);
+  for (const line of before) unmatched.set(line, (unmatched.get(line) ?? 0) + 1);
 
   const added: string[] = [];
-  for (const line of linesOf(to)) {
+  for (const line of after) {
     const left = unmatched.get(line);
     if (left) unmatched.set(line, left - 1);
     else added.push(line);
@@ -84,6 +85,19 @@ export function lineDelta(from: string, to: string): { added: string[]; removed:
   return { added: shownAdded, removed: shownRemoved, more };
 }
 
+/** Most changes touch a few lines of a long text, and comparing neighbours is far cheaper than hashing every line. */
+function withoutSharedEnds(a: readonly string[], b: readonly string[]): [string[], string[]] {
+  const shorter = Math.min(a.length, b.length);
+  let start = 0;
+  while (start < shorter && a[start] === b[start]) start++;
+  let end = 0;
+  while (end < shorter - start && a[a.length - 1 - end] === b[b.length - 1 - end]) end++;
+  return [a.slice(start, a.length - end), b.slice(start, b.length - end)];
+}
+
 function linesOf(text: string): string[] {
-  return text === "" ? [] : text.replace(/\r?\n$/, "").split(/\r?\n/);
+  if (text === "") return [];
+  const lines = text.split(text.includes("\r") ? /\r?\n/ : "\n");
+  if (lines.at(-1) === "") lines.pop();
+  return lines;
 }
