@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus, totalmem, type } from "node:os";
 import { join } from "node:path";
@@ -25,5 +25,6 @@ export function writeResults(root: string, fresh: readonly Result[], order: read
   writeFileSync(file, `${JSON.stringify(results, null, 2)}\n`);
   execFileSync(join(root, "node_modules/.bin/biome"), ["format", "--write", file], { cwd: root });
   writeFileSync(page, withTable(readFileSync(page, "utf8"), results));
+  spawnSync("npx", ["biome", "format", "--write", file, page], { cwd: root });
   writeFileSync(join(root, "docs/images/performance.svg"), chart(results.flatMap(({ figures }) => figures)));
 }
