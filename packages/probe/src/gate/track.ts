@@ -107,7 +107,8 @@ export function advance(before: Track, reading: Reading, now: number, limits: Li
   if (polled.fingerprint === before.state?.fingerprint) {
     const dry = reading.measured && before.candidate === null && !bringsNews(reading);
     if (now - leftAt >= limits.forgetAfter) track.register = emptyRegister;
-    return { kind: "steady", track: settled({ ...track, state: polled }, limits), dry };
+    track.state = polled;
+    return { kind: "steady", track: settled(track, limits), dry };
   }
 
   const since = polled.fingerprint === before.candidate?.fingerprint ? before.candidate.since : now;
