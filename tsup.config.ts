@@ -1,5 +1,6 @@
 import { defineConfig, type Options } from "tsup";
-import { pluginBundle, REQUIRE_BANNER } from "./packages/plugin/bundle.ts";
+import { pluginBundle } from "./packages/plugin/bundle.ts";
+import { pureConstants } from "./packages/repo-checks/build/pure-constants.ts";
 import base from "./tsconfig.base.json" with { type: "json" };
 
 /** The path map in tsconfig.base.json is the one list of entry points. */
@@ -23,18 +24,22 @@ const watchctl: Options = {
   removeNodeProtocol: false,
 };
 
-/** What the commands that only read never load. Left out, it cannot drag its dependencies into their chunks. */
+/** What the commands that only read never load. Left out, it cannot drag its dependencies in. */
 const NOT_FOR_READING =
   /commands\/(?!(status|ledger)\.ts)|\/page\/|json-\w+\.ts|patterns|volatility|^(jiti|undici)$|^@watch\/fleet/;
 
-/** `status` and `ledger show` as a few small files, because most of a cold start is finding and compiling modules. */
+/** `status` and `ledger show` as one small file, because most of a cold start is finding and compiling modules. */
 const reader: Options = {
   ...watchctl,
   outDir: "packages/cli/bin/reader",
   minify: true,
   noExternal: [/^(?!jiti$|@watch\/fleet)/],
-  banner: { js: REQUIRE_BANNER },
+  // An ES module that imports one of Node's own loads every part of it, which CommonJS does only on use.
+  format: "cjs",
+  splitting: false,
+  shims: true,
   esbuildPlugins: [
+    pureConstants,
     {
       name: "only-what-reads",
       setup: (build) =>
@@ -55,6 +60,7 @@ export default defineConfig((flags) => {
       dts: flags.dts ?? true,
       splitting: true,
       shims: true,
+      esbuildPlugins: [pureConstants],
       removeNodeProtocol: false,
     }),
   );

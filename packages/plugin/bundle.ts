@@ -16,7 +16,7 @@ const COPIED = ["jiti", "fs-native-extensions", "undici"];
 const EXTERNAL = [...COPIED, "@watch/fleet", "@watch/fleet/postgres"];
 
 /** Bundled CommonJS packages call `require` for Node's own modules. */
-export const REQUIRE_BANNER =
+const REQUIRE_BANNER =
   'import { createRequire as __requireAt } from "node:module";\nconst require = __requireAt(import.meta.url);';
 
 const manifestSchema = z.object({ dependencies: z.optional(z.record(z.string(), z.string())) });

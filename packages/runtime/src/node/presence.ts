@@ -107,15 +107,20 @@ function bellReader(path: string, claimants: ReadonlyMap<string, Claimant>): () 
 }
 
 function pulseWriter(path: string, claimants: ReadonlyMap<string, Claimant>): () => void {
-  let written = "";
+  let written: string | undefined;
   return () => {
+    // Thousands of watches that are not due must cost next to nothing, so a sum says whether any has polled.
+    let polls = 0;
+    for (const claimant of claimants.values()) polls += claimant.signOfLife()?.polls ?? 0;
+    const stamp = `${claimants.size} ${polls}`;
+    if (stamp === written) return;
+
     const watches = Object.fromEntries(
       [...claimants].map(([name, claimant]) => [name, claimant.signOfLife()]),
     );
-    const bytes = JSON.stringify({ format: 1, watches });
     try {
-      if (bytes !== written) replaceFiles([{ path, bytes }], false);
-      written = bytes;
+      replaceFiles([{ path, bytes: JSON.stringify({ format: 1, watches }) }], false);
+      written = stamp;
     } catch {
       // A process that cannot write shows as dead in `status`, and its next commit says why.
     }
