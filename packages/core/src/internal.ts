@@ -21,7 +21,7 @@ export { writeLine } from "./markdown/write-line.ts";
 export { onAbort } from "./on-abort.ts";
 export { wordsOf } from "./pass/one-way-door.ts";
 export { PACE } from "./pass/pacing.ts";
-export { MAX_OUTPUT_BYTES } from "./reading.ts";
+export { codeSuffix, MAX_OUTPUT_BYTES } from "./reading.ts";
 export { byteLength, clip, count, oneLine, printable, quote } from "./text.ts";
 export { formatAge, formatTime, parseTime } from "./time.ts";
 export { functionSchema, standardSchema, validate, validateStandard } from "./validate.ts";

@@ -118,3 +118,8 @@ export function streamReading(
 function taken({ source = "the caller", at = Date.now() }: ReadingOptions): Taken {
   return { source, at: formatTime(at) };
 }
+
+/** What to write after a value whose exit code or status is not the usual one. */
+export function codeSuffix({ exit, status }: Pick<ReadingOptions, "exit" | "status">): string {
+  return exit ? ` (exit ${exit})` : status !== undefined && status !== 200 ? ` (status ${status})` : "";
+}

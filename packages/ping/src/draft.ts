@@ -1,5 +1,13 @@
 import type { Duration, Instant, Reading, WatchError } from "@watch/core";
-import { clip, fail, formatTime, parseTime, positiveDurationSchema, validate } from "@watch/core/internal";
+import {
+  clip,
+  codeSuffix,
+  fail,
+  formatTime,
+  parseTime,
+  positiveDurationSchema,
+  validate,
+} from "@watch/core/internal";
 import { ok, Result } from "neverthrow";
 import * as z from "zod/mini";
 import { unsourcedFigures } from "./figures.ts";
@@ -151,6 +159,6 @@ function readEvidence(
 function valueText({ measured, value, error, exit, status }: z.infer<typeof evidenceDraftSchema>): string {
   if (measured === false) return clip(`cannot be measured: ${error}`, MAX_VALUE);
   const text = typeof value === "object" ? JSON.stringify(value) : String(value);
-  const code = exit ? ` (exit ${exit})` : status !== undefined && status !== 200 ? ` (status ${status})` : "";
+  const code = codeSuffix({ exit, status });
   return clip(text || "(empty)", MAX_VALUE) + code;
 }

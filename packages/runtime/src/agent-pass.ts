@@ -18,6 +18,7 @@ import type { JudgedDispatch } from "./pass/remeasure.ts";
 import { nextTimerAt } from "./pass/timers.ts";
 import type { Run, RunOptions } from "./run.ts";
 import type { Runbook } from "./runbook.ts";
+import { PASSING } from "./store/store.ts";
 import { visit } from "./visit.ts";
 
 /** What an agent needs in order to act. */
@@ -89,10 +90,7 @@ async function takeLease(run: Run, force: boolean) {
   });
 
   async function hasOwner({ home }: Run): Promise<boolean> {
-    const claim = await options.store.claim(home.watch, {
-      signOfLife: () => undefined,
-      changed: () => undefined,
-    });
+    const claim = await options.store.claim(home.watch, PASSING);
     if (!("owner" in claim)) await claim.release();
     return "owner" in claim;
   }

@@ -1,10 +1,10 @@
 import type { Clock, WatchError } from "@watch/core";
-import { formatTime, sameJson, toWatchError } from "@watch/core/internal";
+import { sameJson, toWatchError } from "@watch/core/internal";
 import { type Bookkeeping, newBookkeeping } from "./bookkeeping.ts";
 import { type Entry, type JournalLine, serialise, stamp } from "./journal.ts";
 import { type Loaded, loadBookkeeping } from "./load-bookkeeping.ts";
 import { rewind } from "./rewind.ts";
-import { BOOKKEEPING, JOURNAL } from "./store/names.ts";
+import { BOOKKEEPING, damagedName, JOURNAL } from "./store/names.ts";
 import { contendedError, fencedError, MAX_CONFLICTS } from "./store/revise.ts";
 import type { Store, Write } from "./store/store.ts";
 
@@ -137,7 +137,7 @@ export class Books {
     }
 
     const book = { ...decided, at: now };
-    const keptAs = (document: string) => `damaged/${formatTime(now).replaceAll(":", "")}-${document}`;
+    const keptAs = (document: string) => damagedName(document, now);
     const all: Write[] = [
       ...damaged.map(({ document, text }) => ({ document: keptAs(document), text, version: undefined })),
       ...writes,

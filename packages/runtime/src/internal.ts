@@ -12,4 +12,5 @@ export { type Requested, requestPing, retryPings } from "./operator.ts";
 export type { PingRequest } from "./pinging.ts";
 export { runShift } from "./shift.ts";
 export { BOOKKEEPING, checkName, JOURNAL, LEDGER } from "./store/names.ts";
+export { PASSING } from "./store/store.ts";
 export { isTemplate, runbookFor } from "./template.ts";

@@ -6,6 +6,7 @@ import { loadBookkeeping } from "./load-bookkeeping.ts";
 import { BOOKKEEPING, BOOKKEEPING_COPY, checkName, EVIDENCE, JOURNAL, TICK_LOG } from "./store/names.ts";
 import { contendedError } from "./store/revise.ts";
 import type { Claim, Store, Write } from "./store/store.ts";
+import { PASSING } from "./store/store.ts";
 
 /**
  * Moves a watch that is not running to another store, with its ledger, its register and its open
@@ -32,7 +33,7 @@ export function moveWatch(
 }
 
 async function claim(store: Store, watch: string): Promise<Claim> {
-  const claimed = await store.claim(watch, { signOfLife: () => undefined, changed: () => undefined });
+  const claimed = await store.claim(watch, PASSING);
   if ("owner" in claimed)
     throw new WatchError("owned", `${watch} is running in ${claimed.owner}. Stop it, then move it.`);
   return claimed;

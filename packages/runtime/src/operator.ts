@@ -15,6 +15,7 @@ import { deliverNext } from "./delivery.ts";
 import { applyPings, decidePing, type PingRequest, releasePings, takeAnswer, withPings } from "./pinging.ts";
 import { environmentOf, type Run, type RunOptions } from "./run.ts";
 import type { Runbook } from "./runbook.ts";
+import { PASSING } from "./store/store.ts";
 import { visit } from "./visit.ts";
 
 /** What can be done to a watch's pings from any process, whether or not the watch is running. */
@@ -107,10 +108,7 @@ async function deliverIfUnowned(run: Run): Promise<void> {
   };
 
   do {
-    const claim = await options.store.claim(runbook.name, {
-      signOfLife: () => undefined,
-      changed: () => undefined,
-    });
+    const claim = await options.store.claim(runbook.name, PASSING);
     if ("owner" in claim) return;
     try {
       await books.refresh();

@@ -63,7 +63,7 @@ export async function* readJournal(
   }
 }
 
-function jsonOrNothing(line: string): unknown {
+export function jsonOrNothing(line: string): unknown {
   try {
     return JSON.parse(line);
   } catch {

@@ -2,6 +2,7 @@ import { clip, DAY, MINUTE } from "@watch/core/internal";
 import type { Status, Store } from "@watch/runtime";
 import { JOURNAL } from "@watch/runtime/internal";
 import * as z from "zod/mini";
+import { jsonOrNothing } from "../operations/journal.ts";
 
 export interface Span {
   from: number;
@@ -112,12 +113,4 @@ function timelineOf(lines: readonly Line[], watch: Status, now: number): Timelin
     moments: moments.filter(({ at }) => at >= from),
     gaps: inView(gaps),
   };
-}
-
-function jsonOrNothing(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,5 +1,5 @@
 import { systemClock, WatchError } from "@watch/core";
-import { formatTime, orThrow, toResult } from "@watch/core/internal";
+import { orThrow, toResult } from "@watch/core/internal";
 import {
   addRows,
   Evidence,
@@ -20,7 +20,7 @@ import { serialise, stamp } from "../journal.ts";
 import { loadBookkeeping } from "../load-bookkeeping.ts";
 import type { StoreOptions } from "../run.ts";
 import { parseJson } from "../store/json-document.ts";
-import { EVIDENCE, JOURNAL, SCOREBOOK } from "../store/names.ts";
+import { damagedName, EVIDENCE, JOURNAL, SCOREBOOK } from "../store/names.ts";
 import { revise } from "../store/revise.ts";
 import type { Store, Write } from "../store/store.ts";
 
@@ -45,7 +45,7 @@ export class Scores {
 
   async add(rows: readonly Row[], now: number): Promise<void> {
     const { store, watch } = this.home;
-    const keptAs = `damaged/${formatTime(now).replaceAll(":", "")}-${SCOREBOOK}`;
+    const keptAs = damagedName(SCOREBOOK, now);
     const rebuilt = await revise(this.home, async () => {
       const { book, version, damaged } = await this.#load(now);
       const kept: Write[] =

@@ -2,6 +2,7 @@ import type { SituationalLine } from "@watch/core";
 import {
   byteLength,
   clip,
+  codeSuffix,
   count,
   type Edit,
   formatTime,
@@ -41,7 +42,7 @@ function readingInWords(reading: Board[string], room: number): string {
   if (!reading.measured) return `${reading.subject} cannot be measured: ${clip(reading.error, room)}`;
   const { subject, value, text, exit, status, fingerprint } = reading;
   if (fingerprint === "stream") return `${subject} is being read.`;
-  const code = exit ? ` (exit ${exit})` : status !== undefined && status !== 200 ? ` (status ${status})` : "";
+  const code = codeSuffix({ exit, status });
   const shown = typeof value === "string" ? text : clip(text, 20 * room).replace(/\n */g, " ");
   // The fingerprint tells two long states apart when they are cut to the same words.
   const cut = shown.length > room ? `${clip(shown, room)} [${fingerprint}]` : shown;

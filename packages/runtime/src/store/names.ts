@@ -1,5 +1,5 @@
 import type { WatchError } from "@watch/core";
-import { fail, quote } from "@watch/core/internal";
+import { fail, formatTime, quote } from "@watch/core/internal";
 import { ok, type Result } from "neverthrow";
 
 export const BOOKKEEPING = "bookkeeping.json";
@@ -21,4 +21,9 @@ export function checkName(name: string): Result<string, WatchError> {
   const rule =
     'Use 1 to 64 characters of a-z 0-9 . _ -, starting with a letter or a digit, such as "deploy".';
   return fail("bad-name", `${quote(String(name))} is not a watch's name. ${rule}`);
+}
+
+/** Where a document that could not be read is kept. */
+export function damagedName(document: string, now: number): string {
+  return `damaged/${formatTime(now).replaceAll(":", "")}-${document}`;
 }

@@ -43,6 +43,9 @@ export interface Claimant {
   lost?(): void;
 }
 
+/** The claimant of a process that holds a watch only for a moment, and polls nothing. */
+export const PASSING: Claimant = { signOfLife: () => undefined, changed: () => undefined };
+
 export interface SignOfLife {
   polls: number;
   polledAt: number;
