@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import {
+  existsSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
@@ -75,7 +76,7 @@ export function project(env = {}) {
       writeFileSync(join(dir, `${file}.new`), contents);
       renameSync(join(dir, `${file}.new`), join(dir, file));
     },
-    /** Every file that is not a dependency, with its contents. */
+    /** Every file that is not a dependency, with its contents. A running watch renames files, so a walk may be repeated. */
     files() {
       const walk = (folder) =>
         readdirSync(join(dir, folder), { withFileTypes: true }).flatMap((entry) => {
@@ -83,7 +84,13 @@ export function project(env = {}) {
           if (entry.isDirectory()) return walk(path);
           return entry.isFile() ? [[path, readFileSync(join(dir, path), "utf8")]] : [];
         });
-      return Object.fromEntries(walk("."));
+      for (;;) {
+        try {
+          return Object.fromEntries(walk("."));
+        } catch (error) {
+          if (error.code !== "ENOENT" || !existsSync(dir)) throw error;
+        }
+      }
     },
   };
 }
