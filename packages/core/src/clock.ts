@@ -12,13 +12,19 @@ const STEP = 60_000;
 export const systemClock: Clock = {
   now: () => Date.now(),
   after(ms, fire) {
-    let timer: ReturnType<typeof setTimeout>;
-    const dueAt = Date.now() + ms;
-    const wait = (left: number) => {
-      const again = () => wait(Math.max(0, Math.min(left - STEP, dueAt - Date.now())));
-      timer = left > STEP ? setTimeout(again, STEP) : setTimeout(fire, left);
-    };
-    wait(Math.max(0, ms));
+    if (ms > STEP) return inSteps(ms, fire);
+    const timer = setTimeout(fire, Math.max(0, ms));
     return () => clearTimeout(timer);
   },
 };
+
+function inSteps(ms: number, fire: () => void): () => void {
+  const dueAt = Date.now() + ms;
+  let timer: ReturnType<typeof setTimeout>;
+  const wait = (left: number) => {
+    const again = () => wait(Math.max(0, Math.min(left - STEP, dueAt - Date.now())));
+    timer = left > STEP ? setTimeout(again, STEP) : setTimeout(fire, left);
+  };
+  wait(ms);
+  return () => clearTimeout(timer);
+}

@@ -1,4 +1,5 @@
 import type { Clock } from "./clock.ts";
+import { Cutoff } from "./cutoff.ts";
 import { formatDuration } from "./duration.ts";
 import { WatchError } from "./error.ts";
 import { onAbort } from "./on-abort.ts";
@@ -21,14 +22,14 @@ export function within<Value>(
   return withinLazily(limit, ({ signal }) => work(signal));
 }
 
-/** The same for hot paths: a signal is costly to make, and here it is made only if the work asks for it. */
+/** The same for hot paths, where the work may not need a signal. */
 export function withinLazily<Value>(
   limit: Limit,
-  work: (source: { readonly signal: AbortSignal }) => Value | Promise<Value>,
+  work: (cutoff: Cutoff) => Value | Promise<Value>,
 ): Promise<Value> {
   const { what, timeout, clock, signal } = limit;
   return new Promise<Value>((resolve, reject) => {
-    const controller = new AbortController();
+    const cutoff = new Cutoff();
     const finish = () => {
       cancelTimer();
       unlisten();
@@ -36,7 +37,7 @@ export function withinLazily<Value>(
     const cut = (error: WatchError) => {
       finish();
       reject(error);
-      controller.abort(error);
+      cutoff.cut(error);
     };
     const stop = () => cut(new WatchError("stopped", `${what} was stopped.`));
     const cancelTimer = clock.after(timeout, () =>
@@ -44,6 +45,16 @@ export function withinLazily<Value>(
     );
     const unlisten = onAbort(signal, stop);
     if (signal?.aborted) return stop();
-    new Promise<Value>((settle) => settle(work(controller))).finally(finish).then(resolve, reject);
+    const settle =
+      <Outcome>(end: (outcome: Outcome) => void) =>
+      (outcome: Outcome) => {
+        finish();
+        end(outcome);
+      };
+    try {
+      Promise.resolve(work(cutoff)).then(settle(resolve), settle(reject));
+    } catch (thrown) {
+      settle(reject)(thrown);
+    }
   });
 }

@@ -1,6 +1,7 @@
 /** What the other `@watch` packages share. It is not for consumers, and may change in any release. */
 
 export { findSecrets, hideCredentials, SECRET_HEADER } from "./credentials.ts";
+export type { Cutoff } from "./cutoff.ts";
 export { within, withinLazily } from "./deadline.ts";
 export { decodeText } from "./decode.ts";
 export { DAY, durationSchema, HOUR, MINUTE, positiveDurationSchema, SECOND } from "./duration.ts";

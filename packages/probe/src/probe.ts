@@ -1,19 +1,8 @@
-import { type Clock, failedReading, type Json, type Reading, systemClock } from "@watch/core";
+import { type Clock, failedReading, type Reading, systemClock } from "@watch/core";
 import { messageOf, withinLazily } from "@watch/core/internal";
+import { LazyContext, type PollContext } from "./poll-context.ts";
 
-/** What a probe is given for one poll. */
-export interface PollContext {
-  /** Aborted at the timeout, or when the watch stops. */
-  readonly signal: AbortSignal;
-  /** When the poll began, in milliseconds since the epoch. */
-  readonly now: number;
-  /** The project's folder. Commands start in it, and relative paths are read from it. */
-  readonly dir?: string | undefined;
-  /** The cursor of the last poll that gave one. */
-  readonly cursor?: Json | undefined;
-  /** In a watch: its own measurements and spend, with `null` for unknown. */
-  readonly metrics?: (() => Promise<Readonly<Record<string, number | null>>>) | undefined;
-}
+export type { PollContext };
 
 /** A way to measure one thing. It may be shared between watches, so it keeps no state that decides anything. */
 export interface Probe<Value = unknown> {
@@ -37,21 +26,11 @@ export interface PollOptions extends Partial<Omit<PollContext, "now">> {
  * @example const reading = await poll(command("git status --short"));
  */
 export async function poll<Value>(probe: Probe<Value>, options: PollOptions = {}): Promise<Reading<Value>> {
-  const { clock = systemClock, signal, dir, cursor, metrics } = options;
+  const { clock = systemClock, signal } = options;
   const now = clock.now();
   try {
     const limit = { what: "The probe", timeout: probe.timeout, clock, signal };
-    return await withinLazily(limit, (source) =>
-      probe.read({
-        now,
-        dir,
-        cursor,
-        metrics,
-        get signal() {
-          return source.signal;
-        },
-      }),
-    );
+    return await withinLazily(limit, (cutoff) => probe.read(new LazyContext(now, options, cutoff)));
   } catch (thrown) {
     return failedReading(messageOf(thrown), { source: probe.source, at: now });
   }

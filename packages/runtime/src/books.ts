@@ -10,6 +10,8 @@ import type { Store, Write } from "./store/store.ts";
 
 const MAX_UNWRITTEN = 1000;
 
+const ignore = () => undefined;
+
 /** What a pure decision makes of the bookkeeping. */
 export interface Decision {
   book: Bookkeeping;
@@ -78,17 +80,21 @@ export class Books {
       for (let conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++) {
         const now = this.clock.now();
         const made = await decide(rewind(this.#book, now), now);
-        const committed = await this.#commit(made, now).catch((thrown) => {
+        if (made.lazy || this.#isSaved(made)) {
+          const { book, journal = [] } = made;
+          this.#book = book === this.#book || book.at === now ? book : { ...book, at: now };
+          if (journal.length > 0) await this.note(journal, now);
+          return made;
+        }
+        const journal = await this.#commit(made, now).catch((thrown) => {
           if (made.keep) {
             this.#book = made.book;
             this.#hold((made.journal ?? []).map((entry) => stamp(entry, this.watch, now)));
           }
           throw thrown;
         });
-        if (committed) {
-          await this.note(committed.journal, now).finally(
-            () => committed.written && this.#options.onChange?.(),
-          );
+        if (journal) {
+          await this.note(journal, now).finally(() => this.#options.onChange?.());
           return made;
         }
         await this.#reload();
@@ -127,15 +133,14 @@ export class Books {
     this.#unwritten = [...this.#unwritten, ...lines].slice(-MAX_UNWRITTEN);
   }
 
-  /** Gives what is to be journaled, or `undefined` if another process committed first. */
-  async #commit({ book: decided, journal = [], writes = [], lazy }: Decision, now: number) {
+  #isSaved({ book, writes = [] }: Decision): boolean {
     const { book: stored, version, damaged } = this.#stored;
-    const saved = decided === stored && version !== undefined && damaged.length === 0 && writes.length === 0;
-    if (lazy || saved) {
-      this.#book = decided === this.#book || decided.at === now ? decided : { ...decided, at: now };
-      return { journal, written: false };
-    }
+    return book === stored && version !== undefined && damaged.length === 0 && writes.length === 0;
+  }
 
+  /** Gives what is to be journaled, or `undefined` if another process committed first. */
+  async #commit({ book: decided, journal = [], writes = [] }: Decision, now: number) {
+    const { version, damaged } = this.#stored;
     const book = { ...decided, at: now };
     const keptAs = (document: string) => damagedName(document, now);
     const all: Write[] = [
@@ -155,7 +160,7 @@ export class Books {
         reason: `${reason} It is kept as ${keptAs(document)}.`,
       }),
     );
-    return { journal: [...reports, ...journal], written: true };
+    return [...reports, ...journal];
   }
 
   async #reload(): Promise<void> {
@@ -171,7 +176,7 @@ export class Books {
 
   #inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
     const result = this.#turn.then(work);
-    this.#turn = result.catch(() => undefined);
+    this.#turn = result.then(ignore, ignore);
     return result;
   }
 }

@@ -86,3 +86,17 @@ test("many watches spread their polls over the interval", async () => {
   await Promise.all(watches.map((watch) => watch.stop()));
   expect(new Set(seconds).size).toBeGreaterThan(45);
 });
+
+test("watches whose beats fall close together poll in one batch", async () => {
+  const { run, clock } = await rig();
+  const times = [];
+  const checks = { a: ({ now }) => now - START > 4000 && times.push(now) > 0 };
+  const watches = [];
+  for (let n = 0; n < 100; n++)
+    watches.push(
+      (await startWatch(defineWatch({ name: `w${n}`, every: "1s", checks }), run))._unsafeUnwrap(),
+    );
+  await clock.advance("5s");
+  await Promise.all(watches.map((watch) => watch.stop()));
+  expect([times.length, new Set(times).size]).toEqual([100, 10]);
+});

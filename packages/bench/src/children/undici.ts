@@ -11,13 +11,13 @@ async function poll(page: number): Promise<void> {
   bodies.set(page, body);
 }
 
-for (let page = 0; page < count; page++) {
-  setTimeout(
-    () => {
-      void poll(page);
-      setInterval(poll, everyMs, page);
-    },
-    (page * everyMs) / count,
-  );
-}
+/** The watches poll in batches this far apart, which is cheaper than one by one, so the floor does too. */
+const SLOT = 100;
+const slots = everyMs / SLOT;
+let slot = 0;
+
+setInterval(() => {
+  for (let page = slot; page < count; page += slots) void poll(page);
+  slot = (slot + 1) % slots;
+}, SLOT);
 process.stdin.resume().on("end", () => process.exit());

@@ -107,7 +107,7 @@ export function advance(before: Track, reading: Reading, now: number, limits: Li
   if (polled.fingerprint === before.state?.fingerprint) {
     const dry = reading.measured && before.candidate === null && !bringsNews(reading);
     if (now - leftAt >= limits.forgetAfter) track.register = emptyRegister;
-    track.state = polled;
+    if (polled.kind !== "value") track.state = polled;
     return { kind: "steady", track: settled(track, limits), dry };
   }
 

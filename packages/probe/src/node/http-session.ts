@@ -1,6 +1,10 @@
 import { HOUR, SECOND } from "@watch/core/internal";
+import type { Dispatcher } from "undici";
+import type { OnCutoff } from "../poll-context.ts";
 import { type Content, toContent, toText } from "./content.ts";
+import { currentAgent } from "./http-agent.ts";
 import { fetchReply, type Reply, type Request } from "./http-transport.ts";
+import { mayKeepAlive } from "./kept-origins.ts";
 import { type Hide, hideInContent } from "./secrets.ts";
 import { inTurn } from "./turnstile.ts";
 
@@ -12,21 +16,30 @@ export interface Answer {
 
 /** Asks one request again and again, with no more work for either side than it needs. */
 export function openSession(request: Request, hide: Hide | undefined) {
+  let agent: Dispatcher | undefined;
   let last: (Answer & { at: number; until: number }) | undefined;
 
-  return async (now: number, signal: AbortSignal): Promise<Answer> => {
+  return async (now: number, onCutoff: OnCutoff): Promise<Answer> => {
     const known = last;
     // A wait that began in the future means that the clock has gone back, and it holds nothing up.
     if (known && known.at <= now && now < known.until) return known;
-    const reply = await inTurn(() => fetchReply(request, signal, known?.reply));
+    agent ??= await currentAgent();
+    const line = { agent, onCutoff, keepAlive: mayKeepAlive(request.origin, now) };
+    const reply = await inTurn(() => fetchReply(request, line, known?.reply));
     const content = known && sameBody(known.reply, reply) ? known.content : contentOf(reply, hide);
-    last = { reply, content, at: now, until: now + retryDelay(reply, now) };
-    return last;
+    const answer = { reply, content, at: now, until: now + retryDelay(reply, now) };
+    // Whatever is kept until the next poll is costly to collect, so a reply that says nothing new is not.
+    if (content !== known?.content || answer.until > now || !sameVersion(known.reply, reply)) last = answer;
+    return answer;
   };
 }
 
 function sameBody(a: Reply, b: Reply): boolean {
   return a.headers["content-type"] === b.headers["content-type"] && a.bytes.equals(b.bytes);
+}
+
+function sameVersion(a: Reply, b: Reply): boolean {
+  return a.status === b.status && a.path === b.path && a.headers.etag === b.headers.etag;
 }
 
 function contentOf({ headers, bytes }: Reply, hide: Hide | undefined): Content {

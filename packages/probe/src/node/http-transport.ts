@@ -1,6 +1,6 @@
 import { codeOf, messageOf } from "@watch/core/internal";
 import type { Dispatcher } from "undici";
-import { currentAgent } from "./http-agent.ts";
+import type { OnCutoff } from "../poll-context.ts";
 import { type BodyReader, readBody } from "./http-body.ts";
 
 const MAX_REDIRECTS = 10;
@@ -34,6 +34,13 @@ export interface Reply {
   bytes: Buffer;
 }
 
+/** How one poll's requests are sent. */
+interface Line {
+  agent: Dispatcher;
+  keepAlive: boolean;
+  onCutoff: OnCutoff;
+}
+
 class NoReply extends Error {
   readonly dropped: boolean;
 
@@ -45,17 +52,15 @@ class NoReply extends Error {
 }
 
 /** Gets the reply, following redirects within the origin. If it is `known`, that reply's body is reused. */
-export async function fetchReply(first: Request, signal: AbortSignal, known?: Reply): Promise<Reply> {
-  const agent = await currentAgent();
+export async function fetchReply(first: Request, line: Line, known?: Reply): Promise<Reply> {
   let request = first;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const { origin, path, method, headers } = request;
     const etag = method === "GET" && known?.status === 200 && known.path === path && known.headers.etag;
     const sent = etag ? { ...request, headers: { ...headers, "if-none-match": etag } } : request;
-    const reply = await exchange(agent, sent, signal).catch((thrown: unknown) => {
+    const reply = await exchange(sent, line).catch((thrown: unknown) => {
       // A server may close a kept connection just as it is used again, which says nothing of its health.
-      if (thrown instanceof NoReply && thrown.dropped && method === "GET")
-        return exchange(agent, sent, signal);
+      if (thrown instanceof NoReply && thrown.dropped && method === "GET") return exchange(sent, line);
       throw thrown;
     });
     if (etag && reply.status === 304) {
@@ -85,26 +90,33 @@ function withoutContent(headers: Record<string, string>): Record<string, string>
   return Object.fromEntries(Object.entries(headers).filter(([name]) => !/^(content-|digest$)/.test(name)));
 }
 
-function exchange(agent: Dispatcher, request: Request, signal: AbortSignal): Promise<Reply> {
+function exchange(request: Request, { agent, keepAlive, onCutoff }: Line): Promise<Reply> {
   return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
     let controller: Dispatcher.DispatchController | undefined;
     let reader: BodyReader | undefined;
     let failure: Error | undefined;
-    const stop = () => fail(new Error(messageOf(signal.reason)));
+    let unlisten: (() => void) | undefined;
     const fail = (error: Error) => {
       if (failure) return;
       failure = error;
-      signal.removeEventListener("abort", stop);
+      unlisten?.();
       reject(error);
       reader?.cancel();
       controller?.abort(error);
     };
-    signal.addEventListener("abort", stop);
+    unlisten = onCutoff((reason) => fail(new Error(messageOf(reason))));
+    if (failure) return;
 
     const { origin, path, method, body = null } = request;
     // The headers are copied because a proxy agent writes to them.
-    const options = { origin, path, method, body, headers: { ...request.headers } };
+    const options = {
+      origin,
+      path,
+      method,
+      body,
+      headers: { ...request.headers },
+      reset: keepAlive ? undefined : true,
+    };
     agent.dispatch(options, {
       onRequestStart(started) {
         controller = started;
@@ -116,7 +128,7 @@ function exchange(agent: Dispatcher, request: Request, signal: AbortSignal): Pro
           headers[name] = Array.isArray(value) ? value.join(", ") : value;
         }
         const done = (bytes: Buffer) => {
-          signal.removeEventListener("abort", stop);
+          unlisten?.();
           resolve({ path, status, headers, bytes });
         };
         reader = readBody(headers["content-encoding"]?.toLowerCase() ?? "", done, fail);

@@ -151,3 +151,11 @@ test("a Retry-After date that names no zone is in UTC", async () => {
   await readAt(probe, 60_000);
   expect(seen).toHaveLength(2);
 });
+
+test("connections are kept to at most 256 origins, and the rest are still polled", async () => {
+  const sites = await Promise.all(Array.from({ length: 300 }, () => serve((response) => response.end("up"))));
+  for (const { url } of sites) expect((await poll(http(url))).value).toBe("up");
+  const kept = sites.filter(({ seen: [request] }) => request.headers.connection === "keep-alive");
+  expect(kept.length).toBeGreaterThan(100);
+  expect(kept.length).toBeLessThanOrEqual(256);
+});

@@ -1,6 +1,7 @@
 import { failedReading, type Reading } from "@watch/core";
 import { formatTime, messageOf, orThrow, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
+import { LazyContext } from "../poll-context.ts";
 import type { PollContext, Probe } from "../probe.ts";
 import { type ProbeOptions, type Shape, shapeFields, shapeReading } from "../shape.ts";
 import { type Content, contentValue } from "./content.ts";
@@ -55,14 +56,14 @@ export function http<Value = unknown>(
     if (typeof value === "string") checkHeader(name, value.trim());
   }
 
-  const settings = [address, ...Object.values(headers)];
+  const fromEnv = [address, ...Object.values(headers)].filter((setting) => typeof setting !== "string");
   let current: { values: string; read: Probe<Value>["read"] } | undefined;
   return {
     source,
     timeout,
     async read(context) {
       // What was learned under one address or token says nothing of another.
-      const values = settings.map(settingValue).join("\n");
+      const values = fromEnv.map(settingValue).join("\n");
       if (current?.values !== values) current = { values, read: reader<Value>(definition, source) };
       return current.read(context);
     },
@@ -75,9 +76,10 @@ function reader<Value>(definition: RequestDefinition & Shape<unknown, HttpFacts>
   const ask = openSession(request, hide);
   let last: { content: Content; status: number; reading: Reading<Value> } | undefined;
 
-  return async ({ now: at, signal }: PollContext): Promise<Reading<Value>> => {
+  return async (context: PollContext): Promise<Reading<Value>> => {
+    const at = context.now;
     try {
-      const { reply, content } = await ask(at, signal);
+      const { reply, content } = await ask(at, LazyContext.onCutoff(context));
       const { status } = reply;
       if (last?.content === content && last.status === status) return { ...last.reading, at: formatTime(at) };
 
