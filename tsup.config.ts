@@ -1,6 +1,7 @@
 import { defineConfig, type Options } from "tsup";
 import { pluginBundle } from "./packages/plugin/bundle.ts";
 import { pureConstants } from "./packages/repo-checks/build/pure-constants.ts";
+import { readerBundle } from "./packages/repo-checks/build/reader.ts";
 import base from "./tsconfig.base.json" with { type: "json" };
 
 /** The path map in tsconfig.base.json is the one list of entry points. */
@@ -24,32 +25,6 @@ const watchctl: Options = {
   removeNodeProtocol: false,
 };
 
-/** What the commands that only read never load. Left out, it cannot drag its dependencies in. */
-const NOT_FOR_READING =
-  /commands\/(?!(status|ledger)\.ts)|\/page\/|json-\w+\.ts|patterns|volatility|^(jiti|undici)$|^@watch\/fleet/;
-
-/** `status` and `ledger show` as one small file, because most of a cold start is finding and compiling modules. */
-const reader: Options = {
-  ...watchctl,
-  outDir: "packages/cli/bin/reader",
-  minify: true,
-  noExternal: [/^(?!jiti$|@watch\/fleet)/],
-  // An ES module that imports one of Node's own loads every part of it, which CommonJS does only on use.
-  format: "cjs",
-  splitting: false,
-  shims: true,
-  esbuildPlugins: [
-    pureConstants,
-    {
-      name: "only-what-reads",
-      setup: (build) =>
-        build.onResolve({ filter: /./ }, ({ kind, path }) =>
-          kind === "dynamic-import" && NOT_FOR_READING.test(path) ? { external: true } : undefined,
-        ),
-    },
-  ],
-};
-
 export default defineConfig((flags) => {
   const libraries = [...folders].map(
     (folder): Options => ({
@@ -66,7 +41,7 @@ export default defineConfig((flags) => {
   );
   const plugin = pluginBundle(PROGRAM, { ...Object.fromEntries(provided), zod: "node_modules/zod/index.js" });
   // A quick build deletes nothing, so tests that are running keep their files.
-  return [...libraries, watchctl, reader, plugin].map((options) => ({
+  return [...libraries, watchctl, readerBundle(PROGRAM), plugin].map((options) => ({
     ...options,
     clean: flags.dts !== false,
   }));

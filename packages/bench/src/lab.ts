@@ -8,7 +8,7 @@ import { type Outcome, outcomeSchema } from "./row.ts";
 
 export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 export const PACKAGE = join(ROOT, "packages/bench");
-export const WATCHCTL = join(ROOT, "packages/cli/bin/watchctl.js");
+export const WATCHCTL = join(ROOT, "packages/cli/bin/watchctl.cjs");
 
 export function isInstalled(program: string): boolean {
   return (process.env.PATH ?? "").split(delimiter).some((dir) => existsSync(join(dir, program)));

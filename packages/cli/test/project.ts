@@ -16,7 +16,7 @@ import { fileURLToPath } from "node:url";
 import { onTestFinished, vi } from "vitest";
 
 export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
-export const WATCHCTL = join(ROOT, "packages/cli/bin/watchctl.js");
+export const WATCHCTL = join(ROOT, "packages/cli/bin/watchctl.cjs");
 
 /** Waits for something that another process will do. */
 export const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 20 });
