@@ -16,3 +16,21 @@ test("a wait longer than setTimeout allows fires on time, and can be cancelled l
   expect(kept).toHaveBeenCalledOnce();
   expect(cancelled).not.toHaveBeenCalled();
 });
+
+test("long waits share one timer, which goes with the last of them", () => {
+  const cancels = Array.from({ length: 100 }, (_, at) => systemClock.after(DAY + at, vi.fn()));
+  expect(vi.getTimerCount()).toBe(1);
+  for (const cancel of cancels) cancel();
+  expect(vi.getTimerCount()).toBe(0);
+});
+
+test.each([
+  ["a sleep ends a long wait within a minute", DAY, 60_001],
+  ["a clock that is set back does not lengthen a long wait", -DAY, DAY],
+])("%s", (_, jump, wait) => {
+  const fire = vi.fn();
+  systemClock.after(DAY, fire);
+  vi.setSystemTime(Date.now() + jump);
+  vi.advanceTimersByTime(wait);
+  expect(fire).toHaveBeenCalledOnce();
+});

@@ -27,11 +27,14 @@ async function main(): Promise<void> {
     const gate = play(length);
     return { heap: [heapBytes()], gate }.heap;
   };
-  const ms = await race(rounds, { short: () => play(polls), long: () => play(10 * polls) });
+  // Ten short runs take as long as the long one, so a busy machine disturbs both alike.
+  const tenShort = () => Array.from({ length: 10 }, () => play(polls));
+  const ms = await race(rounds, { tenShort, long: () => play(10 * polls) });
+  const short = ms("tenShort").map((each) => each / 10);
   const shortHeap = heapAfter(polls);
   const speeds = ms("long").map((each) => (10_000 * polls) / each);
   const figures = [
-    ratio("Gate: time for ten times the polls", ms("long"), ms("short"), 11),
+    ratio("Gate: time for ten times the polls", ms("long"), short, 11),
     ratio("Gate: heap after ten times the polls", heapAfter(10 * polls), shortHeap, 1.2),
     figure("Gate: speed", "polls/s", speeds),
   ];

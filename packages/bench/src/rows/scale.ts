@@ -24,7 +24,7 @@ export const scale: Row = {
   async run(lab) {
     const { count, everyMs, windowMs } = lab.tiny
       ? { count: 100, everyMs: 500, windowMs: 500 }
-      : { count: 10_000, everyMs: 10_000, windowMs: 5_000 };
+      : { count: 10_000, everyMs: 10_000, windowMs: 20_000 };
     const site = await startTarget(lab);
     const idle = lab.child("watches", { url: site("idle").url, count, everyMs: HOUR, startAfter: HOUR });
     const many = poller(lab, "watches", site("many"), { count, everyMs });
