@@ -210,6 +210,9 @@ importers:
 
   examples/operating-state:
     dependencies:
+      '@watch/core':
+        specifier: workspace:*
+        version: link:../../packages/core
       '@watch/measure':
         specifier: workspace:*
         version: link:../../packages/measure

@@ -12,7 +12,7 @@ const PROGRAM = "packages/cli/src/watchctl.ts";
 
 /** What a runbook may import under the plugin, in a project that has installed nothing. */
 const provided = Object.entries(base.compilerOptions.paths)
-  .filter(([name]) => !/\/(internal|cli|testing|fleet)\b/.test(name))
+  .filter(([name]) => !/\/(internal|testing|fleet)\b/.test(name))
   .flatMap(([name, files]) => files.map((file) => [name, file]));
 
 /** Each command is a chunk of its own, loaded only when it runs. */

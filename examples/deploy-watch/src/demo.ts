@@ -2,6 +2,7 @@ import { EventEmitter, once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { orThrow } from "@watch/core";
 import { consoleSink } from "@watch/ping/sinks";
 import { wakeText } from "@watch/probe";
 import { type JournalLine, readStatus } from "@watch/runtime";
@@ -28,7 +29,7 @@ function narrate(line: JournalLine) {
   if (line.event === "intervention") say(line.outcome, line.reason ?? line.action);
   journal.emit(line.event);
 }
-const start = async () => (await startWatch(runbook, { store, dir, onEvent: narrate }))._unsafeUnwrap();
+const start = async () => orThrow(await startWatch(runbook, { store, dir, onEvent: narrate }));
 
 scene("A deploy is building while a migration runs. The watch polls it every 50 ms.");
 let [watch] = await Promise.all([start(), heard("pass")]);
@@ -66,5 +67,5 @@ console.log(readFileSync(join(dir, ".kit/watch/deploy/ledger.md"), "utf8"));
 rmSync(dir, { recursive: true });
 
 async function status() {
-  return (await readStatus("deploy", { store }))._unsafeUnwrap();
+  return orThrow(await readStatus("deploy", { store }));
 }

@@ -1,17 +1,16 @@
+import { orThrow } from "@watch/core";
 import { renderCard } from "@watch/measure";
+import { memoryStore, readStatus, startWatch } from "@watch/runtime";
 import {
   type Grader,
   gradeBeat,
-  memoryStore,
   operatingState,
   promoteProposal,
   type Runner,
   readMeasurements,
-  readStatus,
   recordEvidence,
-  startWatch,
   thumbPing,
-} from "@watch/runtime";
+} from "@watch/runtime/measuring";
 import { virtualClock } from "@watch/testing";
 
 const clock = virtualClock();
@@ -27,13 +26,13 @@ async function ask(text: string): Promise<string> {
   replies.set(id, `${greeting} ${text}`.trim());
   say("reply", `${id}: ${replies.get(id)}`);
   const times = { askedAt: clock.now(), repliedAt: clock.now() };
-  (
+  orThrow(
     await recordEvidence(
       "shop",
       [{ type: "ask", id, agent: "echo", edge: "chat", marker: id, ...times }],
       options,
-    )
-  )._unsafeUnwrap();
+    ),
+  );
   return id;
 }
 
@@ -73,8 +72,8 @@ const shop = operatingState({
 });
 
 async function showCard(): Promise<void> {
-  const five = (await readMeasurements("shop", options))._unsafeUnwrap();
-  const { checks, thresholds } = (await readStatus("shop", options))._unsafeUnwrap();
+  const five = orThrow(await readMeasurements("shop", options));
+  const { checks, thresholds } = orThrow(await readStatus("shop", options));
   const colours = checks
     .filter(({ check }) => thresholds.includes(check))
     .map(({ state }) => (state?.startsWith("red") ? "red" : "green"));
@@ -84,19 +83,19 @@ async function showCard(): Promise<void> {
 console.log("The grader and the critic are plain functions, and the clock is virtual.\n");
 const watches = [];
 for (const runbook of [shop, gradeBeat({ evidenceOf: "shop", store, grader })])
-  watches.push((await startWatch(runbook, options))._unsafeUnwrap());
+  watches.push(orThrow(await startWatch(runbook, options)));
 
 await ask("Hello, are you open?");
 const curt = await ask("Where is my order?");
-(await thumbPing("shop", curt, false, options))._unsafeUnwrap();
+orThrow(await thumbPing("shop", curt, false, options));
 say("thumb", `down on ${curt}`);
 await clock.advance("2m");
 await showCard();
 
-(await promoteProposal("shop", "p1", { by: "shop-lead" }, options))._unsafeUnwrap();
+orThrow(await promoteProposal("shop", "p1", { by: "shop-lead" }, options));
 await clock.advance("1s");
 for (const text of ["Is it in stock?", "Can I return it?", "Do you deliver?", "Thank you."])
-  (await thumbPing("shop", await ask(text), true, options))._unsafeUnwrap();
+  orThrow(await thumbPing("shop", await ask(text), true, options));
 await clock.advance("2m");
 await showCard();
 await Promise.all(watches.map((watch) => watch.stop()));

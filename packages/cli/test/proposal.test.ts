@@ -3,7 +3,7 @@ import { eventually, project } from "./project.ts";
 
 const RUNBOOK = `
 import { writeFileSync } from "node:fs";
-import { operatingState, recordEvidence } from "@watch/runtime";
+import { operatingState, recordEvidence } from "@watch/runtime/measuring";
 import { fileStore } from "@watch/runtime/node";
 const store = fileStore(process.cwd());
 await recordEvidence("shop", [{ type: "ask", id: "a1", agent: "echo", edge: "chat", askedAt: Date.now() }], { store });

@@ -19,6 +19,15 @@ export function sameJson(a: unknown, b: unknown): boolean {
   return a === b || stringify(a) === stringify(b);
 }
 
+/** What a stored text holds, or `undefined` if it is torn. An editor's byte order mark is no damage. */
+export function jsonOrNothing(text: string): unknown {
+  try {
+    return JSON.parse(text.replace(/^\uFEFF/, ""));
+  } catch {
+    return undefined;
+  }
+}
+
 /** A record's own entry: a name such as "constructor" must not find the prototype's. */
 export function own<Value>(record: Readonly<Record<string, Value>>, key: string): Value | undefined {
   return Object.hasOwn(record, key) ? record[key] : undefined;

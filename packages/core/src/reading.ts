@@ -28,7 +28,7 @@ export interface Measured<Value = unknown> extends Taken {
   /** Present when the probe is a stream, which gives new items in place of a state. */
   readonly stream?: StreamBatch;
   /** Present when the probe is a set: each item's own reading, by its key. */
-  readonly members?: ReadonlyMap<string, Measured>;
+  readonly set?: ReadonlyMap<string, Measured>;
   /** What the probe must remember. It is stored with the gate, and handed back at the next poll. */
   readonly cursor?: Json;
   /** When the source last changed, in milliseconds since the epoch, where it can say. It is no part of the state. */

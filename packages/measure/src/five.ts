@@ -1,5 +1,5 @@
-import { type Duration, type Instant, parseDuration } from "@watch/core";
-import { DAY, orThrow, own, SECOND } from "@watch/core/internal";
+import { type Duration, type Instant, orThrow, parseDuration } from "@watch/core";
+import { DAY, own, SECOND } from "@watch/core/internal";
 import { type Counts, countsOf } from "./counts.ts";
 import type { Evidence } from "./evidence.ts";
 import { type Measurement, ratio } from "./measurement.ts";

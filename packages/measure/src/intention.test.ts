@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { NOW } from "../test/rows.ts";
-import { askToRest, BUILT_IN_INTENTIONS, isRested, ownersOfRed } from "./index.ts";
+import { askToRest, BUILT_IN_INTENTIONS, ownersOfRed } from "./index.ts";
+import { isRested } from "./intention.ts";
 
 const [operating, resiliency] = BUILT_IN_INTENTIONS;
 const owners = (intentions, metric) => ownersOfRed(intentions, metric).map(({ name }) => name);

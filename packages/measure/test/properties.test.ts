@@ -1,13 +1,5 @@
-import {
-  addRows,
-  DIMENSIONS,
-  Evidence,
-  emptyScorebook,
-  itemise,
-  measure,
-  metricsOf,
-  scorebookSchema,
-} from "@watch/measure";
+import { Evidence, itemise, measure, metricsOf } from "@watch/measure";
+import { addRows, DIMENSIONS, emptyScorebook, scorebookSchema } from "@watch/measure/internal";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ask, DAY, HOUR, hop, NOW, parsed, spend, thumb, verdict } from "./rows.ts";

@@ -8,7 +8,7 @@ const words = z.string().check(z.regex(/\S/, "must not be blank"), z.maxLength(4
 const replySchema = z.strictObject({ option: z.optional(words), text: z.optional(words), by: words });
 
 /** One of the ask's options, a text, or both, and who gave it. */
-export type Reply = z.input<typeof replySchema>;
+export type AnswerDraft = z.input<typeof replySchema>;
 
 const withId = (pings: Pings, id: string) => pings.incidents.find(({ message }) => message.id === id);
 const notOpen = (id: string) =>
@@ -21,7 +21,7 @@ const notOpen = (id: string) =>
 export function answer(
   pings: Pings,
   id: string,
-  reply: Reply,
+  reply: AnswerDraft,
   now: Instant,
 ): Result<{ pings: Pings; answer: Answer }, WatchError> {
   return validate(replySchema, reply, "bad-answer", "The answer").andThen(({ option: chosen, text, by }) => {

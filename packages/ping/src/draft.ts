@@ -12,7 +12,7 @@ import { ok, Result } from "neverthrow";
 import * as z from "zod/mini";
 import { unsourcedFigures } from "./figures.ts";
 import { keyText, type PingKey } from "./key.ts";
-import { type Evidence, type Message, type Severity, severitySchema } from "./message.ts";
+import { type EvidenceEntry, type Message, type Severity, severitySchema } from "./message.ts";
 
 /** A figure with its subject and source, or a reading as it stands. `at` defaults to now. */
 export type EvidenceDraft =
@@ -141,7 +141,7 @@ export function readDraft(
 function readEvidence(
   entry: z.infer<typeof evidenceDraftSchema>,
   now: Instant,
-): Result<Evidence, WatchError> {
+): Result<EvidenceEntry, WatchError> {
   const { measured, source, at = now, subject = measured === undefined ? undefined : source } = entry;
   if (subject === undefined || (measured === undefined && entry.value === undefined)) {
     return fail(

@@ -1,17 +1,16 @@
-export { acknowledge, answer, type Reply } from "./answer.ts";
+export { type AnswerDraft, acknowledge, answer } from "./answer.ts";
 export { notify, type PingDecision, type PingReason, type ResolveOptions, raise, resolve } from "./dedup.ts";
 export type { AskDraft, EvidenceDraft, PingDraft, ReportDraft } from "./draft.ts";
 export { type Drained, type DrainOptions, drain } from "./drain.ts";
 export type { PingKey } from "./key.ts";
-export { type Evidence, type Message, messageSchema, type Severity } from "./message.ts";
+export { type EvidenceEntry, type Message, messageSchema, type Severity } from "./message.ts";
 export { nextDelivery, recordAttempt, retryRefused } from "./outbox.ts";
 export type { PingPolicy } from "./policy.ts";
 export { nextReleaseAt, release } from "./release.ts";
 export { mute } from "./silence.ts";
-export { attemptDelivery, type Environment, type SendContext, type SendResult, type Sink } from "./sink.ts";
+export type { Environment, SendContext, SendResult, Sink } from "./sink.ts";
 export {
   type Answer,
-  answerSchema,
   createPings,
   type Delivery,
   type Incident,

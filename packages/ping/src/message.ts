@@ -10,7 +10,7 @@ export const evidenceSchema = z.object({
   source: z.string(),
   at: z.string(),
 });
-export type Evidence = z.infer<typeof evidenceSchema>;
+export type EvidenceEntry = z.infer<typeof evidenceSchema>;
 
 const singleSchema = z.object({
   /** The same on every attempt at every sink. An answer names it. */

@@ -2,7 +2,6 @@ import { describe, expect, test } from "vitest";
 import {
   acknowledge,
   answer,
-  attemptDelivery,
   createPings,
   mute,
   nextDelivery,
@@ -16,6 +15,7 @@ import {
   resolve,
   retryRefused,
 } from "./index.ts";
+import { attemptDelivery } from "./sink.ts";
 
 const [MINUTE, HOUR] = [60_000, 3_600_000];
 const evidence = [{ subject: "errors", value: 1200, source: "metrics" }];

@@ -1,4 +1,5 @@
-import { orThrow, validate } from "@watch/core/internal";
+import { orThrow } from "@watch/core";
+import { validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 import { messageSchema, type Severity, severitySchema } from "./message.ts";
 import { type PingPolicy, policySchema, storedPolicySchema } from "./policy.ts";

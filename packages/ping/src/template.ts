@@ -1,5 +1,5 @@
 import { type FitOptions, fit, type Line } from "./fit.ts";
-import type { Evidence, Message } from "./message.ts";
+import type { EvidenceEntry, Message } from "./message.ts";
 
 export type RenderOptions = FitOptions;
 
@@ -46,6 +46,6 @@ function idToAnswer({ type, id, about }: Message): string | undefined {
   return type === "ask" ? id : undefined;
 }
 
-function evidenceFields({ subject, value, source, at }: Evidence): string[] {
+function evidenceFields({ subject, value, source, at }: EvidenceEntry): string[] {
   return ["; ", subject, " = ", value, " (", source, ", ", at, ")"];
 }

@@ -1,8 +1,9 @@
-import { failedReading, type Measured, toReading } from "@watch/core";
-import { functionSchema, messageOf, orThrow, quote, validate } from "@watch/core/internal";
+import { failedReading, type Measured, orThrow, toReading } from "@watch/core";
+import { functionSchema, messageOf, quote, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 import { fromFunction } from "./function.ts";
-import type { PollContext, Probe } from "./probe.ts";
+import type { PollContext } from "./poll-context.ts";
+import type { Probe } from "./probe.ts";
 
 const MAX_ITEMS = 5000;
 const MAX_KEY_LENGTH = 200;
@@ -51,10 +52,10 @@ export function each<Item, Value = Item>(
         if ("exit" in listing && listing.exit) throw new Error(`The listing exited with ${listing.exit}.`);
         if ("status" in listing && (listing.status ?? 0) >= 400)
           throw new Error(`The listing answered ${listing.status}.`);
-        const members = await readMembers(listing.value, options);
-        const value = Object.fromEntries([...members].map(([key, { value }]) => [key, value]));
+        const set = await readItems(listing.value, options);
+        const value = Object.fromEntries([...set].map(([key, { value }]) => [key, value]));
         const whole = await toReading(value, { ...taken, raw: listing.value });
-        return whole.measured ? { ...whole, members } : whole;
+        return whole.measured ? { ...whole, set } : whole;
       } catch (thrown) {
         return failedReading(messageOf(thrown), taken);
       }
@@ -62,7 +63,7 @@ export function each<Item, Value = Item>(
   };
 }
 
-async function readMembers<Item, Value>(
+async function readItems<Item, Value>(
   items: readonly Item[],
   options: EachOptions<Item, Value>,
 ): Promise<Map<string, Measured<Value>>> {
@@ -70,7 +71,7 @@ async function readMembers<Item, Value>(
     throw new Error("The listing is not an array. Use select to pick the array out of it.");
   if (items.length > MAX_ITEMS)
     throw new Error(`The listing is over the limit of ${MAX_ITEMS} items. Filter it.`);
-  const members = new Map<string, Measured<Value>>();
+  const set = new Map<string, Measured<Value>>();
   for (const item of items) {
     const given = options.key(item);
     const key = String(given);
@@ -79,11 +80,10 @@ async function readMembers<Item, Value>(
         `An item's key is ${quote(key)}. Give each a number, or a text of up to ${MAX_KEY_LENGTH} characters.`,
       );
     }
-    if (members.has(key))
-      throw new Error(`Two items have the key ${quote(key)}. Choose a key that is unique.`);
+    if (set.has(key)) throw new Error(`Two items have the key ${quote(key)}. Choose a key that is unique.`);
     const reading = await toReading<Value>(options.select ? await options.select(item) : item);
     if (!reading.measured) throw new Error(`The item ${quote(key)}: ${reading.error}`);
-    members.set(key, reading);
+    set.set(key, reading);
   }
-  return members;
+  return set;
 }

@@ -1,12 +1,17 @@
-/** What the other `@watch` packages use. It is not for consumers, and may change in any release. */
+/** What the other `@watch` packages share. It is not for consumers, and may change in any release. */
+
 export {
   describeCadence,
   everySchema,
   firesBetween,
   looksLikeCron,
   nextBeat,
+  nextFire,
+  parseCadence,
   usualInterval,
 } from "./cadence.ts";
-export { cadenceSchema } from "./cadence-schema.ts";
-export { LISTED } from "./gate/members.ts";
+export { type Cadence, cadenceSchema } from "./cadence-schema.ts";
+export { LISTED } from "./gate/sets.ts";
 export { ABSENT } from "./gate/state.ts";
+export { NEEDS } from "./mechanism.ts";
+export { briefOwner } from "./preflight/brief.ts";

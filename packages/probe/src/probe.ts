@@ -2,8 +2,6 @@ import { type Clock, failedReading, type Reading, systemClock } from "@watch/cor
 import { messageOf, withinLazily } from "@watch/core/internal";
 import { LazyContext, type PollContext } from "./poll-context.ts";
 
-export type { PollContext };
-
 /** A way to measure one thing. It may be shared between watches, so it keeps no state that decides anything. */
 export interface Probe<Value = unknown> {
   /** The command, URL or label that names what is measured. It holds no secret. */

@@ -1,4 +1,5 @@
-import { count, orThrow, quote, validate } from "@watch/core/internal";
+import { orThrow } from "@watch/core";
+import { count, quote, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 
 const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;

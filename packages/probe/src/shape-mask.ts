@@ -1,4 +1,5 @@
-import { codeOf, orThrow, SECOND, stableJson } from "@watch/core/internal";
+import { orThrow } from "@watch/core";
+import { codeOf, SECOND, stableJson } from "@watch/core/internal";
 import * as z from "zod/mini";
 
 const LIMIT = 2 * SECOND;

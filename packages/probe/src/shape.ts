@@ -1,9 +1,15 @@
-import { type Duration, failedReading, type Reading, type ReadingOptions, toReading } from "@watch/core";
+import {
+  type Duration,
+  failedReading,
+  orThrow,
+  type Reading,
+  type ReadingOptions,
+  toReading,
+} from "@watch/core";
 import {
   functionSchema,
   hideCredentials,
   messageOf,
-  orThrow,
   positiveDurationSchema,
   SECOND,
   stableJson,

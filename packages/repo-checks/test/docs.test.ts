@@ -29,7 +29,7 @@ describe("ts blocks", () => {
       "ts",
       'import { simulated } from "@watch/testing";',
       "export const loose = (value) => value;",
-      'import { orThrow } from "@watch/core/internal";',
+      'import { quote } from "@watch/core/internal";',
       "const open = (1;",
     );
     faults = typeFaults({ ...pages, ...planted }, root);

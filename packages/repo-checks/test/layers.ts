@@ -98,7 +98,7 @@ export function purityFaults(tree: Tree): string[] {
   const entries = entryPoints(tree);
   const faults: string[] = [];
   for (const [entry, start] of entries) {
-    if (entry.endsWith("/node") || IMPURE_PACKAGES.includes(ownerOf(entry))) continue;
+    if (entry.includes("/node") || IMPURE_PACKAGES.includes(ownerOf(entry))) continue;
     const reached = new Set([start]);
     for (const file of reached) {
       for (const specifier of importsOf(tree, file)) {

@@ -3,13 +3,14 @@ import { formatTime, ownKey, sameJson, toResult } from "@watch/core/internal";
 import { reconfigure } from "@watch/ping";
 import { usualInterval } from "@watch/probe/internal";
 import type { Result } from "neverthrow";
-import { type Bookkeeping, newBookkeeping, nothingQueued } from "./bookkeeping.ts";
-import { Books, type Decision } from "./books.ts";
-import type { Wake } from "./journal.ts";
+import { type Bookkeeping, newBookkeeping, nothingQueued } from "./books/bookkeeping.ts";
+import { Books, type Decision } from "./books/books.ts";
+import type { Wake } from "./books/journal.ts";
 import { thresholdOf } from "./measuring/threshold.ts";
 import { ensureSchedules } from "./pass/schedules.ts";
-import type { StoreOptions } from "./run.ts";
-import type { Runbook } from "./runbook.ts";
+import type { Runbook } from "./runbook/runbook.ts";
+import type { StoreOptions } from "./running/run.ts";
+import { requireKnown } from "./store/known.ts";
 
 /** Brings the bookkeeping into line with the runbook, which may have been edited since it last ran. */
 export function adopt(book: Bookkeeping, runbook: Runbook, now: number): Bookkeeping {
@@ -30,20 +31,20 @@ export function adopt(book: Bookkeeping, runbook: Runbook, now: number): Bookkee
   const schedules = ensureSchedules(timers.schedules, runbook, now);
   if (
     sameJson(
-      [profile, runbook.limits, sinks, policy, schedules],
-      [book.profile, gate.limits, pings.sinks, pings.policy, timers.schedules],
+      [profile, runbook.bounds, sinks, policy, schedules],
+      [book.profile, gate.bounds, pings.sinks, pings.policy, timers.schedules],
     )
   )
     return book;
 
-  const kept = Object.entries(gate.tracks).filter(([name, { member }]) =>
-    Object.hasOwn(checks, member?.check ?? name),
+  const kept = Object.entries(gate.tracks).filter(([name, { inSet }]) =>
+    Object.hasOwn(checks, inSet?.check ?? name),
   );
   const dropped = Object.keys(book.profile.checks).filter((name) => !Object.hasOwn(checks, name));
   return {
     ...book,
     profile,
-    gate: { ...gate, limits: runbook.limits, tracks: Object.fromEntries(kept) },
+    gate: { ...gate, bounds: runbook.bounds, tracks: Object.fromEntries(kept) },
     pings: reconfigure(pings, runbook.pings),
     nextPollAt: polled && !book.end ? now : null,
     timers: { ...timers, schedules, heartbeatAt: Math.min(book.timers.heartbeatAt, now + runbook.heartbeat) },
@@ -83,6 +84,7 @@ export function triggerWatch(
   { store, clock = systemClock }: StoreOptions,
 ): Promise<Result<void, WatchError>> {
   return toResult(async () => {
+    await requireKnown(store, watch);
     const books = await Books.open({ store, watch, clock });
     await books.update((book, now) => {
       if (book.end) throw endedError(watch, book.end);

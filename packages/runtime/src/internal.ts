@@ -1,16 +1,18 @@
-/** What `watchctl` and the other `@watch` packages use. It is not for consumers, and may change in any release. */
+/** What the other `@watch` packages share. It is not for consumers, and may change in any release. */
+
 export {
-  editLedger,
   type LedgerHome,
   loadHistory,
-  loadLedger,
   pruneLedger,
+  readStoredLedger,
+  reviseLedger,
   sendLine,
-} from "./ledger-store.ts";
+} from "./ledger/ledger-store.ts";
 export { Scores, storedLatency } from "./measuring/scores.ts";
-export { type Requested, requestPing, retryPings } from "./operator.ts";
-export type { PingRequest } from "./pinging.ts";
-export { runShift } from "./shift.ts";
+export { type Requested, requestPing, retryPings } from "./pings/ping-edits.ts";
+export type { PingRequest } from "./pings/pinging.ts";
+export { runbookFor } from "./runbook/template.ts";
+export { runShift } from "./running/shift.ts";
+export { needsAttention, statusOrArmed } from "./status.ts";
 export { BOOKKEEPING, checkName, JOURNAL, LEDGER } from "./store/names.ts";
 export { PASSING } from "./store/store.ts";
-export { isTemplate, runbookFor } from "./template.ts";

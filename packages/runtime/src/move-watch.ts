@@ -1,8 +1,8 @@
-import { WatchError } from "@watch/core";
-import { orThrow, toResult } from "@watch/core/internal";
+import { orThrow, WatchError } from "@watch/core";
+import { toResult } from "@watch/core/internal";
 import type { Result } from "neverthrow";
 import { MOVED } from "./arming.ts";
-import { loadBookkeeping } from "./load-bookkeeping.ts";
+import { loadBookkeeping } from "./books/load-bookkeeping.ts";
 import { BOOKKEEPING, BOOKKEEPING_COPY, checkName, EVIDENCE, JOURNAL, TICK_LOG } from "./store/names.ts";
 import { contendedError } from "./store/revise.ts";
 import type { Claim, Store, Write } from "./store/store.ts";

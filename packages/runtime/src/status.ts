@@ -2,12 +2,13 @@ import { systemClock, type WatchError } from "@watch/core";
 import { clip, formatTime, MINUTE, toResult } from "@watch/core/internal";
 import type { Message } from "@watch/ping";
 import { type GateView, viewGate } from "@watch/probe";
-import type { Result } from "neverthrow";
-import { type Bookkeeping, newBookkeeping } from "./bookkeeping.ts";
-import { type Loaded, loadBookkeeping } from "./load-bookkeeping.ts";
+import { err, type Result } from "neverthrow";
+import { type Bookkeeping, newBookkeeping } from "./books/bookkeeping.ts";
+import { type Loaded, loadBookkeeping } from "./books/load-bookkeeping.ts";
 import { type OpenIntervention, openInterventions } from "./pass/intervention-records.ts";
 import { nextTimerAt } from "./pass/timers.ts";
-import type { StoreOptions } from "./run.ts";
+import type { StoreOptions } from "./running/run.ts";
+import { requireKnown } from "./store/known.ts";
 import type { SignOfLife } from "./store/store.ts";
 
 export type Health =
@@ -131,7 +132,13 @@ function statusOf(
 }
 
 /** How a watch is doing. It loads no runbook and writes nothing. */
-export function readStatus(
+export async function readStatus(watch: string, options: StoreOptions): Promise<Result<Status, WatchError>> {
+  const known = await toResult(() => requireKnown(options.store, watch));
+  return known.isErr() ? err(known.error) : statusOrArmed(watch, options);
+}
+
+/** The same for a watch that is known by its runbook, and may have nothing in the store yet. */
+export function statusOrArmed(
   watch: string,
   { store, clock = systemClock }: StoreOptions,
 ): Promise<Result<Status, WatchError>> {

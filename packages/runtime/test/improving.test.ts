@@ -1,22 +1,20 @@
 import { virtualClock } from "@watch/testing";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { memoryStore, readStatus, startWatch } from "../src/index.ts";
 import {
   declineProposal,
   gradeBeat,
   listProposals,
   markImprovement,
-  memoryStore,
   operatingState,
   promoteProposal,
   proposeWatch,
   readMeasurements,
-  readStatus,
   recordEvidence,
   rest,
   reviewProposal,
-  startWatch,
   thumbPing,
-} from "../src/index.ts";
+} from "../src/measuring.ts";
 import { never, START } from "./rig.ts";
 
 /** A world named "shop" with `replies` replies from the agent "echo", and one watch on it. */

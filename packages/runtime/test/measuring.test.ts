@@ -1,12 +1,6 @@
 import { expect, test, vi } from "vitest";
-import {
-  memoryStore,
-  readMeasurements,
-  recordEvidence,
-  startWatch,
-  threshold,
-  thumbPing,
-} from "../src/index.ts";
+import { memoryStore, startWatch } from "../src/index.ts";
+import { readMeasurements, recordEvidence, threshold, thumbPing } from "../src/measuring.ts";
 import { acting, ask, isDown, rig, START, started } from "./rig.ts";
 
 const five = async (svc) => (await readMeasurements("svc", svc.run))._unsafeUnwrap();

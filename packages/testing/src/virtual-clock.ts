@@ -1,5 +1,4 @@
-import { type Clock, type Duration, type Instant, parseDuration, toReading } from "@watch/core";
-import { orThrow } from "@watch/core/internal";
+import { type Clock, type Duration, type Instant, orThrow, parseDuration, toReading } from "@watch/core";
 
 /** A clock that moves only when it is told to. */
 export interface VirtualClock extends Clock {

@@ -1,4 +1,4 @@
-import { NEEDS } from "@watch/probe";
+import { NEEDS } from "@watch/probe/internal";
 import type { Command } from "commander";
 import { type Choice, choices, choose } from "../operations/choose.ts";
 import { example, type SharedFlags } from "../terminal/flags.ts";

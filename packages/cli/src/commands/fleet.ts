@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { WatchError } from "@watch/core";
-import { orThrow, SECOND, toWatchError } from "@watch/core/internal";
+import { orThrow, WatchError } from "@watch/core";
+import { SECOND, toWatchError } from "@watch/core/internal";
 import type { Command } from "commander";
 import { urlIn, withoutFleet } from "../operations/database.ts";
 import { openProject } from "../operations/project.ts";

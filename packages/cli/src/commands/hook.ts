@@ -1,8 +1,9 @@
 import { existsSync, realpathSync } from "node:fs";
 import { addAbortSignal } from "node:stream";
 import { json } from "node:stream/consumers";
-import { oneLine, orThrow, toResult, validate } from "@watch/core/internal";
-import { projectDir } from "@watch/runtime/node";
+import { orThrow } from "@watch/core";
+import { oneLine, toResult, validate } from "@watch/core/internal";
+import { projectDir } from "@watch/runtime/node/internal";
 import type { Command } from "commander";
 import * as z from "zod/mini";
 import { openProject } from "../operations/project.ts";

@@ -1,6 +1,7 @@
 import { WatchError } from "@watch/core";
 import { count, own, parseTime } from "@watch/core/internal";
-import { DIMENSIONS, type Dimension, EDGES, type MeasureOptions } from "@watch/measure";
+import type { Dimension, MeasureOptions } from "@watch/measure";
+import { DIMENSIONS, EDGES } from "@watch/measure/internal";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { measureFile, measureWatch, type Scorecard } from "../operations/measure.ts";
 import { addEvidence, thumb } from "../operations/measure-add.ts";

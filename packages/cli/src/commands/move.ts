@@ -1,5 +1,4 @@
-import { WatchError } from "@watch/core";
-import { orThrow } from "@watch/core/internal";
+import { orThrow, WatchError } from "@watch/core";
 import { moveWatch } from "@watch/runtime";
 import { fileStore } from "@watch/runtime/node";
 import type { Command } from "commander";

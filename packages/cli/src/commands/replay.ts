@@ -1,5 +1,5 @@
-import { parseDuration } from "@watch/core";
-import { count, oneLine, orThrow } from "@watch/core/internal";
+import { orThrow, parseDuration } from "@watch/core";
+import { count, oneLine } from "@watch/core/internal";
 import { type Bounds, wakeText } from "@watch/probe";
 import type { Command } from "commander";
 import { type ReplayLine, type ReplaySummary, replay } from "../replay/replay.ts";

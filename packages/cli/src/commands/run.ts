@@ -1,5 +1,5 @@
-import { WatchError } from "@watch/core";
-import { orThrow, toResult } from "@watch/core/internal";
+import { orThrow, WatchError } from "@watch/core";
+import { toResult } from "@watch/core/internal";
 import {
   type Runbook,
   type RunOptions,
@@ -9,7 +9,7 @@ import {
   tick,
 } from "@watch/runtime";
 import { runbookFor } from "@watch/runtime/internal";
-import { findRunbooks } from "@watch/runtime/node";
+import { findRunbooks } from "@watch/runtime/node/internal";
 import type { Command } from "commander";
 import { openProject } from "../operations/project.ts";
 import { selectRunbooks } from "../operations/select-runbooks.ts";

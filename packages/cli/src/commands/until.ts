@@ -1,5 +1,5 @@
-import { formatDuration, parseDuration, type Reading } from "@watch/core";
-import { count, oneLine, orThrow, SECOND } from "@watch/core/internal";
+import { formatDuration, orThrow, parseDuration, type Reading } from "@watch/core";
+import { count, oneLine, SECOND } from "@watch/core/internal";
 import type { Verdict } from "@watch/probe";
 import type { Command } from "commander";
 import { openProject } from "../operations/project.ts";

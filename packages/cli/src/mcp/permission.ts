@@ -2,7 +2,8 @@ import { lstatSync, realpathSync } from "node:fs";
 import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import { WatchError } from "@watch/core";
 import { quote } from "@watch/core/internal";
-import type { JsonCheck, JsonRunbook } from "@watch/runtime/node";
+import type { JsonRunbook } from "@watch/runtime/node";
+import type { JsonCheck } from "@watch/runtime/node/internal";
 import type { Session } from "./tool.ts";
 
 type Rights = Pick<Session, "project" | "allowCommands">;

@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { orThrow, SECOND } from "@watch/core/internal";
-import { type Health, readStatus, type Status } from "@watch/runtime";
+import { orThrow } from "@watch/core";
+import { SECOND } from "@watch/core/internal";
+import type { Health, Status } from "@watch/runtime";
+import { statusOrArmed } from "@watch/runtime/internal";
 import { type JournaledWake, readJournal } from "../operations/journal.ts";
 import { type Project, requireWatch } from "../operations/project.ts";
 import type { Runners } from "./runners.ts";
@@ -66,7 +68,7 @@ export class Wakes {
   }
 
   async #status(name: string): Promise<Status> {
-    return orThrow(await readStatus(name, this.project));
+    return orThrow(await statusOrArmed(name, this.project));
   }
 
   async #lastWake(name: string, id?: string): Promise<JournaledWake | null> {

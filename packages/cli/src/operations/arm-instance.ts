@@ -1,5 +1,5 @@
-import { type Json, WatchError } from "@watch/core";
-import { findSecrets, orThrow, quote, toResult, typedValue } from "@watch/core/internal";
+import { type Json, orThrow, WatchError } from "@watch/core";
+import { findSecrets, quote, toResult, typedValue } from "@watch/core/internal";
 import { addInstance, armWatch, type Runbook, type Template } from "@watch/runtime";
 import { runbookFor } from "@watch/runtime/internal";
 import type { Armed, ArmInput } from "./arm.ts";

@@ -1,9 +1,9 @@
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { WatchError } from "@watch/core";
-import { orThrow } from "@watch/core/internal";
+import { orThrow, WatchError } from "@watch/core";
 import { armWatch } from "@watch/runtime";
-import { type JsonRunbook, runbookFromJson } from "@watch/runtime/node";
+import type { JsonRunbook } from "@watch/runtime/node";
+import { runbookFromJson } from "@watch/runtime/node/internal";
 import { armInstance } from "./arm-instance.ts";
 import { refuseCredentials } from "./credentials.ts";
 import { type Examined, examine, isBlocked } from "./preflight.ts";

@@ -1,9 +1,10 @@
 import { lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join, relative } from "node:path";
-import { WatchError, wakePrompt } from "@watch/core";
-import { builtInRules, byteLength, decodeText, orThrow } from "@watch/core/internal";
-import { briefOwner, renderBrief } from "@watch/probe";
-import { checkName, loadLedger } from "@watch/runtime/internal";
+import { orThrow, WatchError, wakePrompt } from "@watch/core";
+import { builtInRules, byteLength, decodeText } from "@watch/core/internal";
+import { renderBrief } from "@watch/probe";
+import { briefOwner } from "@watch/probe/internal";
+import { checkName, readStoredLedger } from "@watch/runtime/internal";
 import { ledgerPath } from "./ledger-read.ts";
 import { type Project, requireWatch } from "./project.ts";
 
@@ -14,7 +15,7 @@ const MAX_READ_BYTES = 1024 * 1024;
 export async function writeBrief(project: Project, name: string): Promise<{ path: string; bytes: number }> {
   await requireWatch(project, name);
   const home = { store: project.store, watch: name, rules: builtInRules };
-  const { ledger } = orThrow(await loadLedger(home));
+  const { ledger } = orThrow(await readStoredLedger(home));
   const located = ledgerPath(home);
   // The brief may be committed, so it names no folder outside the project.
   const path = isAbsolute(located) ? relative(project.dir, located) : located;

@@ -1,5 +1,6 @@
-import { orThrow } from "@watch/core/internal";
-import { chooseMechanism, type MechanismChoice, NEEDS } from "@watch/probe";
+import { orThrow } from "@watch/core";
+import { chooseMechanism, type MechanismChoice } from "@watch/probe";
+import { NEEDS } from "@watch/probe/internal";
 
 export type Choice = { need: string } & MechanismChoice;
 

@@ -1,14 +1,25 @@
 import { WatchError } from "@watch/core";
 import { findSecrets, quote, SECRET_HEADER } from "@watch/core/internal";
-import type { JsonCheck, JsonRunbook } from "@watch/runtime/node";
+import type { JsonRunbook } from "@watch/runtime/node";
+import type { JsonCheck } from "@watch/runtime/node/internal";
 
 /** A runbook is committed, so this throws if one holds a credential. The error names the cure, and never the secret. */
-export function refuseCredentials({ checks, conditions, stopWhen, tickCmd }: JsonRunbook): void {
+export function refuseCredentials({
+  checks,
+  conditions,
+  thresholds = {},
+  stopWhen,
+  tickCmd,
+}: JsonRunbook): void {
   const named = (kind: string, all: Record<string, JsonCheck> = {}) =>
     Object.entries(all).map(([name, check]) => [`${kind} ${quote(name)}`, check] as const);
   const places: (readonly [string, JsonCheck])[] = [
     ...named("check", checks),
     ...named("condition", conditions),
+    ...Object.entries(thresholds).map(
+      ([name, json]) =>
+        [`threshold ${quote(name)}`, (typeof json !== "string" && json.metric) || {}] as const,
+    ),
     ["stop condition", { command: stopWhen }],
     ["tick command", { command: tickCmd }],
   ];

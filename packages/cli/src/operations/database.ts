@@ -1,5 +1,5 @@
-import { systemClock, WatchError } from "@watch/core";
-import { codeOf, findSecrets, orThrow, SECOND, toResult, within } from "@watch/core/internal";
+import { orThrow, systemClock, WatchError } from "@watch/core";
+import { codeOf, findSecrets, SECOND, toResult, within } from "@watch/core/internal";
 import type { PostgresStore } from "@watch/fleet/postgres";
 import { LEDGER } from "@watch/runtime/internal";
 

@@ -1,4 +1,4 @@
-import { orThrow } from "@watch/core/internal";
+import { orThrow } from "@watch/core";
 import { disarmWatch } from "@watch/runtime";
 import { type Project, requireWatch, watchNames } from "./project.ts";
 

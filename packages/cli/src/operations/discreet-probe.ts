@@ -1,6 +1,6 @@
 import { findSecrets, hideCredentials } from "@watch/core/internal";
 import type { Probe } from "@watch/probe";
-import type { JsonCheck } from "@watch/runtime/node";
+import type { JsonCheck } from "@watch/runtime/node/internal";
 
 /** Hiding a shorter text wherever it occurs would hide real output. */
 const SHORTEST_SECRET = 4;

@@ -1,5 +1,5 @@
-import { orThrow } from "@watch/core/internal";
-import { markImprovement } from "@watch/runtime";
+import { orThrow } from "@watch/core";
+import { markImprovement } from "@watch/runtime/measuring";
 import { type Project, requireWatch } from "./project.ts";
 
 /** Marks a reply for the critic. Gives the marker that its proposal will name. */

@@ -1,13 +1,13 @@
-import { linesOf, WatchError } from "@watch/core";
-import { builtInRules, orThrow } from "@watch/core/internal";
+import { linesOf, orThrow, WatchError } from "@watch/core";
+import { builtInRules } from "@watch/core/internal";
 import {
   intervene as carryOut,
   defineWatch,
   type Intervention,
   type InterventionResult,
   type Runbook,
-  readStatus,
 } from "@watch/runtime";
+import { statusOrArmed } from "@watch/runtime/internal";
 import { requireLedger } from "./ledger-read.ts";
 import { findRunbook, type Project, requireWatch } from "./project.ts";
 import { runArgv } from "./run-argv.ts";
@@ -47,7 +47,7 @@ async function emptyRunbook(project: Project, name: string): Promise<Runbook> {
   await requireWatch(project, name);
   const ledger = await requireLedger({ store: project.store, watch: name, rules: builtInRules });
   const declares = linesOf(ledger).some((line) => line.kind === "standing" && line.source === "runbook");
-  if (!declares && !hasRun(orThrow(await readStatus(name, project)))) return defineWatch({ name });
+  if (!declares && !hasRun(orThrow(await statusOrArmed(name, project)))) return defineWatch({ name });
   throw new WatchError(
     "runbook-elsewhere",
     `${name} has run from a runbook that is not in watches/, so its guards cannot be measured. Put it there as ${name}.watch.ts, .js or .json.`,

@@ -1,3 +1,4 @@
+import { jsonOrNothing } from "@watch/core/internal";
 import { JOURNAL } from "@watch/runtime/internal";
 import * as z from "zod/mini";
 import type { Project } from "./project.ts";
@@ -60,13 +61,5 @@ export async function* readJournal(
   for await (const stored of store.read(watch, JOURNAL)) {
     const line = lineSchema.safeParse(jsonOrNothing(stored)).data;
     if (line && Date.parse(line.at) >= since) yield line;
-  }
-}
-
-export function jsonOrNothing(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
   }
 }

@@ -1,7 +1,7 @@
 import type { DraftBasics, Json, Placed, Refusal } from "@watch/core";
 import { hashText, recordDraft, toResult } from "@watch/core/internal";
-import { editLedger, type LedgerHome, sendLine } from "@watch/runtime/internal";
-import { readCitedFile } from "@watch/runtime/node";
+import { type LedgerHome, reviseLedger, sendLine } from "@watch/runtime/internal";
+import { readCitedFile } from "@watch/runtime/node/internal";
 import { ledgerHome } from "./ledger-home.ts";
 import type { Project } from "./project.ts";
 
@@ -53,7 +53,7 @@ export async function addLine(
   const home = await ledgerHome(project, watch);
   const draft = line.cites === undefined ? line : { ...line, cites: await citation(project, line.cites) };
   // The time is taken on each attempt, so that a writer who lost a race is not left with older evidence.
-  const recorded = await editLedger(home, (ledger) => recordDraft(ledger, draft, Date.now(), home.rules));
+  const recorded = await reviseLedger(home, (ledger) => recordDraft(ledger, draft, Date.now(), home.rules));
   if (recorded.isErr()) return sendAway(home, line, recorded.error);
 
   const { line: placed, reason, effect, warnings } = recorded.value;

@@ -1,17 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
-import { type Ledger, parseLedger, type Retired, WatchError } from "@watch/core";
-import {
-  decodeText,
-  fail,
-  formatTime,
-  MAX_LEDGER_BYTES,
-  oneLine,
-  orThrow,
-  quote,
-  tag,
-} from "@watch/core/internal";
+import { type Ledger, orThrow, parseLedger, type Retired, WatchError } from "@watch/core";
+import { decodeText, fail, formatTime, MAX_LEDGER_BYTES, oneLine, quote, tag } from "@watch/core/internal";
 import type { Stored } from "@watch/runtime";
-import { editLedger, LEDGER, type LedgerHome } from "@watch/runtime/internal";
+import { LEDGER, type LedgerHome, reviseLedger } from "@watch/runtime/internal";
 import { ok } from "neverthrow";
 import {
   differences,
@@ -60,7 +51,7 @@ export async function importLedger(
 
   const outline = outlineOf(edited);
   const { retired } = orThrow(
-    await editLedger(home, (ledger) => {
+    await reviseLedger(home, (ledger) => {
       const before = outlineOf(ledger);
       const lost = wouldLose(before, outline, exports);
       if (lost.length === 0) return ok({ ledger: edited, retired: displaced(ledger, before, outline, by) });

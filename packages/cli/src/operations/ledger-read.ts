@@ -1,7 +1,15 @@
 import { isAbsolute } from "node:path";
-import { type Json, type Ledger, type ReadLine, readLedger, WatchError, wakePrompt } from "@watch/core";
-import { builtInRules, orThrow } from "@watch/core/internal";
-import { LEDGER, type LedgerHome, loadLedger } from "@watch/runtime/internal";
+import {
+  type Json,
+  type Ledger,
+  orThrow,
+  type ReadLine,
+  readLedger,
+  WatchError,
+  wakePrompt,
+} from "@watch/core";
+import { builtInRules } from "@watch/core/internal";
+import { LEDGER, type LedgerHome, readStoredLedger } from "@watch/runtime/internal";
 import type { Project } from "./project.ts";
 
 /** A line with every property present, so that a script need not know its kind first. */
@@ -65,7 +73,7 @@ export function ledgerFile(home: LedgerHome): string {
 /** The ledger under its watch's name, which a title copied or typed by hand may not give. */
 export async function requireLedger(home: LedgerHome): Promise<Ledger> {
   const { watch } = home;
-  const { ledger, stored } = orThrow(await loadLedger(home));
+  const { ledger, stored } = orThrow(await readStoredLedger(home));
   if (stored) return { ...ledger, name: watch };
   throw noLedger(home);
 }

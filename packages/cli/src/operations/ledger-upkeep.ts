@@ -1,6 +1,5 @@
-import { type Distilled, distil, type LintFinding, lintLedger, retire } from "@watch/core";
-import { orThrow } from "@watch/core/internal";
-import { editLedger, loadHistory, pruneLedger } from "@watch/runtime/internal";
+import { type Distilled, distil, type LintFinding, lintLedger, orThrow, retire } from "@watch/core";
+import { loadHistory, pruneLedger, reviseLedger } from "@watch/runtime/internal";
 import { ledgerHome } from "./ledger-home.ts";
 import { ledgerFile, requireLedger } from "./ledger-read.ts";
 import { findRunbook, type Project } from "./project.ts";
@@ -16,7 +15,7 @@ export async function retireLine(
 ): Promise<Retirement> {
   const home = await ledgerHome(project, watch);
   await requireLedger(home);
-  const edited = await editLedger(home, (ledger) => retire(ledger, key, { by }, Date.now(), home.rules));
+  const edited = await reviseLedger(home, (ledger) => retire(ledger, key, { by }, Date.now(), home.rules));
   return edited.match<Retirement>(
     () => ({ retired: true, key }),
     ({ code, message }) => ({ retired: false, key, code, reason: message }),

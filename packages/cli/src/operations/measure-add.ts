@@ -1,6 +1,6 @@
-import { orThrow } from "@watch/core/internal";
+import { orThrow } from "@watch/core";
 import type { Row } from "@watch/measure";
-import { recordEvidence, thumbPing } from "@watch/runtime";
+import { recordEvidence, thumbPing } from "@watch/runtime/measuring";
 import { eachEvidenceRow } from "../input/evidence-rows.ts";
 import { type Project, requireWatch } from "./project.ts";
 

@@ -1,5 +1,5 @@
-import { WatchError } from "@watch/core";
-import { orThrow, own, quote } from "@watch/core/internal";
+import { orThrow, WatchError } from "@watch/core";
+import { own, quote } from "@watch/core/internal";
 import {
   type Colour,
   checkThreshold,
@@ -17,8 +17,7 @@ import {
   type Threshold,
   type Usd,
 } from "@watch/measure";
-import { readStatus } from "@watch/runtime";
-import { Scores, storedLatency } from "@watch/runtime/internal";
+import { Scores, statusOrArmed, storedLatency } from "@watch/runtime/internal";
 import { eachEvidenceRow } from "../input/evidence-rows.ts";
 import { type Project, requireWatch } from "./project.ts";
 
@@ -52,7 +51,7 @@ export async function measureFile(file: string, input: MeasureInput): Promise<Sc
 export async function measureWatch(project: Project, name: string, input: MeasureInput): Promise<Scorecard> {
   const thresholds = thresholdsOf(input);
   await requireWatch(project, name);
-  const status = orThrow(await readStatus(name, project));
+  const status = orThrow(await statusOrArmed(name, project));
   const watches = status.thresholds.map((threshold) => {
     const state = status.checks.find(({ check }) => check === threshold)?.state;
     return [threshold, state === "rested" ? state : state?.startsWith("red") ? "red" : "green"] as const;

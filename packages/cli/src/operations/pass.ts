@@ -1,4 +1,4 @@
-import { orThrow } from "@watch/core/internal";
+import { orThrow } from "@watch/core";
 import {
   type Board,
   type Briefing,

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Duration, WatchError } from "@watch/core";
-import { orThrow, SECOND } from "@watch/core/internal";
+import { type Duration, orThrow, WatchError } from "@watch/core";
+import { SECOND } from "@watch/core/internal";
 import type { AskDraft, PingReason, ResolveOptions, Severity } from "@watch/ping";
-import { type JournalLine, readStatus } from "@watch/runtime";
+import type { JournalLine } from "@watch/runtime";
 import type { PingRequest } from "@watch/runtime/internal";
-import { type Requested, requestPing } from "@watch/runtime/internal";
+import { type Requested, requestPing, statusOrArmed } from "@watch/runtime/internal";
 import type { Listen } from "./pass.ts";
 import { type Project, requireRunbook } from "./project.ts";
 
@@ -99,7 +99,7 @@ async function awaitAttempts(
 ): Promise<Sent["undelivered"]> {
   const deadline = Date.now() + PATIENCE;
   for (;;) {
-    const waiting = orThrow(await readStatus(name, project)).undelivered.filter((one) => one.id === id);
+    const waiting = orThrow(await statusOrArmed(name, project)).undelivered.filter((one) => one.id === id);
     const imminent = waiting.some(
       ({ error, retryAt }) => error === null && retryAt !== null && Date.parse(retryAt) < deadline,
     );

@@ -1,8 +1,8 @@
 import type { Duration } from "@watch/core";
-import { orThrow } from "@watch/core/internal";
-import type { Reply } from "@watch/ping";
-import { acknowledgePing, answerPing, mutePings, readStatus, type Status } from "@watch/runtime";
-import { retryPings } from "@watch/runtime/internal";
+import { orThrow } from "@watch/core";
+import type { AnswerDraft } from "@watch/ping";
+import { acknowledgePing, answerPing, mutePings, type Status } from "@watch/runtime";
+import { retryPings, statusOrArmed } from "@watch/runtime/internal";
 import type { Listen } from "./pass.ts";
 import { type Project, requireRunbook, requireWatch } from "./project.ts";
 
@@ -11,7 +11,7 @@ export type PingList = Pick<Status, "openPings" | "mutes" | "undelivered">;
 /** Reads only. No runbook is loaded. */
 export async function list(project: Project, name: string): Promise<PingList> {
   await requireWatch(project, name);
-  const { openPings, mutes, undelivered } = orThrow(await readStatus(name, project));
+  const { openPings, mutes, undelivered } = orThrow(await statusOrArmed(name, project));
   return { openPings, mutes, undelivered };
 }
 
@@ -19,7 +19,7 @@ export async function list(project: Project, name: string): Promise<PingList> {
 export async function answer(
   project: Project,
   name: string,
-  { id, option, text, by }: { id: string } & Reply,
+  { id, option, text, by }: { id: string } & AnswerDraft,
 ): Promise<{ answered: true; id: string; by: string }> {
   orThrow(await answerPing(await requireRunbook(project, name), id, { option, text, by }, project));
   return { answered: true, id, by };

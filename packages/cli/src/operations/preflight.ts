@@ -1,10 +1,11 @@
-import { WatchError } from "@watch/core";
-import { orThrow, own } from "@watch/core/internal";
-import { cronPreflight, type Every, type Finding, parseCadence } from "@watch/probe";
-import { usualInterval } from "@watch/probe/internal";
+import { orThrow, WatchError } from "@watch/core";
+import { own } from "@watch/core/internal";
+import { cronPreflight, type Every, type Finding } from "@watch/probe";
+import { parseCadence, usualInterval } from "@watch/probe/internal";
 import { gatherCronFacts, preflight as tryChecks } from "@watch/probe/node";
 import type { Runbook } from "@watch/runtime";
-import { type JsonRunbook, runbookFromJson, watchedSources } from "@watch/runtime/node";
+import type { JsonRunbook } from "@watch/runtime/node";
+import { runbookFromJson, watchedSources } from "@watch/runtime/node/internal";
 import { discreet } from "./discreet-probe.ts";
 import { type Project, requireRunbook } from "./project.ts";
 import { sinkFindings } from "./sinks.ts";

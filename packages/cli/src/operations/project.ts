@@ -1,10 +1,11 @@
 import { readFileSync, statSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import { WatchError } from "@watch/core";
-import { orThrow, quote } from "@watch/core/internal";
+import { orThrow, WatchError } from "@watch/core";
+import { quote } from "@watch/core/internal";
 import type { Host, Runbook, Store, Template } from "@watch/runtime";
 import { checkName, runbookFor } from "@watch/runtime/internal";
-import { fileStore, findRunbooks, loadRunbook, nodeHost, projectDir } from "@watch/runtime/node";
+import { fileStore, loadRunbook, nodeHost } from "@watch/runtime/node";
+import { findRunbooks, projectDir } from "@watch/runtime/node/internal";
 
 /** What every operation works on: a folder with runbooks, and the store that keeps their state. */
 export interface Project {

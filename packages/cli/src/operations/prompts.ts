@@ -1,7 +1,7 @@
 import { isAbsolute } from "node:path";
-import { wakePrompt } from "@watch/core";
-import { builtInRules, oneLine, orThrow, toResult } from "@watch/core/internal";
-import { loadLedger } from "@watch/runtime/internal";
+import { orThrow, wakePrompt } from "@watch/core";
+import { builtInRules, oneLine, toResult } from "@watch/core/internal";
+import { readStoredLedger } from "@watch/runtime/internal";
 import { ledgerPath } from "./ledger-read.ts";
 import type { Project } from "./project.ts";
 import type { Prompt } from "./prompts-fit.ts";
@@ -19,7 +19,7 @@ export async function armedPrompts(project: Project): Promise<Prompt[]> {
 async function promptOf({ store }: Project, watch: string): Promise<Prompt> {
   const home = { store, watch, rules: builtInRules };
   const path = ledgerPath(home);
-  const loaded = await toResult(async () => orThrow(await loadLedger(home)));
+  const loaded = await toResult(async () => orThrow(await readStoredLedger(home)));
   const where = oneLine(path, 4096);
   if (loaded.isErr()) {
     // The error is not shown, because it may quote the situation.

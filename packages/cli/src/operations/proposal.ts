@@ -1,6 +1,6 @@
-import { orThrow } from "@watch/core/internal";
+import { orThrow } from "@watch/core";
 import type { Proposal } from "@watch/measure";
-import { declineProposal, listProposals, promoteProposal, reviewProposal } from "@watch/runtime";
+import { declineProposal, listProposals, promoteProposal, reviewProposal } from "@watch/runtime/measuring";
 import { type Project, requireWatch } from "./project.ts";
 
 interface Word {

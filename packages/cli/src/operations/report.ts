@@ -1,5 +1,5 @@
-import { type Duration, parseDuration } from "@watch/core";
-import { formatTime, orThrow } from "@watch/core/internal";
+import { type Duration, orThrow, parseDuration } from "@watch/core";
+import { formatTime } from "@watch/core/internal";
 import { type JournaledNote, type JournaledWake, readJournal } from "./journal.ts";
 import { type Project, requireWatch } from "./project.ts";
 

@@ -1,6 +1,6 @@
-import { orThrow } from "@watch/core/internal";
+import { orThrow } from "@watch/core";
 import type { Rest } from "@watch/measure";
-import { rest as askToRest } from "@watch/runtime";
+import { rest as askToRest } from "@watch/runtime/measuring";
 import { type Project, requireWatch } from "./project.ts";
 
 /** Takes one party's word to rest an intention or a threshold. */

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import type { WatchError } from "@watch/core";
 import { toResult } from "@watch/core/internal";
 import type { Runbook, Template } from "@watch/runtime";
-import { findRunbooks } from "@watch/runtime/node";
+import { findRunbooks } from "@watch/runtime/node/internal";
 import { loadDefinition, onlyFile, type Project } from "./project.ts";
 
 type Definition = Runbook | Template;

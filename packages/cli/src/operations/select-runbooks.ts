@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
-import { WatchError } from "@watch/core";
-import { orThrow, toResult } from "@watch/core/internal";
+import { orThrow, WatchError } from "@watch/core";
+import { toResult } from "@watch/core/internal";
 import type { Runbook, Template } from "@watch/runtime";
-import { findRunbooks, loadRunbook } from "@watch/runtime/node";
+import { loadRunbook } from "@watch/runtime/node";
+import { findRunbooks } from "@watch/runtime/node/internal";
 import type { Result } from "neverthrow";
 import { loadDefinition, onlyFile, type Project, requireRunbook, stemOf } from "./project.ts";
 

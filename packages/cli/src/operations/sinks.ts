@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { WatchError } from "@watch/core";
 import { formatTime, messageOf } from "@watch/core/internal";
-import { attemptDelivery, type Message } from "@watch/ping";
+import type { Message } from "@watch/ping";
+import { attemptDelivery } from "@watch/ping/internal";
 import type { Finding } from "@watch/probe";
 import type { Runbook } from "@watch/runtime";
 import { type Project, requireRunbook } from "./project.ts";

@@ -1,7 +1,7 @@
 import { type Duration, WatchError } from "@watch/core";
 import { type Every, type UntilOptions, type Verdict, until as waitUntil } from "@watch/probe";
 import { celPredicate } from "@watch/probe/patterns";
-import { type JsonCheck, probeFromJson } from "@watch/runtime/node";
+import { type JsonCheck, probeFromJson } from "@watch/runtime/node/internal";
 import { discreet } from "./discreet-probe.ts";
 import type { Project } from "./project.ts";
 

@@ -1,8 +1,8 @@
-import { type Duration, type Measured, WatchError } from "@watch/core";
-import { orThrow, parseTime } from "@watch/core/internal";
+import { type Duration, type Measured, orThrow, WatchError } from "@watch/core";
+import { parseTime } from "@watch/core/internal";
 import { type Every, type WatchForLine, watchFor } from "@watch/probe";
 import { celPredicate } from "@watch/probe/patterns";
-import { type JsonCheck, probeFromJson } from "@watch/runtime/node";
+import { type JsonCheck, probeFromJson } from "@watch/runtime/node/internal";
 import { discreet } from "./discreet-probe.ts";
 import type { Project } from "./project.ts";
 

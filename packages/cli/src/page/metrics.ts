@@ -1,5 +1,7 @@
 import { type Gauge, measurementGauges, renderPrometheus } from "@watch/measure";
-import { needsAttention, readMeasurements, type Status } from "@watch/runtime";
+import type { Status } from "@watch/runtime";
+import { needsAttention } from "@watch/runtime/internal";
+import { readMeasurements } from "@watch/runtime/measuring";
 import type { Project } from "../operations/project.ts";
 import type { Unreadable } from "../operations/status.ts";
 import { openAsks } from "./snapshot.ts";

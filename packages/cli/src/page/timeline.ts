@@ -1,8 +1,7 @@
-import { clip, DAY, MINUTE } from "@watch/core/internal";
+import { clip, DAY, jsonOrNothing, MINUTE } from "@watch/core/internal";
 import type { Status, Store } from "@watch/runtime";
 import { JOURNAL } from "@watch/runtime/internal";
 import * as z from "zod/mini";
-import { jsonOrNothing } from "../operations/journal.ts";
 
 export interface Span {
   from: number;

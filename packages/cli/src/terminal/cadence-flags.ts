@@ -1,7 +1,6 @@
-import { WatchError } from "@watch/core";
-import { orThrow } from "@watch/core/internal";
-import { type Every, parseCadence } from "@watch/probe";
-import { looksLikeCron } from "@watch/probe/internal";
+import { orThrow, WatchError } from "@watch/core";
+import type { Every } from "@watch/probe";
+import { looksLikeCron, parseCadence } from "@watch/probe/internal";
 import type { Command } from "commander";
 import { duration } from "./flags.ts";
 

@@ -1,5 +1,5 @@
 import { WatchError } from "@watch/core";
-import type { JsonCheck } from "@watch/runtime/node";
+import type { JsonCheck } from "@watch/runtime/node/internal";
 import { type Command, Option } from "commander";
 import { duration, repeated, variableFor } from "./flags.ts";
 

@@ -1,11 +1,11 @@
 import { classFields } from "./class-fields.ts";
-import { PASS_CLASS } from "./classes.ts";
+import { type Fields, PASS_CLASS } from "./classes.ts";
 import { type Ledger, linesOf } from "./ledger.ts";
 import type { Line } from "./line.ts";
 import { type BuiltInClasses, builtInRules, type RuleSet } from "./rules.ts";
 
 /** A line with its fields as its class's schema reads them. */
-export type Member<Fields, Of = Line> = Of extends Line ? Omit<Of, "fields"> & { fields: Fields } : never;
+export type Member<Typed, Of = Line> = Of extends Line ? Omit<Of, "fields"> & { fields: Typed } : never;
 
 /**
  * The lines of one class, with typed fields. One whose fields do not fit the class is left out.
@@ -21,13 +21,21 @@ export function membersOf(
   name: string,
   rules: RuleSet<unknown> = builtInRules,
 ): Member<unknown>[] {
+  return ofClass(linesOf(ledger), name, rules);
+}
+
+/** The same over any lines. Those of a class that the rule set does not know keep their fields as they are. */
+export function ofClass<Of extends { class: string; fields: Fields }>(
+  lines: readonly Of[],
+  name: string,
+  rules: RuleSet<unknown>,
+): (Of & { fields: unknown })[] {
   const lineClass = [...rules.classes, PASS_CLASS].find((known) => known.name === name);
-  if (!lineClass) return [];
-  return linesOf(ledger)
-    .filter((line) => line.class === name)
-    .flatMap((line) =>
-      classFields(lineClass, line.fields)
-        .map((fields) => [{ ...line, fields }])
-        .unwrapOr([]),
-    );
+  const members = lines.filter((line) => line.class === name);
+  if (!lineClass) return members;
+  return members.flatMap((line) =>
+    classFields(lineClass, line.fields)
+      .map((fields) => [{ ...line, fields }])
+      .unwrapOr([]),
+  );
 }

@@ -64,14 +64,15 @@ export interface BuiltInClasses {
 
 /** What `defineRules` gives. `Classes` maps each class's name to the type of its fields. */
 export interface RuleSet<Classes = BuiltInClasses> {
+  /** Every class, the built-in ones first. */
   readonly classes: readonly LineClass[];
-  readonly guards: Readonly<Record<string, (line: Candidate) => string | undefined>>;
-  readonly destinations: Readonly<Record<string, (line: Candidate) => unknown>>;
-  readonly tells: (text: string) => string | undefined;
-  readonly replaced?:
+  /** @internal */ readonly guards: Readonly<Record<string, (line: Candidate) => string | undefined>>;
+  /** @internal */ readonly destinations: Readonly<Record<string, (line: Candidate) => unknown>>;
+  /** @internal */ readonly tells: (text: string) => string | undefined;
+  /** @internal */ readonly replaced?:
     | { kinds: Record<string, { rederived: boolean }>; fork: (line: Candidate) => string }
     | undefined;
-  /** The definitions that it was made from, so that one reached by two ways counts once. */
+  /** @internal The definitions that it was made from, so that one reached by two ways counts once. */
   readonly parts: readonly Part[];
   /** Only a type. */
   readonly "~classes"?: Classes;

@@ -1,13 +1,5 @@
-import { WatchError } from "@watch/core";
-import {
-  codeOf,
-  hideCredentials,
-  isWatchError,
-  messageOf,
-  orThrow,
-  SECOND,
-  validate,
-} from "@watch/core/internal";
+import { orThrow, WatchError } from "@watch/core";
+import { codeOf, hideCredentials, isWatchError, messageOf, SECOND, validate } from "@watch/core/internal";
 import pg from "pg";
 import * as z from "zod/mini";
 import { MIGRATIONS } from "./migrations.ts";

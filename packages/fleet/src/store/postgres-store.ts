@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { type Duration, WatchError } from "@watch/core";
-import { orThrow, positiveDurationSchema, SECOND, toResult, validate } from "@watch/core/internal";
+import { type Duration, orThrow, WatchError } from "@watch/core";
+import { positiveDurationSchema, SECOND, toResult, validate } from "@watch/core/internal";
 import type { Store } from "@watch/runtime";
 import { BOOKKEEPING, checkName } from "@watch/runtime/internal";
 import type { Result } from "neverthrow";
@@ -25,7 +25,7 @@ export interface PostgresStore extends Store {
   /** Connects and migrates. Any other method does so too, so call it only to fail early. */
   connect(): Promise<Result<void, WatchError>>;
   close(): Promise<void>;
-  /** For `startWorker`, and not for consumers. */
+  /** @internal For `startWorker`. */
   readonly "~fleet": {
     url: string;
     schema: string;

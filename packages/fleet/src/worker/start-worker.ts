@@ -1,14 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Duration, systemClock, type WatchError } from "@watch/core";
-import {
-  orThrow,
-  positiveDurationSchema,
-  SECOND,
-  tag,
-  toResult,
-  validate,
-  within,
-} from "@watch/core/internal";
+import { type Duration, orThrow, systemClock, type WatchError } from "@watch/core";
+import { positiveDurationSchema, SECOND, tag, toResult, validate, within } from "@watch/core/internal";
 import type { Runbook, RunOptions, Store, Template } from "@watch/runtime";
 import { runbookFor, runShift } from "@watch/runtime/internal";
 import type { Result } from "neverthrow";

@@ -1,5 +1,5 @@
-import { WatchError } from "@watch/core";
-import { orThrow, validate } from "@watch/core/internal";
+import { orThrow, WatchError } from "@watch/core";
+import { validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 import type { Environment } from "../sink.ts";
 

@@ -24,7 +24,7 @@ const wholeNumber = "must be a whole number from 1 up";
 const countSchema = z.int(wholeNumber).check(z.gte(1, wholeNumber));
 
 /** Bounds as the gate stores them: milliseconds, with `null` for off. */
-export const limitsSchema = z.object({
+export const storedBoundsSchema = z.object({
   budget: z.int(),
   backoff: z.number(),
   maxBackoff: z.number(),
@@ -33,14 +33,14 @@ export const limitsSchema = z.object({
   dryStop: z.nullable(z.int()),
   forgetAfter: z.number(),
 });
-export type Limits = z.infer<typeof limitsSchema>;
+export type StoredBounds = z.infer<typeof storedBoundsSchema>;
 
 const settleSchema = z.pipe(
   z.transform((text) => (text === "never" ? null : text)),
   z.nullable(durationSchema),
 );
 
-export const boundsSchema = z.strictObject({
+export const givenBoundsSchema = z.strictObject({
   budget: z._default(countSchema, 12),
   backoff: z._default(durationSchema, 30 * MINUTE),
   maxBackoff: z._default(durationSchema, 4 * HOUR),

@@ -1,7 +1,8 @@
 import type { Instant } from "@watch/core";
-import { orThrow, validate } from "@watch/core/internal";
+import { orThrow } from "@watch/core";
+import { validate } from "@watch/core/internal";
 import * as z from "zod/mini";
-import { type Bounds, boundsSchema, limitsSchema } from "./bounds.ts";
+import { type Bounds, givenBoundsSchema, storedBoundsSchema } from "./bounds.ts";
 import { type Move, tellTrack } from "./move.ts";
 import { cannotMeasure } from "./state.ts";
 import { shiftTrack, type Track, trackSchema, withStateTold } from "./track.ts";
@@ -9,7 +10,7 @@ import { shiftTrack, type Track, trackSchema, withStateTold } from "./track.ts";
 /** The gate's whole state, as plain JSON. Parse it with this when you load it. */
 export const gateSchema = z.object({
   format: z.literal(1),
-  limits: limitsSchema,
+  bounds: storedBoundsSchema,
   tracks: z.record(z.string(), trackSchema),
   /** The times of the wakes that count against the budget. */
   wakes: z.array(z.number()),
@@ -25,9 +26,9 @@ export type Gate = z.infer<typeof gateSchema>;
  *
  * @example let gate = createGate({ budget: 6, settle: "10m" });
  */
-export function createGate(bounds: Bounds = {}): Gate {
-  const limits = orThrow(validate(boundsSchema, bounds, "bad-bounds", "bounds"));
-  return { format: 1, limits, tracks: {}, wakes: [], dry: 0, polledAt: null, ended: false };
+export function createGate(given: Bounds = {}): Gate {
+  const bounds = orThrow(validate(givenBoundsSchema, given, "bad-bounds", "bounds"));
+  return { format: 1, bounds, tracks: {}, wakes: [], dry: 0, polledAt: null, ended: false };
 }
 
 /**

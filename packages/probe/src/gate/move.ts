@@ -27,7 +27,7 @@ export function tellTrack(check: string, track: Track, now: number): { track: Tr
   const told = withStateTold(track, state, now);
   const move = {
     check,
-    ...track.member,
+    ...track.inSet,
     from: track.toldValue,
     wasBlind: track.told === CANNOT_MEASURE,
     to: state,

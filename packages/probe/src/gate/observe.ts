@@ -4,9 +4,9 @@ import { counting, spentUntil } from "./budget.ts";
 import { describeMove } from "./delta.ts";
 import type { GateEvent, GateWake, QuietEvent } from "./events.ts";
 import { type Gate, rewindGate, tellChanges } from "./gate.ts";
-import { pollsOf } from "./members.ts";
 import type { Move } from "./move.ts";
 import { withOutcomeRead, withOutcomesTold } from "./outcome.ts";
+import { pollsOf } from "./sets.ts";
 import { textOf } from "./state.ts";
 import { advance, bringsNews, differs, type Step, wantsWake } from "./track.ts";
 
@@ -50,7 +50,7 @@ export function observe(
   if (previous.ended) return { gate: previous, moves: [], journal: [] };
   const now = +at;
   const { gate, polled } = advanceAll(rewindGate(previous, now), readings, now);
-  const { budget, dryStop } = gate.limits;
+  const { budget, dryStop } = gate.bounds;
 
   if (options.stop) return end(gate, polled, now, "done", "stop-when held");
   if (dryStop !== null && gate.dry >= dryStop) {
@@ -76,10 +76,10 @@ function advanceAll(gate: Gate, readings: Readonly<Record<string, Reading>>, now
   const tracks = { ...gate.tracks };
   const polled: Polled[] = [];
   for (const [name, given] of Object.entries(readings)) {
-    const { polls, forgotten = [] } = pollsOf(gate.tracks, name, given, now, gate.limits);
+    const { polls, forgotten = [] } = pollsOf(gate.tracks, name, given, now, gate.bounds);
     for (const gone of forgotten) delete tracks[gone];
     for (const { name: check, before, reading } of polls) {
-      const step = advance(before, reading, now, gate.limits);
+      const step = advance(before, reading, now, gate.bounds);
       if (step.kind !== "skipped") step.track = withOutcomeRead(step.track, now);
       tracks[check] = step.track;
       polled.push({
@@ -130,7 +130,7 @@ function quietEvents(
 ): QuietEvent[] {
   const events: QuietEvent[] = [];
   for (const { check, step, fresh } of polled) {
-    if ((step.kind === "steady" && !fresh) || (step.kind === "baseline" && step.track.member)) continue;
+    if ((step.kind === "steady" && !fresh) || (step.kind === "baseline" && step.track.inSet)) continue;
     const line = { wake: false, at: formatTime(now), check } as const;
     const state = textOf(step.track.state);
     if (step.kind === "skipped") {

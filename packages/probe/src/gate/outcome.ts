@@ -9,7 +9,7 @@ import type { Track } from "./track.ts";
  */
 export function expectOutcome(gate: Gate, checks: readonly string[], now: Instant): Gate {
   return mapTracks(gate, (track, check) =>
-    checks.includes(track.member?.check ?? check)
+    checks.includes(track.inSet?.check ?? check)
       ? { ...track, register: emptyRegister, outcome: { from: +now, read: false } }
       : track,
   );

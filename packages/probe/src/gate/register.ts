@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import type { Limits } from "./bounds.ts";
+import type { StoredBounds } from "./bounds.ts";
 
 const MAX_STATES = 1000;
 
@@ -41,9 +41,9 @@ export function sight(
   fingerprint: string,
   leftAt: number,
   now: number,
-  limits: Limits,
+  bounds: StoredBounds,
 ): Sighting {
-  const remembered = (entry: { polledAt: number }) => now - entry.polledAt < limits.forgetAfter;
+  const remembered = (entry: { polledAt: number }) => now - entry.polledAt < bounds.forgetAfter;
   const known = register.past.find((entry) => entry.fingerprint === fingerprint && remembered(entry));
   const past = register.past.filter((entry) => entry !== known && remembered(entry));
   if (register.present) past.push({ ...register.present, polledAt: leftAt });
@@ -51,10 +51,10 @@ export function sight(
 
   const seen = (known?.seen ?? 0) + 1;
   const doublings = Math.min(Math.max(0, seen - PLAIN_SIGHTINGS), 64);
-  const until = now + Math.min(limits.maxBackoff, limits.backoff * 2 ** doublings);
+  const until = now + Math.min(bounds.maxBackoff, bounds.backoff * 2 ** doublings);
   const entry = { fingerprint, seen, until, toldAt: known?.toldAt ?? null };
   const due =
-    !known || known.toldAt === null || now >= known.until || now - known.toldAt >= limits.maxBackoff;
+    !known || known.toldAt === null || now >= known.until || now - known.toldAt >= bounds.maxBackoff;
   return { register: { present: entry, past }, entry, due };
 }
 

@@ -15,7 +15,7 @@ export type ValueState = z.infer<typeof valueStateSchema>;
 /** The fingerprint of an item that its set does not list. */
 export const ABSENT = "absent";
 
-export const memberSchema = z.object({ check: z.string(), item: z.string() });
+export const inSetSchema = z.object({ check: z.string(), item: z.string() });
 
 export const CANNOT_MEASURE = "cannot-measure";
 

@@ -2,11 +2,11 @@ import type { Reading } from "@watch/core";
 import { jsonSchema } from "@watch/core/internal";
 import * as z from "zod/mini";
 import { backlogSchema, emptyBacklog, hasNews, joinBacklogs } from "./backlog.ts";
-import type { Limits } from "./bounds.ts";
+import type { StoredBounds } from "./bounds.ts";
 import { type Entry, emptyRegister, markTold, registerSchema, shiftRegister, sight } from "./register.ts";
 import {
   cannotMeasure,
-  memberSchema,
+  inSetSchema,
   type State,
   stateSchema,
   valueState,
@@ -34,7 +34,7 @@ export const trackSchema = z.object({
   /** Set after an intervention at `from`, until a wake has told what a later poll `read`. */
   outcome: z.optional(z.object({ from: z.number(), read: z.boolean() })),
   /** Set when this is the track of one item in a set. */
-  member: z.optional(memberSchema),
+  inSet: z.optional(inSetSchema),
   /** What a probe that is not a stream has asked to be remembered. */
   cursor: z.optional(jsonSchema),
   stream: z.optional(z.object({ cursor: jsonSchema, backlog: backlogSchema })),
@@ -74,7 +74,7 @@ export function bringsNews(reading: Reading): boolean {
 }
 
 /** Takes one poll into a check's track. */
-export function advance(before: Track, reading: Reading, now: number, limits: Limits): Step {
+export function advance(before: Track, reading: Reading, now: number, bounds: StoredBounds): Step {
   if (!reading.measured && before.failing === null) {
     return { kind: "skipped", track: { ...before, failing: reading.error }, error: reading.error };
   }
@@ -100,31 +100,31 @@ export function advance(before: Track, reading: Reading, now: number, limits: Li
 
   const leftAt = before.candidate?.leftAt ?? before.at;
   if (polled.kind === "value" && before.told === null) {
-    const { register } = sight(before.register, polled.fingerprint, leftAt, now, limits);
+    const { register } = sight(before.register, polled.fingerprint, leftAt, now, bounds);
     return { kind: "baseline", track: withStateTold({ ...track, register }, polled, now) };
   }
 
   if (polled.fingerprint === before.state?.fingerprint) {
     const dry = reading.measured && before.candidate === null && !bringsNews(reading);
-    if (now - leftAt >= limits.forgetAfter) track.register = emptyRegister;
+    if (now - leftAt >= bounds.forgetAfter) track.register = emptyRegister;
     if (polled.kind !== "value") track.state = polled;
-    return { kind: "steady", track: settled(track, limits), dry };
+    return { kind: "steady", track: settled(track, bounds), dry };
   }
 
   const since = polled.fingerprint === before.candidate?.fingerprint ? before.candidate.since : now;
-  if (!batch && now - since < limits.confirm) {
+  if (!batch && now - since < bounds.confirm) {
     const candidate = { fingerprint: polled.fingerprint, since, leftAt };
     // Never dry, or a dry-stop shorter than `confirm` would end the watch on a change that nobody heard of.
-    return { kind: "steady", track: settled({ ...track, candidate }, limits), dry: false };
+    return { kind: "steady", track: settled({ ...track, candidate }, bounds), dry: false };
   }
 
-  const { register, entry, due } = sight(before.register, polled.fingerprint, leftAt, now, limits);
+  const { register, entry, due } = sight(before.register, polled.fingerprint, leftAt, now, bounds);
   const sighted = { ...track, state: polled, register, due: due && polled.fingerprint !== track.told };
-  return { kind: "sighting", track: settled(sighted, limits), entry };
+  return { kind: "sighting", track: settled(sighted, bounds), entry };
 }
 
 /** A suppressed state becomes news once the told state has been wrong for `settle`. */
-function settled(track: Track, { settle }: Limits): Track {
+function settled(track: Track, { settle }: StoredBounds): Track {
   const overdue = !track.due && settle !== null && track.lag >= settle && differs(track);
   return overdue ? { ...track, due: true } : track;
 }

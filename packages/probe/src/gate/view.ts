@@ -20,18 +20,18 @@ export interface GateView {
 }
 
 /** What the gate is holding back, and until when. */
-export function viewGate({ tracks, wakes, limits }: Gate, now: Instant): GateView {
-  const quietUntil = spentUntil(wakes, limits.budget, +now);
+export function viewGate({ tracks, wakes, bounds }: Gate, now: Instant): GateView {
+  const quietUntil = spentUntil(wakes, bounds.budget, +now);
   const timeOrNull = (at: number | undefined) => (at === undefined ? null : formatTime(at));
   const checks = Object.entries(tracks)
     .filter(([, track]) => track.state?.fingerprint !== ABSENT || differs(track))
     .map(([check, track]) => {
       const untold = wantsWake(track) ? "held" : differs(track) ? "suppressed" : null;
       const settlesAt =
-        limits.settle === null ? undefined : Math.max(track.at + limits.settle - track.lag, quietUntil ?? 0);
+        bounds.settle === null ? undefined : Math.max(track.at + bounds.settle - track.lag, quietUntil ?? 0);
       const until = untold && timeOrNull(untold === "held" ? quietUntil : settlesAt);
       return { check, state: textOf(track.state), error: track.failing, untold, until } as const;
     });
-  const left = Math.max(0, limits.budget - counting(wakes, +now).length);
-  return { budget: { left, of: limits.budget, quietUntil: timeOrNull(quietUntil) }, checks };
+  const left = Math.max(0, bounds.budget - counting(wakes, +now).length);
+  return { budget: { left, of: bounds.budget, quietUntil: timeOrNull(quietUntil) }, checks };
 }

@@ -1,5 +1,5 @@
-import { type Duration, formatDuration, type Reading } from "@watch/core";
-import { functionSchema, orThrow, positiveDurationSchema, validate } from "@watch/core/internal";
+import { type Duration, formatDuration, orThrow, type Reading } from "@watch/core";
+import { functionSchema, positiveDurationSchema, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 import type { Probe } from "../probe.ts";
 import {

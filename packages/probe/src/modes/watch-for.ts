@@ -1,5 +1,6 @@
 import type { Duration, Measured } from "@watch/core";
-import { formatTime, functionSchema, orThrow, positiveDurationSchema, validate } from "@watch/core/internal";
+import { orThrow } from "@watch/core";
+import { formatTime, functionSchema, positiveDurationSchema, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 import type { Probe } from "../probe.ts";
 import { ask } from "./ask.ts";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { failedReading } from "@watch/core";
-import { hideCredentials, orThrow, validate } from "@watch/core/internal";
+import { failedReading, orThrow } from "@watch/core";
+import { hideCredentials, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 import type { Probe } from "../probe.ts";
 import { type ProbeOptions, shapeFields, shapeReading } from "../shape.ts";

@@ -1,7 +1,7 @@
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
-import { failedReading } from "@watch/core";
-import { count, formatTime, MAX_OUTPUT_BYTES, orThrow, validate } from "@watch/core/internal";
+import { failedReading, orThrow } from "@watch/core";
+import { count, formatTime, MAX_OUTPUT_BYTES, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 import type { Probe } from "../probe.ts";
 import { type ProbeOptions, shapeFields, shapeReading } from "../shape.ts";

@@ -8,7 +8,7 @@ import { mayKeepAlive } from "./kept-origins.ts";
 import { type Hide, hideInContent } from "./secrets.ts";
 import { inTurn } from "./turnstile.ts";
 
-export interface Answer {
+export interface Fetched {
   reply: Reply;
   /** Free of the request's secrets. The same object for as long as the body is unchanged. */
   content: Content;
@@ -17,9 +17,9 @@ export interface Answer {
 /** Asks one request again and again, with no more work for either side than it needs. */
 export function openSession(request: Request, hide: Hide | undefined) {
   let agent: Dispatcher | undefined;
-  let last: (Answer & { at: number; until: number }) | undefined;
+  let last: (Fetched & { at: number; until: number }) | undefined;
 
-  return async (now: number, onCutoff: OnCutoff): Promise<Answer> => {
+  return async (now: number, onCutoff: OnCutoff): Promise<Fetched> => {
     const known = last;
     // A wait that began in the future means that the clock has gone back, and it holds nothing up.
     if (known && known.at <= now && now < known.until) return known;
@@ -27,10 +27,10 @@ export function openSession(request: Request, hide: Hide | undefined) {
     const line = { agent, onCutoff, keepAlive: mayKeepAlive(request.origin, now) };
     const reply = await inTurn(() => fetchReply(request, line, known?.reply));
     const content = known && sameBody(known.reply, reply) ? known.content : contentOf(reply, hide);
-    const answer = { reply, content, at: now, until: now + retryDelay(reply, now) };
+    const fetched = { reply, content, at: now, until: now + retryDelay(reply, now) };
     // Whatever is kept until the next poll is costly to collect, so a reply that says nothing new is not.
-    if (content !== known?.content || answer.until > now || !sameVersion(known.reply, reply)) last = answer;
-    return answer;
+    if (content !== known?.content || fetched.until > now || !sameVersion(known.reply, reply)) last = fetched;
+    return fetched;
   };
 }
 

@@ -1,8 +1,9 @@
-import { failedReading, type Reading } from "@watch/core";
-import { formatTime, messageOf, orThrow, validate } from "@watch/core/internal";
+import { failedReading, orThrow, type Reading } from "@watch/core";
+import { formatTime, messageOf, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
+import type { PollContext } from "../poll-context.ts";
 import { LazyContext } from "../poll-context.ts";
-import type { PollContext, Probe } from "../probe.ts";
+import type { Probe } from "../probe.ts";
 import { type ProbeOptions, type Shape, shapeFields, shapeReading } from "../shape.ts";
 import { type Content, contentValue } from "./content.ts";
 import {

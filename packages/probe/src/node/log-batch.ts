@@ -1,4 +1,5 @@
-import { messageOf, orThrow, stableJson } from "@watch/core/internal";
+import { orThrow } from "@watch/core";
+import { messageOf, stableJson } from "@watch/core/internal";
 import type { LineSink } from "./log-lines.ts";
 
 const MAX_LINES = 1000;

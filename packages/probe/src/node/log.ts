@@ -1,9 +1,10 @@
 import { stat } from "node:fs/promises";
 import { dirname } from "node:path";
-import { type Duration, failedReading, type StreamBatch, streamReading } from "@watch/core";
-import { codeOf, functionSchema, orThrow, validate } from "@watch/core/internal";
+import { type Duration, failedReading, orThrow, type StreamBatch, streamReading } from "@watch/core";
+import { codeOf, functionSchema, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
-import type { PollContext, Probe } from "../probe.ts";
+import type { PollContext } from "../poll-context.ts";
+import type { Probe } from "../probe.ts";
 import { type ProbeOptions, shapeFields } from "../shape.ts";
 import { applyMasks } from "../shape-mask.ts";
 import { faultOf } from "./file-open.ts";

@@ -1,5 +1,5 @@
 import { Environment } from "@marcbachmann/cel-js";
-import { orThrow } from "@watch/core/internal";
+import { orThrow } from "@watch/core";
 import type { LinearPattern } from "../shape-mask.ts";
 import { linearPattern } from "./linear.ts";
 

@@ -1,5 +1,6 @@
 import type { Json, Measured, WatchError } from "@watch/core";
-import { orThrow, stableJson } from "@watch/core/internal";
+import { orThrow } from "@watch/core";
+import { stableJson } from "@watch/core/internal";
 import type { Result } from "neverthrow";
 import * as z from "zod/mini";
 import { compileCel } from "./cel.ts";

@@ -1,6 +1,6 @@
 import type { ASTNode, Environment } from "@marcbachmann/cel-js";
-import { type Json, WatchError } from "@watch/core";
-import { clip, codeOf, messageOf, oneLine, orThrow } from "@watch/core/internal";
+import { type Json, orThrow, WatchError } from "@watch/core";
+import { clip, codeOf, messageOf, oneLine } from "@watch/core/internal";
 import { err, ok, type Result } from "neverthrow";
 import * as z from "zod/mini";
 import { toContent } from "../node/content.ts";

@@ -1,5 +1,6 @@
 import type { Measured } from "@watch/core";
-import { oneLine, orThrow, quote, stableJson } from "@watch/core/internal";
+import { orThrow } from "@watch/core";
+import { oneLine, quote, stableJson } from "@watch/core/internal";
 import { ok } from "neverthrow";
 import { linearPattern } from "../patterns/linear.ts";
 import { sorted } from "../shape.ts";

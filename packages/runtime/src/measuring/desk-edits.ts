@@ -1,5 +1,5 @@
-import { systemClock, WatchError } from "@watch/core";
-import { orThrow, quote, toResult, validate } from "@watch/core/internal";
+import { orThrow, systemClock, WatchError } from "@watch/core";
+import { quote, toResult, validate } from "@watch/core/internal";
 import {
   askToRest,
   decline,
@@ -12,7 +12,7 @@ import {
 import type { Result } from "neverthrow";
 import * as z from "zod/mini";
 import { triggerWatch } from "../arming.ts";
-import type { StoreOptions } from "../run.ts";
+import type { StoreOptions } from "../running/run.ts";
 import { checkName } from "../store/names.ts";
 import {
   type Declared,

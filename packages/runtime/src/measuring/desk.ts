@@ -1,4 +1,5 @@
-import { isRested, proposalSchema, restSchema } from "@watch/measure";
+import { proposalSchema, restSchema } from "@watch/measure";
+import { isRested } from "@watch/measure/internal";
 import * as z from "zod/mini";
 import { JsonDocument } from "../store/json-document.ts";
 import { DESK } from "../store/names.ts";

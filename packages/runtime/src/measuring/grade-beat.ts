@@ -1,20 +1,20 @@
-import { type Duration, toReading, WatchError } from "@watch/core";
+import { type Duration, orThrow, toReading, WatchError } from "@watch/core";
 import {
   formatTime,
   functionSchema,
   MINUTE,
   messageOf,
-  orThrow,
   positiveDurationSchema,
   SECOND,
   validate,
 } from "@watch/core/internal";
-import { GRADE_BEAT, parseGrade, repliesToGrade, type ToGrade } from "@watch/measure";
+import { parseGrade, repliesToGrade, type ToGrade } from "@watch/measure";
+import { GRADE_BEAT } from "@watch/measure/internal";
 import type { Probe } from "@watch/probe";
 import * as z from "zod/mini";
-import { defineWatch } from "../define-watch.ts";
 import type { Pass } from "../pass/pass.ts";
-import type { Runbook } from "../runbook.ts";
+import { defineWatch } from "../runbook/define-watch.ts";
+import type { Runbook } from "../runbook/runbook.ts";
 import { JsonDocument } from "../store/json-document.ts";
 import { checkName, UNGRADED } from "../store/names.ts";
 import type { Store } from "../store/store.ts";

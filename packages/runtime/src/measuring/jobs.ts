@@ -1,5 +1,6 @@
 import type { Duration } from "@watch/core";
-import { hideCredentials, MINUTE, messageOf, orThrow, own, validate } from "@watch/core/internal";
+import { orThrow } from "@watch/core";
+import { hideCredentials, MINUTE, messageOf, own, validate } from "@watch/core/internal";
 import { type Evidence, type Proposal, propose, review } from "@watch/measure";
 import * as z from "zod/mini";
 import type { Pass } from "../pass/pass.ts";

@@ -1,9 +1,8 @@
-import { type Duration, WatchError } from "@watch/core";
+import { type Duration, orThrow, WatchError } from "@watch/core";
 import {
   clip,
   functionSchema,
   MINUTE,
-  orThrow,
   positiveDurationSchema,
   SECOND,
   tag,
@@ -18,16 +17,16 @@ import {
   type ThresholdDraft,
 } from "@watch/measure";
 import * as z from "zod/mini";
-import type { Check, Checks } from "../board.ts";
-import { defineWatch } from "../define-watch.ts";
-import type { Runbook, WatchDefinition } from "../runbook.ts";
+import type { Check, Checks } from "../pass/board.ts";
+import { defineWatch } from "../runbook/define-watch.ts";
+import type { Runbook, WatchDefinition } from "../runbook/runbook.ts";
 import { checkName } from "../store/names.ts";
 import type { Store } from "../store/store.ts";
 import { type Desk, OPERATING_STATE, openDesk, restOf, withRequest } from "./desk.ts";
 import { dueReviewer, type Loop, type LoopPass, nextJob, type Reviewer, type Runner } from "./jobs.ts";
 import { Scores } from "./scores.ts";
 import { storeSchema, UNBOUNDED } from "./settings.ts";
-import { isRed, pingsOf, type Standing } from "./threshold.ts";
+import { isRed, pingsOf, type ThresholdReading } from "./threshold.ts";
 import { metricNames, promotedCheck, standings, worldThreshold } from "./world-checks.ts";
 
 type Passed = Pick<
@@ -135,14 +134,14 @@ export function operatingState({
     [OPERATING_STATE]: given.critic,
   };
   const loop: Loop = { ...given, ...world, declared, runners, timeout: `${given.timeout}ms` };
-  const ownersOf = (desk: Desk, { metric }: Standing) =>
+  const ownersOf = (desk: Desk, { metric }: ThresholdReading) =>
     ownersOfRed(
       intentions.map((one) => ({ ...one, rest: restOf(desk, one.name) })),
       metric,
     ).map(({ name }) => name);
 
   /** Queues one request for each runner of each new red. A threshold that could not be read stays as it was. */
-  function withReds(before: Desk, all: readonly Standing[]): Desk {
+  function withReds(before: Desk, all: readonly ThresholdReading[]): Desk {
     const cleared = all.filter((one) => !isRed(one)).map(({ name }) => name);
     let desk: Desk = { ...before, declared, reds: before.reds.filter((name) => !cleared.includes(name)) };
     for (const standing of all.filter((one) => isRed(one) && !before.reds.includes(one.name))) {
@@ -193,7 +192,7 @@ function checkNames(names: readonly string[]): void {
     );
 }
 
-function pingStanding(pass: LoopPass, standing: Standing, owners: readonly string[]): void {
+function pingStanding(pass: LoopPass, standing: ThresholdReading, owners: readonly string[]): void {
   const report = `${standing.name} is red. It belongs to ${owners.join(" and ") || "no intention, as they are rested"}.`;
   for (const request of pingsOf(standing, report)) {
     if (request.type === "resolve") pass.resolveWith(request.options ?? {}, request.key);

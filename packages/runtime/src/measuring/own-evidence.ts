@@ -1,10 +1,11 @@
-import { parseDuration, type WatchError } from "@watch/core";
-import { DAY, formatTime, orThrow, toWatchError, within } from "@watch/core/internal";
-import { compareUsd, parseRow, type Row, type RowDraft, spentToday } from "@watch/measure";
-import type { Bookkeeping } from "../bookkeeping.ts";
+import { orThrow, parseDuration, type WatchError } from "@watch/core";
+import { DAY, formatTime, toWatchError, within } from "@watch/core/internal";
+import { parseRow, type Row, type RowDraft } from "@watch/measure";
+import { compareUsd, spentToday } from "@watch/measure/internal";
+import type { Bookkeeping } from "../books/bookkeeping.ts";
 import type { Pass } from "../pass/pass.ts";
-import { applyPings } from "../pinging.ts";
-import type { Run } from "../run.ts";
+import { applyPings } from "../pings/pinging.ts";
+import type { Run } from "../running/run.ts";
 
 export const OVER_BUDGET = "watch:max-spend";
 

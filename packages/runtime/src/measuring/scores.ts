@@ -1,25 +1,21 @@
-import { systemClock, WatchError } from "@watch/core";
-import { orThrow, toResult } from "@watch/core/internal";
+import { orThrow, systemClock, WatchError } from "@watch/core";
+import { jsonOrNothing, toResult } from "@watch/core/internal";
 import {
-  addRows,
   Evidence,
-  emptyScorebook,
   type Five,
   type MeasureOptions,
   measure,
   parseRow,
   type Row,
   type RowDraft,
-  type Scorebook,
-  scorebookSchema,
   type ToGrade,
 } from "@watch/measure";
+import { addRows, emptyScorebook, type Scorebook, scorebookSchema } from "@watch/measure/internal";
 import type { Result } from "neverthrow";
 import * as z from "zod/mini";
-import { serialise, stamp } from "../journal.ts";
-import { loadBookkeeping } from "../load-bookkeeping.ts";
-import type { StoreOptions } from "../run.ts";
-import { parseJson } from "../store/json-document.ts";
+import { serialise, stamp } from "../books/journal.ts";
+import { loadBookkeeping } from "../books/load-bookkeeping.ts";
+import type { StoreOptions } from "../running/run.ts";
 import { damagedName, EVIDENCE, JOURNAL, SCOREBOOK } from "../store/names.ts";
 import { revise } from "../store/revise.ts";
 import type { Store, Write } from "../store/store.ts";
@@ -84,7 +80,7 @@ export class Scores {
   async history(): Promise<Row[]> {
     const rows: Row[] = [];
     for await (const line of this.home.store.read(this.home.watch, EVIDENCE))
-      parseRow(parseJson(line)).andTee((row) => rows.push(row));
+      parseRow(jsonOrNothing(line)).andTee((row) => rows.push(row));
     return rows;
   }
 
@@ -94,7 +90,7 @@ export class Scores {
     const { text, version } = stored;
     if (text === this.#known?.text) return { book: this.#known.book, version };
 
-    const json = parseJson(text);
+    const json = jsonOrNothing(text);
     if ((z.object({ format: z.number() }).safeParse(json).data?.format ?? 0) > emptyScorebook.format) {
       throw new WatchError(
         "newer-format",

@@ -1,5 +1,5 @@
-import { toReading, WatchError } from "@watch/core";
-import { orThrow, own, SECOND } from "@watch/core/internal";
+import { orThrow, toReading, WatchError } from "@watch/core";
+import { own, SECOND } from "@watch/core/internal";
 import {
   alarmSchema,
   checkThreshold,
@@ -11,8 +11,8 @@ import {
 } from "@watch/measure";
 import { fromFunction, type PollContext, type Probe } from "@watch/probe";
 import * as z from "zod/mini";
-import type { Board, Check } from "../board.ts";
-import type { PingRequest } from "../pinging.ts";
+import type { Board, Check } from "../pass/board.ts";
+import type { PingRequest } from "../pings/pinging.ts";
 
 /** `unknown` is a metric that has been unknown for long. One that was red before stays red. */
 export type ThresholdState = "green" | "red" | "unknown" | "red, unknown" | "rested";
@@ -105,7 +105,7 @@ export function thresholdPings(checks: Readonly<Record<string, Probe>>, board: B
 }
 
 /** How one threshold stands. */
-export interface Standing {
+export interface ThresholdReading {
   name: string;
   when: string;
   metric: string;
@@ -113,10 +113,10 @@ export interface Standing {
   value: number | null;
 }
 
-export const isRed = ({ state }: Standing) => state.startsWith("red");
+export const isRed = ({ state }: ThresholdReading) => state.startsWith("red");
 
 /** One ping for each red, and one notice for each long unknown. */
-export function pingsOf(standing: Standing, report = `${standing.name} is red.`): PingRequest[] {
+export function pingsOf(standing: ThresholdReading, report = `${standing.name} is red.`): PingRequest[] {
   const { name, when, metric, state, value } = standing;
   const evidence = [{ subject: metric, value: value ?? state, source: when }];
   const red = { key: `red:${name}`, report, title: when, evidence };

@@ -1,10 +1,9 @@
-import { systemClock, WatchError } from "@watch/core";
-import { orThrow, quote, toResult } from "@watch/core/internal";
+import { orThrow, systemClock, WatchError } from "@watch/core";
+import { jsonOrNothing, quote, toResult } from "@watch/core/internal";
 import { parseRow } from "@watch/measure";
 import type { Result } from "neverthrow";
 import * as z from "zod/mini";
-import type { StoreOptions } from "../run.ts";
-import { parseJson } from "../store/json-document.ts";
+import type { StoreOptions } from "../running/run.ts";
 import { checkName, JOURNAL } from "../store/names.ts";
 import type { Store } from "../store/store.ts";
 import { Scores } from "./scores.ts";
@@ -15,7 +14,7 @@ const pingLine = z.object({ event: z.literal("ping"), id: z.string(), during: z.
 async function wakeThatSent(store: Store, watch: string, ping: string): Promise<string | undefined> {
   for await (const line of store.read(watch, JOURNAL)) {
     if (!line.includes(ping)) continue;
-    const json = parseJson(line);
+    const json = jsonOrNothing(line);
     const [pass, sent] = [passLine.safeParse(json).data, pingLine.safeParse(json).data];
     if (pass?.pings.includes(ping)) return pass.id;
     if (sent?.id === ping) return sent.during;

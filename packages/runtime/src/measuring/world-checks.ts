@@ -1,5 +1,5 @@
-import { type Json, toReading } from "@watch/core";
-import { jsonSchema, MINUTE, orThrow, own } from "@watch/core/internal";
+import { type Json, orThrow, toReading } from "@watch/core";
+import { jsonSchema, MINUTE, own } from "@watch/core/internal";
 import {
   Evidence,
   type MeasureOptions,
@@ -9,11 +9,11 @@ import {
 } from "@watch/measure";
 import type { PollContext, Probe } from "@watch/probe";
 import * as z from "zod/mini";
-import type { Board, Checks } from "../board.ts";
+import type { Board, Checks } from "../pass/board.ts";
 import type { JsonDocument } from "../store/json-document.ts";
 import { type Desk, promotedWatches, rests } from "./desk.ts";
 import type { Scores } from "./scores.ts";
-import { type Standing, type ThresholdProbe, threshold } from "./threshold.ts";
+import { type ThresholdProbe, type ThresholdReading, threshold } from "./threshold.ts";
 
 export interface World {
   desk: JsonDocument<Desk>;
@@ -88,8 +88,8 @@ export function standings(
   thresholds: Readonly<Record<string, ThresholdProbe>>,
   desk: Desk,
   board: Board,
-): Standing[] {
-  const stands = (name: string, text: string, state: unknown, raw: unknown): Standing[] => {
+): ThresholdReading[] {
+  const stands = (name: string, text: string, state: unknown, raw: unknown): ThresholdReading[] => {
     const { when, metric } = orThrow(parseThreshold(text));
     if (typeof state !== "string") return [];
     return [

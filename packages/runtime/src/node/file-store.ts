@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
-import { decodeText, MAX_LEDGER_BYTES, orThrow } from "@watch/core/internal";
+import { orThrow } from "@watch/core";
+import { decodeText, MAX_LEDGER_BYTES } from "@watch/core/internal";
 import { BOOKKEEPING, BOOKKEEPING_COPY, checkName, LEDGER } from "../store/names.ts";
 import type { Committed, Store, Write } from "../store/store.ts";
 import { encodeLike } from "./encoding.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
-import { type RuleSet, WatchError } from "@watch/core";
-import { orThrow, ruleSetSchema, validate } from "@watch/core/internal";
+import { orThrow, type RuleSet, WatchError } from "@watch/core";
+import { ruleSetSchema, validate } from "@watch/core/internal";
 
 /** What a runbook may import even in a project that has not installed it, as under a global `watchctl`. */
 const PROVIDED = [
@@ -13,6 +13,7 @@ const PROVIDED = [
   "ping",
   "ping/sinks",
   "runtime",
+  "runtime/measuring",
   "runtime/node",
 ].map((entry) => `@watch/${entry}`);
 

@@ -1,5 +1,5 @@
-import { WatchError } from "@watch/core";
-import { orThrow, quote, stableJson, toWatchError, validate } from "@watch/core/internal";
+import { orThrow, WatchError } from "@watch/core";
+import { quote, stableJson, toWatchError, validate } from "@watch/core/internal";
 import { each, type Probe, prometheus } from "@watch/probe";
 import { command, file, http, log } from "@watch/probe/node";
 import * as z from "zod/mini";

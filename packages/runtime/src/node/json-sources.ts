@@ -1,6 +1,6 @@
 import { toResult } from "@watch/core/internal";
 import * as z from "zod/mini";
-import { loadBookkeeping } from "../load-bookkeeping.ts";
+import { loadBookkeeping } from "../books/load-bookkeeping.ts";
 import type { Store } from "../store/store.ts";
 import { checkSchema, probeFromJson } from "./json-check.ts";
 import { findRunbooks } from "./load-runbook.ts";

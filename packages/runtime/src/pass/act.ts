@@ -1,16 +1,16 @@
-import { parseDuration, type WatchError } from "@watch/core";
-import { hideCredentials, orThrow, SECOND, validate } from "@watch/core/internal";
+import { orThrow, parseDuration, type WatchError } from "@watch/core";
+import { hideCredentials, SECOND, validate } from "@watch/core/internal";
 import type { Row } from "@watch/measure";
 import * as z from "zod/mini";
-import { typedChanges } from "../board.ts";
-import type { Entry } from "../journal.ts";
-import { sendLine } from "../ledger-store.ts";
+import type { Entry } from "../books/journal.ts";
+import { sendLine } from "../ledger/ledger-store.ts";
 import { meters } from "../measuring/own-evidence.ts";
-import type { Run } from "../run.ts";
+import type { Run } from "../running/run.ts";
 import type { Attempt } from "./attempt.ts";
 import type { Begun } from "./begin.ts";
+import { typedChanges } from "./board.ts";
 import type { Yield } from "./complete.ts";
-import { conditionOf, intervene } from "./intervene.ts";
+import { carryOut, conditionOf } from "./intervene.ts";
 import { openInterventions } from "./intervention-records.ts";
 import { readMemo, writeMemo } from "./memo.ts";
 import type { Pass } from "./pass.ts";
@@ -61,7 +61,7 @@ export async function act(
       const recorded = ledger.edits.flatMap(({ line }) => (line?.kind === "standing" ? [line] : []));
       const retired = ledger.edits.flatMap(({ key, line }) => (line ? [] : [key]));
       const setting = { signal, token: begun.token, condition: conditionOf(wake), recorded, retired };
-      const result = intervene(run, setting, intervention, work);
+      const result = carryOut(run, setting, intervention, work);
       interventions.push(result.catch(() => undefined));
       return result;
     },

@@ -1,10 +1,10 @@
 import { formatTime } from "@watch/core/internal";
 import { beginAttempt, failAttempt, type Move, openPending, tell } from "@watch/probe";
-import { type Bookkeeping, nothingQueued } from "../bookkeeping.ts";
-import type { Decision } from "../books.ts";
-import type { Wake } from "../journal.ts";
-import { applyPings } from "../pinging.ts";
-import { joinReasons, type Reason } from "../reason.ts";
+import { type Bookkeeping, nothingQueued } from "../books/bookkeeping.ts";
+import type { Decision } from "../books/books.ts";
+import type { Wake } from "../books/journal.ts";
+import { joinReasons, type Reason } from "../books/reason.ts";
+import { applyPings } from "../pings/pinging.ts";
 
 export const HANDLER_FAILING = "watch:handler-failing";
 

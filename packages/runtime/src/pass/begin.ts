@@ -2,13 +2,13 @@ import type { Ledger, WatchError } from "@watch/core";
 import { sameJson } from "@watch/core/internal";
 import { tell } from "@watch/probe";
 import { err, ok, type Result } from "neverthrow";
-import { type Board, boardOf } from "../board.ts";
-import { type Bookkeeping, withEdits, withReasons } from "../bookkeeping.ts";
-import type { Decision } from "../books.ts";
-import { syncLedger } from "../ledger-sync.ts";
-import type { Reason } from "../reason.ts";
-import type { Run } from "../run.ts";
+import { type Bookkeeping, withEdits, withReasons } from "../books/bookkeeping.ts";
+import type { Decision } from "../books/books.ts";
+import type { Reason } from "../books/reason.ts";
+import { syncLedger } from "../ledger/ledger-sync.ts";
+import type { Run } from "../running/run.ts";
 import { type Attempt, openAttempt } from "./attempt.ts";
+import { type Board, boardOf } from "./board.ts";
 import { boardLines } from "./own-lines.ts";
 import { newsIn, type Remeasured, remeasure } from "./remeasure.ts";
 import { fireTimers } from "./timers.ts";
@@ -40,7 +40,7 @@ export function newLease(holder: Lease["holder"], { runbook, books }: Run, now: 
  * The steps before acting, in their fixed order. It gives `undefined` if the watch stopped, or
  * another pass got in first. An agent has taken its lease already, and brings it as `held`.
  */
-export async function beginPass(
+export async function stepsBeforeActing(
   run: Run,
   held?: { lease: Lease; continuing: boolean },
 ): Promise<Result<Begun | undefined, WatchError>> {
@@ -54,11 +54,9 @@ export async function beginPass(
     return { book: withReasons({ ...book, timers }, reasons), beat, lazy: sameJson(timers, book.timers) };
   });
 
-  // 2. Re-derive the board. The poll that woke this pass counts on the first attempt, within one interval.
-  const { wake, queued, polledAt, profile, gate } = books.book;
-  const wokenByPoll = !wake && queued.reasons.some(({ event }) => event === "change" || event === "outcome");
-  const freshSince = startedAt - (wokenByPoll ? (profile.interval ?? runbook.heartbeat) : 0);
-  const fresh = !held && poller.hasPolled && (polledAt ?? 0) >= freshSince;
+  // 2. Re-derive the board.
+  const { profile, gate } = books.book;
+  const fresh = !held && poller.hasPolled && boardIsFresh(books.book, startedAt);
   if (!fresh && !gate.ended && (Object.keys(runbook.checks).length > 0 || runbook.stopWhen))
     await poller.poll(run);
 
@@ -72,16 +70,10 @@ export async function beginPass(
   const { begun } = await books.update((before, now): Decision & { begun?: Begun } => {
     if (!isOurs(before)) return { book: before, lazy: true };
     const { reasons, measured } = newsIn(remeasured, ledger, before);
-    const first: Reason[] =
-      runbook.act && before.passedAt === null ? [{ event: "start", reason: "the first pass" }] : [];
-    // An agent is shown the board even with no reason to wake, so what was suppressed becomes its news.
-    const shown: Reason[] =
-      held && !before.wake && before.queued.reasons.length === 0 && tell(before.gate, now).moves.length > 0
-        ? [{ event: "change" }]
-        : [];
-    const queuedStart = before.queued.reasons.filter(({ event }) => event === "start");
+    const first = runbook.act ? firstPass(before) : [];
+    const shown = held ? shownToAgent(before, now) : [];
     const { book, journal, attempt } = openAttempt(
-      withReasons({ ...before, measured }, [...first, ...queuedStart, ...shown, ...reasons]),
+      withReasons({ ...before, measured }, [...first, ...shown, ...reasons]),
       now,
       held?.continuing,
     );
@@ -95,4 +87,23 @@ export async function beginPass(
     return { book: opened, journal, begun, lazy: !attempt && !held };
   });
   return ok(begun);
+}
+
+/** The poll that woke a pass counts on the first attempt, within one interval. */
+function boardIsFresh({ wake, queued, polledAt, profile }: Bookkeeping, startedAt: number): boolean {
+  const wokenByPoll = !wake && queued.reasons.some(({ event }) => event === "change" || event === "outcome");
+  return (polledAt ?? 0) >= startedAt - (wokenByPoll ? (profile.interval ?? profile.heartbeat) : 0);
+}
+
+/** A `start` that is queued already says more: that the bookkeeping was lost. */
+function firstPass({ passedAt, queued }: Bookkeeping): Reason[] {
+  const due = passedAt === null && !queued.reasons.some(({ event }) => event === "start");
+  return due ? [{ event: "start", reason: "the first pass" }] : [];
+}
+
+/** An agent is shown the board even with no reason to wake, so what was suppressed becomes its news. */
+function shownToAgent({ wake, queued, gate }: Bookkeeping, now: number): Reason[] {
+  return !wake && queued.reasons.length === 0 && tell(gate, now).moves.length > 0
+    ? [{ event: "change" }]
+    : [];
 }

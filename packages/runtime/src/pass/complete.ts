@@ -1,18 +1,18 @@
 import type { Json, Pace } from "@watch/core";
 import { count, type Edit, suggestsRetirement } from "@watch/core/internal";
-import type { Board } from "../board.ts";
-import { type Bookkeeping, withEdits } from "../bookkeeping.ts";
-import type { Decision } from "../books.ts";
-import { pruneLedger } from "../ledger-store.ts";
-import { syncLedger } from "../ledger-sync.ts";
+import { type Bookkeeping, withEdits } from "../books/bookkeeping.ts";
+import type { Decision } from "../books/books.ts";
+import { isFinal } from "../books/reason.ts";
+import { pruneLedger } from "../ledger/ledger-store.ts";
+import { syncLedger } from "../ledger/ledger-sync.ts";
 import { OVER_BUDGET } from "../measuring/own-evidence.ts";
 import { thresholdPings } from "../measuring/threshold.ts";
-import { applyPings, type PingRequest } from "../pinging.ts";
-import { isFinal } from "../reason.ts";
-import type { Run } from "../run.ts";
-import type { Runbook } from "../runbook.ts";
+import { applyPings, type PingRequest } from "../pings/pinging.ts";
+import type { Runbook } from "../runbook/runbook.ts";
+import type { Run } from "../running/run.ts";
 import { RETIRED } from "../store/names.ts";
 import { HANDLER_FAILING } from "./attempt.ts";
+import type { Board } from "./board.ts";
 import { boardLines, outcomeRecords, quietStreakLine } from "./own-lines.ts";
 import { ensureNextWake } from "./timers.ts";
 

@@ -1,7 +1,7 @@
 import { type DraftBasics, type Line, WatchError } from "@watch/core";
 import { decideRecord, type Edit, tag } from "@watch/core/internal";
-import type { Bookkeeping } from "../bookkeeping.ts";
-import type { Runbook } from "../runbook.ts";
+import type { Bookkeeping } from "../books/bookkeeping.ts";
+import type { Runbook } from "../runbook/runbook.ts";
 
 const RUNBOOK = "runbook";
 

@@ -1,10 +1,10 @@
-import { forbids, type StandingLine, WatchError } from "@watch/core";
-import { clip, messageOf, orThrow, quote, validate } from "@watch/core/internal";
+import { orThrow, type StandingLine, WatchError } from "@watch/core";
+import { clip, forbids, messageOf, quote, validate } from "@watch/core/internal";
 import { changeText } from "@watch/probe";
-import type { Decision } from "../books.ts";
-import type { Wake } from "../journal.ts";
-import { syncLedger } from "../ledger-sync.ts";
-import type { Run } from "../run.ts";
+import type { Decision } from "../books/books.ts";
+import type { Wake } from "../books/journal.ts";
+import { syncLedger } from "../ledger/ledger-sync.ts";
+import type { Run } from "../running/run.ts";
 import {
   describeAction,
   type Intervention,
@@ -35,7 +35,7 @@ export function conditionOf(wake: Pick<Wake, "event" | "reason" | "changes">): s
 }
 
 /** Runs an action on the watched system, unless something forbids it. Its opening and its outcome are each a commit. */
-export async function intervene<Value>(
+export async function carryOut<Value>(
   run: Run,
   setting: Setting,
   intervention: Intervention,

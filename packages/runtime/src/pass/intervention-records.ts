@@ -2,8 +2,8 @@ import type { Line } from "@watch/core";
 import { clip, DAY, type Edit, formatTime } from "@watch/core/internal";
 import { expectOutcome } from "@watch/probe";
 import * as z from "zod/mini";
-import { type Bookkeeping, type InterventionRecord, withEdits } from "../bookkeeping.ts";
-import type { Decision } from "../books.ts";
+import { type Bookkeeping, type InterventionRecord, withEdits } from "../books/bookkeeping.ts";
+import type { Decision } from "../books/books.ts";
 import {
   describeAction,
   type Identity,

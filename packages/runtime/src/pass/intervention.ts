@@ -1,7 +1,7 @@
 import type { Door, Duration } from "@watch/core";
 import { ownKey, positiveDurationSchema } from "@watch/core/internal";
 import * as z from "zod/mini";
-import type { InterventionRecord } from "../bookkeeping.ts";
+import type { InterventionRecord } from "../books/bookkeeping.ts";
 
 /** How many past interventions are remembered, and so the highest `limit` that can be kept. */
 export const MAX_KEPT = 1000;

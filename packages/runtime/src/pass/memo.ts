@@ -1,6 +1,7 @@
 import type { Json } from "@watch/core";
-import { jsonSchema, orThrow, stableJson, validateStandard } from "@watch/core/internal";
-import type { Runbook } from "../runbook.ts";
+import { orThrow } from "@watch/core";
+import { jsonSchema, stableJson, validateStandard } from "@watch/core/internal";
+import type { Runbook } from "../runbook/runbook.ts";
 
 /** A copy of the stored memo for `act` to change, or the schema's starting value. One that does not fit throws. */
 export function readMemo({ memo: schema }: Pick<Runbook, "memo">, stored: Json | undefined): unknown {

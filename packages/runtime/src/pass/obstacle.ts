@@ -1,6 +1,6 @@
-import { binds, type Conditions, checkDoor, forbids, formatDuration, type StandingLine } from "@watch/core";
-import { count, formatTime, wordsOf } from "@watch/core/internal";
-import type { Bookkeeping } from "../bookkeeping.ts";
+import { binds, type Conditions, checkDoor, formatDuration, type StandingLine } from "@watch/core";
+import { count, forbids, formatTime, wordsOf } from "@watch/core/internal";
+import type { Bookkeeping } from "../books/bookkeeping.ts";
 import { describeAction, interventionKey, type NotRun, type Request, same } from "./intervention.ts";
 import type { JudgedDispatch } from "./remeasure.ts";
 

@@ -10,8 +10,8 @@ import {
   ownKey,
   writeLine,
 } from "@watch/core/internal";
-import type { Board } from "../board.ts";
-import type { Reason } from "../reason.ts";
+import type { Reason } from "../books/reason.ts";
+import type { Board } from "./board.ts";
 
 /** The lines that the chassis keeps in the ledger itself. They need no admission. */
 

@@ -12,8 +12,8 @@ import type {
 } from "@watch/core";
 import type { Answer, PingDecision, PingDraft, PingKey, ReportDraft, ResolveOptions } from "@watch/ping";
 import type { Result } from "neverthrow";
-import type { Board, Changes, Checks } from "../board.ts";
-import type { Reason } from "../reason.ts";
+import type { Reason } from "../books/reason.ts";
+import type { Board, Changes, Checks } from "./board.ts";
 import type { Intervention, InterventionResult } from "./intervention.ts";
 import type { OpenIntervention } from "./intervention-records.ts";
 import type { CitedDocument, JudgedDispatch } from "./remeasure.ts";

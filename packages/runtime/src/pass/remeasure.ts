@@ -8,10 +8,10 @@ import {
 } from "@watch/core";
 import { hashText, messageOf, own, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
-import type { Bookkeeping } from "../bookkeeping.ts";
-import { holds, measure } from "../polling.ts";
-import type { Reason } from "../reason.ts";
-import type { Run } from "../run.ts";
+import type { Bookkeeping } from "../books/bookkeeping.ts";
+import type { Reason } from "../books/reason.ts";
+import { holds, pollProbe } from "../running/polling.ts";
+import type { Run } from "../running/run.ts";
 
 /** A cited document as it is now. `text` is `null` if it cannot be read. */
 export interface CitedDocument {
@@ -51,7 +51,7 @@ export async function measureConditions(run: Run, lines: readonly StandingLine[]
   const cited = new Set(lines.map((line) => line.while));
   const conditions: Record<string, boolean | null> = {};
   for (const [name, probe] of Object.entries(run.runbook.conditions)) {
-    if (cited.has(name)) conditions[name] = holds(await measure(run, probe));
+    if (cited.has(name)) conditions[name] = holds(await pollProbe(run, probe));
   }
   return conditions;
 }
@@ -74,7 +74,7 @@ const dispatchesSchema = z.array(
 export async function judgeDispatches(run: Run): Promise<JudgedDispatch[] | null> {
   const { dispatches } = run.runbook;
   if (!dispatches) return [];
-  const reading = await measure(run, dispatches.list);
+  const reading = await pollProbe(run, dispatches.list);
   const listed = validate(
     dispatchesSchema,
     reading.measured ? reading.value : undefined,

@@ -2,14 +2,14 @@ import { WatchError } from "@watch/core";
 import { codeOf, formatTime, hideCredentials, messageOf, SECOND, within } from "@watch/core/internal";
 import type { Row } from "@watch/measure";
 import { viewGate } from "@watch/probe";
-import type { Bookkeeping } from "../bookkeeping.ts";
-import type { Wake } from "../journal.ts";
+import type { Bookkeeping } from "../books/bookkeeping.ts";
+import type { Wake } from "../books/journal.ts";
 import { brake, recordAsk } from "../measuring/own-evidence.ts";
-import type { Run } from "../run.ts";
+import type { Run } from "../running/run.ts";
 import { TICK_LOG } from "../store/names.ts";
 import { act } from "./act.ts";
 import { type Attempt, failedAttempt } from "./attempt.ts";
-import { type Begun, beginPass } from "./begin.ts";
+import { type Begun, stepsBeforeActing } from "./begin.ts";
 import { completePass, emptyYield, writeLedger, type Yield } from "./complete.ts";
 import { nextTimerAt } from "./timers.ts";
 
@@ -29,7 +29,7 @@ export async function runPass(run: Run): Promise<{ beat: boolean }> {
   const { runbook, books } = run;
   if (books.book.lease) return expireLease(run);
   if (await brake(run)) return { beat: false };
-  const begun = (await beginPass(run)).unwrapOr(undefined);
+  const begun = (await stepsBeforeActing(run)).unwrapOr(undefined);
   if (!begun) return { beat: false };
   const stillOurs = (book: Bookkeeping) => book.lease?.token === begun.token;
 

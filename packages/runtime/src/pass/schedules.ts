@@ -1,9 +1,8 @@
 import { sameJson } from "@watch/core/internal";
-import { nextFire } from "@watch/probe";
-import { firesBetween } from "@watch/probe/internal";
-import type { Bookkeeping } from "../bookkeeping.ts";
-import type { Reason } from "../reason.ts";
-import type { Runbook } from "../runbook.ts";
+import { firesBetween, nextFire } from "@watch/probe/internal";
+import type { Bookkeeping } from "../books/bookkeeping.ts";
+import type { Reason } from "../books/reason.ts";
+import type { Runbook } from "../runbook/runbook.ts";
 
 type Schedules = Bookkeeping["timers"]["schedules"];
 

@@ -1,9 +1,9 @@
 import { type DraftBasics, linesOf, type WatchError } from "@watch/core";
-import { decideRecord, decideRetire, type Edit } from "@watch/core/internal";
-import type { Run } from "../run.ts";
+import { decideRecord, decideRetire, type Edit, ofClass } from "@watch/core/internal";
+import type { Run } from "../running/run.ts";
 import type { Begun } from "./begin.ts";
 import type { Pass, PassLine } from "./pass.ts";
-import { ofClass, passLine } from "./pass-lines.ts";
+import { passLine } from "./pass-lines.ts";
 
 export interface ScratchLedger {
   methods: Pick<Pass, "lines" | "record" | "retire">;

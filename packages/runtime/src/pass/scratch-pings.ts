@@ -1,7 +1,7 @@
 import type { WatchError } from "@watch/core";
 import type { PingKey, ResolveOptions } from "@watch/ping";
-import { decidePing, type PingRequest } from "../pinging.ts";
-import type { Run } from "../run.ts";
+import { decidePing, type PingRequest } from "../pings/pinging.ts";
+import type { Run } from "../running/run.ts";
 import type { Pass, Pinged } from "./pass.ts";
 
 export interface ScratchPings {

@@ -1,8 +1,8 @@
 import { type Pace, planTimers, type Timer } from "@watch/core";
 import { nextBeat } from "@watch/probe/internal";
-import type { Bookkeeping } from "../bookkeeping.ts";
-import type { Reason } from "../reason.ts";
-import type { Runbook } from "../runbook.ts";
+import type { Bookkeeping } from "../books/bookkeeping.ts";
+import type { Reason } from "../books/reason.ts";
+import type { Runbook } from "../runbook/runbook.ts";
 import { fireSchedules } from "./schedules.ts";
 
 type Timers = Bookkeeping["timers"];

@@ -1,16 +1,8 @@
 import { WatchError } from "@watch/core";
-import { sameJson, validate } from "@watch/core/internal";
+import { jsonOrNothing, sameJson, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 import { revise } from "./revise.ts";
 import type { Store } from "./store.ts";
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text.replace(/^\uFEFF/, ""));
-  } catch {
-    return undefined;
-  }
-}
 
 const versioned = z.object({ format: z.number() });
 
@@ -43,7 +35,7 @@ export class JsonDocument<Value extends { format: number }> {
     const stored = await store.load(watch, this.name);
     if (!stored) return { value: this.empty };
     const where = store.locate?.(watch, this.name) ?? `${this.name} of ${watch}`;
-    const json = parseJson(stored.text);
+    const json = jsonOrNothing(stored.text);
     if ((versioned.safeParse(json).data?.format ?? 0) > this.empty.format)
       throw new WatchError("newer-format", `${where} is newer than this version reads. Upgrade watch.`);
     const checked = validate(this.schema, json, "damaged", where);

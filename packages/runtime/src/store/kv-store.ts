@@ -1,9 +1,8 @@
-import { type Clock, type Duration, systemClock, WatchError } from "@watch/core";
+import { type Clock, type Duration, orThrow, systemClock, WatchError } from "@watch/core";
 import {
   codeOf,
   functionSchema,
   MINUTE,
-  orThrow,
   positiveDurationSchema,
   quote,
   SECOND,

@@ -1,5 +1,5 @@
-import { WatchError } from "@watch/core";
-import { hideCredentials, messageOf, orThrow, quote, validate } from "@watch/core/internal";
+import { orThrow, WatchError } from "@watch/core";
+import { hideCredentials, jsonOrNothing, messageOf, quote, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 import { contendedError, MAX_CONFLICTS } from "./revise.ts";
 
@@ -67,7 +67,7 @@ async function ask<Reply>(method: string, key: string, schema: z.ZodMiniType<Rep
 }
 
 function parseValue<Value>(key: string, text: string, schema: z.ZodMiniType<Value>): Value {
-  const json = parseJson(text);
+  const json = jsonOrNothing(text);
   const format = formatSchema.safeParse(json).data?.format;
   if (format !== undefined && format > FORMAT) {
     const message = `The key ${quote(key)} is in format ${format}, which is newer than this version reads (${FORMAT}). Upgrade watch.`;
@@ -77,12 +77,4 @@ function parseValue<Value>(key: string, text: string, schema: z.ZodMiniType<Valu
   if (format === FORMAT && parsed.success) return parsed.data;
   const message = `The key ${quote(key)} holds something that this store did not write, and is left as it is. Restore it, delete it, or use another prefix.`;
   throw new WatchError("damaged", message);
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

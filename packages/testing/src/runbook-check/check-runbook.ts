@@ -1,9 +1,8 @@
-import { type Duration, WatchError } from "@watch/core";
+import { type Duration, orThrow, WatchError } from "@watch/core";
 import {
   HOUR,
   MINUTE,
   messageOf,
-  orThrow,
   positiveDurationSchema,
   quote,
   SECOND,
@@ -96,9 +95,9 @@ export async function checkRunbook<Given extends Checks, Condition extends strin
   if (failed) throw errorInstance;
 }
 
-function patienceFor({ every, heartbeat, limits }: Runbook): number {
+function patienceFor({ every, heartbeat, bounds }: Runbook): number {
   const poll = every.kind === "interval" ? every.ms : heartbeat;
-  return Math.max(4 * HOUR, 3 * poll + limits.confirm + (limits.settle ?? limits.maxBackoff));
+  return Math.max(4 * HOUR, 3 * poll + bounds.confirm + (bounds.settle ?? bounds.maxBackoff));
 }
 
 function valuesFor(

@@ -1,5 +1,5 @@
-import { type Duration, type Instant, parseDuration, WatchError } from "@watch/core";
-import { orThrow, parseTime } from "@watch/core/internal";
+import { type Duration, type Instant, orThrow, parseDuration, WatchError } from "@watch/core";
+import { parseTime } from "@watch/core/internal";
 
 /** Registered, so that a script made by another copy of this package is still one. */
 const STEP = Symbol.for("watch.script");

@@ -1,5 +1,5 @@
-import { createLedger, type DraftBasics, renderLedger, toReading } from "@watch/core";
-import { orThrow, recordDraft } from "@watch/core/internal";
+import { createLedger, type DraftBasics, orThrow, renderLedger, toReading } from "@watch/core";
+import { recordDraft } from "@watch/core/internal";
 import type { Checks, Runbook } from "@watch/runtime";
 import type { SimulateOptions } from "./options.ts";
 import { Simulation } from "./simulation.ts";

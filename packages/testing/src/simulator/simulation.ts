@@ -2,13 +2,14 @@ import {
   type Duration,
   type Line,
   linesOf,
+  orThrow,
   parseDuration,
   parseLedger,
   retire,
   WatchError,
 } from "@watch/core";
-import { formatTime, orThrow, parseTime, quote } from "@watch/core/internal";
-import type { Message, Reply } from "@watch/ping";
+import { formatTime, parseTime, quote } from "@watch/core/internal";
+import type { AnswerDraft, Message } from "@watch/ping";
 import {
   acknowledgePing,
   answerPing,
@@ -26,7 +27,7 @@ import {
   startWatch,
   type Wake,
 } from "@watch/runtime";
-import { editLedger, LEDGER } from "@watch/runtime/internal";
+import { LEDGER, reviseLedger } from "@watch/runtime/internal";
 import type { Result } from "neverthrow";
 import { type VirtualClock, virtualClock } from "../virtual-clock.ts";
 import { Life } from "./life.ts";
@@ -145,7 +146,7 @@ export class Simulation<Given extends Checks = Checks, Condition extends string 
   }
 
   /** Answers an ask, named by its id or by its key. A key stands for the last ask that was delivered under it. */
-  answer(ping: string, reply: Omit<Reply, "by"> & { by?: string }): Promise<Result<void, WatchError>> {
+  answer(ping: string, reply: Omit<AnswerDraft, "by"> & { by?: string }): Promise<Result<void, WatchError>> {
     const id = this.pings.findLast(({ type, key }) => type === "ask" && key === ping)?.id ?? ping;
     return this.#visit((runbook, options) => answerPing(runbook, id, { by: "operator", ...reply }, options));
   }
@@ -170,7 +171,7 @@ export class Simulation<Given extends Checks = Checks, Condition extends string 
   async retire(key: string, by = "operator"): Promise<void> {
     const { name: watch, rules } = this.runbook;
     orThrow(
-      await editLedger({ store: this.#store, watch, rules }, (ledger) =>
+      await reviseLedger({ store: this.#store, watch, rules }, (ledger) =>
         retire(ledger, key, { by }, this.now, rules),
       ),
     );

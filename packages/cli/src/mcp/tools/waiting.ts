@@ -1,5 +1,5 @@
-import { parseDuration, WatchError } from "@watch/core";
-import { MINUTE, orThrow } from "@watch/core/internal";
+import { orThrow, parseDuration, WatchError } from "@watch/core";
+import { MINUTE } from "@watch/core/internal";
 import * as z from "zod";
 import { until } from "../../operations/until.ts";
 import { checkSchema } from "../definition.ts";

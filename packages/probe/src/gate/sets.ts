@@ -1,0 +1,70 @@
+import type { Measured, Reading } from "@watch/core";
+import { own } from "@watch/core/internal";
+import type { StoredBounds } from "./bounds.ts";
+import { ABSENT, valueState } from "./state.ts";
+import { differs, newTrack, type Track } from "./track.ts";
+
+/**
+ * A set is one track for its listing, whose only states are listed and cannot-measure, and one for
+ * each item. An item that is not listed is in the state `absent`, so that arriving and leaving are
+ * sightings like any other.
+ */
+
+export const LISTED = "listed";
+
+export interface TrackPoll {
+  name: string;
+  before: Track;
+  reading: Reading;
+}
+
+const trackName = (check: string, item: string) => `${check}[${item}]`;
+
+/** The tracks that one check's reading is a poll of, and those of items long gone, which can be dropped. */
+export function pollsOf(
+  tracks: Readonly<Record<string, Track>>,
+  check: string,
+  reading: Reading,
+  now: number,
+  { forgetAfter }: StoredBounds,
+): { polls: TrackPoll[]; forgotten?: string[] } {
+  const before = own(tracks, check) ?? newTrack(now);
+  if (!reading.measured || !reading.set) return { polls: [{ name: check, before, reading }] };
+
+  const { set, source, at } = reading;
+  const standIn = (fingerprint: string): Measured => ({
+    measured: true,
+    value: "",
+    raw: "",
+    text: "",
+    fingerprint,
+    source,
+    at,
+  });
+  const absent = standIn(ABSENT);
+  const polls: TrackPoll[] = [{ name: check, before, reading: standIn(LISTED) }];
+
+  // At the baseline the items that are there are no news. Afterwards, a new one was known to be absent.
+  const wasAbsent =
+    before.told === null ? {} : { state: valueState(absent), told: ABSENT, toldValue: valueState(absent) };
+  for (const [item, ofItem] of set) {
+    const name = trackName(check, item);
+    polls.push({
+      name,
+      before: own(tracks, name) ?? { ...newTrack(now), ...wasAbsent, inSet: { check, item } },
+      reading: ofItem,
+    });
+  }
+
+  const forgotten: string[] = [];
+  for (const [name, track] of Object.entries(tracks)) {
+    if (track.inSet?.check !== check || set.has(track.inSet.item)) continue;
+    const goneFor =
+      track.state?.fingerprint === ABSENT && !differs(track)
+        ? now - (track.register.present?.toldAt ?? track.register.present?.until ?? 0)
+        : 0;
+    if (goneFor >= forgetAfter) forgotten.push(name);
+    else polls.push({ name, before: track, reading: absent });
+  }
+  return { polls, forgotten };
+}

@@ -1,0 +1,8 @@
+/** What the other `@watch` packages share. It is not for consumers, and may change in any release. */
+
+export { readCitedFile } from "./cited-file.ts";
+export { type JsonCheck, probeFromJson } from "./json-check.ts";
+export { runbookFromJson } from "./json-runbook.ts";
+export { watchedSources } from "./json-sources.ts";
+export { findRunbooks } from "./load-runbook.ts";
+export { projectDir } from "./project-dir.ts";
