@@ -15,7 +15,7 @@ export function clip(text: string, max: number): string {
 }
 
 /** Watched text as one inert line of at most `max` units. */
-export function oneLine(text: string, max: number): string {
+export function oneLine(text: string, max = Number.POSITIVE_INFINITY): string {
   return clip(printable(clip(text, max).replace(/\r?\n/g, " ⏎ ").replaceAll("\t", " ")), max);
 }
 

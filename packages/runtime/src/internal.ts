@@ -15,4 +15,5 @@ export { runbookFor } from "./runbook/template.ts";
 export { runShift } from "./running/shift.ts";
 export { needsAttention, statusOrArmed } from "./status.ts";
 export { BOOKKEEPING, checkName, JOURNAL, LEDGER } from "./store/names.ts";
+export { revise } from "./store/revise.ts";
 export { PASSING } from "./store/store.ts";

@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import { type CommandIntervention, intervene } from "../operations/intervene.ts";
 import { openProject } from "../operations/project.ts";
 import { exitWith, REFUSED } from "../terminal/exit-status.ts";
-import { duration, example, repeated, type SharedFlags, wholeNumber } from "../terminal/flags.ts";
+import { duration, example, ownFlags, repeated, type SharedFlags, wholeNumber } from "../terminal/flags.ts";
 import { show } from "../terminal/output.ts";
 import { interruption } from "../terminal/signals.ts";
 
@@ -38,7 +38,7 @@ export function declare(program: Command): void {
       example("watchctl intervene deploy --action rollback --limit 1 --per 6h -- ./rollback.sh"),
     )
     .action(async (name: string, command: string[], flags: Flags) => {
-      const { dir: _dir, json: _json, store: _store, database: _database, ...given } = flags;
+      const given = ownFlags(flags);
       if ((given.limit === undefined) !== (given.per === undefined))
         throw new WatchError("usage", "--limit and --per go together, such as --limit 1 --per 6h.");
       const { signal } = interruption();
@@ -46,7 +46,7 @@ export function declare(program: Command): void {
       if (result.outcome !== "done" && result.outcome !== "already-done") exitWith(REFUSED);
       await show(flags, result, ({ outcome, reason, by }) => {
         const remedy = by === "one-way-door" ? " Use --afterwards or --approved-by." : "";
-        return `${outcome}: ${oneLine(reason, Number.POSITIVE_INFINITY)}${remedy}`;
+        return `${outcome}: ${oneLine(reason)}${remedy}`;
       });
     });
 }

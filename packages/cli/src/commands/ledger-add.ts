@@ -9,7 +9,7 @@ import {
 } from "../operations/ledger-add.ts";
 import { openProject } from "../operations/project.ts";
 import { exitWith, REFUSED, USAGE } from "../terminal/exit-status.ts";
-import { example, pairs, repeated, type SharedFlags } from "../terminal/flags.ts";
+import { example, ownFlags, pairs, repeated, type SharedFlags } from "../terminal/flags.ts";
 import { show, warn } from "../terminal/output.ts";
 import { inFlags } from "./ledger-remedy.ts";
 
@@ -61,14 +61,8 @@ export function declareAdd(ledger: Command): void {
     });
 }
 
-function lineFrom({
-  dir: _dir,
-  store: _store,
-  database: _database,
-  json: _json,
-  field,
-  ...line
-}: AddFlags): OfferedLine {
+function lineFrom(flags: AddFlags): OfferedLine {
+  const { field, ...line } = ownFlags(flags);
   if (!field) return line;
   const fields = Object.entries(field).map(([name, text]) => [name, typedValue(text)] as const);
   return { ...line, fields: Object.fromEntries(fields) };
@@ -87,7 +81,7 @@ function admittedInWords({ effect, key, kind, class: lineClass, reason }: Admitt
 
 function refusedInWords({ key, line, reason, remedy, destination }: Refused): string {
   return [
-    `Refused ${key}: ${oneLine(line.text, Number.POSITIVE_INFINITY)}`,
+    `Refused ${key}: ${oneLine(line.text)}`,
     `${reason} ${remedy}`,
     destination === "dropped" ? "It was dropped." : `It was sent to: ${destination}.`,
   ].join("\n");

@@ -38,7 +38,7 @@ export function declareLint(ledger: Command): void {
       await show(flags, result, ({ path, findings }) =>
         findings.length === 0
           ? `Nothing is wrong in ${path}.`
-          : findings.map(({ line, message }) => `${path}:${line}: ${whole(message)}`).join("\n"),
+          : findings.map(({ line, message }) => `${path}:${line}: ${oneLine(message)}`).join("\n"),
       );
     });
 }
@@ -87,7 +87,5 @@ function lessonsInWords({ system, agent, unsorted }: Distilled): string {
 
 function bullet({ condition, did, meant, times }: Lesson): string {
   const repeats = times > 1 ? ` (${times} times)` : "";
-  return `- ${whole(condition)}${repeats}\n  did: ${whole(did)}\n  meant: ${whole(meant)}`;
+  return `- ${oneLine(condition)}${repeats}\n  did: ${oneLine(did)}\n  meant: ${oneLine(meant)}`;
 }
-
-const whole = (text: string) => oneLine(text, Number.POSITIVE_INFINITY);

@@ -3,7 +3,7 @@ import { type Command, Option } from "commander";
 import { refusedPing, resolve, type SendInput, type Sent, send } from "../operations/ping-send.ts";
 import { openProject } from "../operations/project.ts";
 import { exitWith, REFUSED } from "../terminal/exit-status.ts";
-import { duration, example, repeated, type SharedFlags } from "../terminal/flags.ts";
+import { duration, example, ownFlags, repeated, type SharedFlags } from "../terminal/flags.ts";
 import { show, warn } from "../terminal/output.ts";
 import { troubleShower } from "../terminal/trouble.ts";
 
@@ -11,10 +11,8 @@ const EVIDENCE = ["subject", "value", "source"] as const;
 
 interface SendFlags
   extends SharedFlags,
-    Omit<SendInput, "evidence" | "options" | "corrections" | "recommendation">,
-    Partial<Record<(typeof EVIDENCE)[number] | "option" | "correction", string[]>> {
-  recommend?: string;
-}
+    Omit<SendInput, "evidence" | "options" | "corrections">,
+    Partial<Record<(typeof EVIDENCE)[number] | "option" | "correction", string[]>> {}
 
 export function declareSending(ping: Command): void {
   ping
@@ -39,7 +37,7 @@ export function declareSending(ping: Command): void {
     )
     .option("--title <text>", "a heading")
     .option("--stakes <text>", "what depends on the answer")
-    .option("--recommend <text>", "the answer that you would give")
+    .option("--recommendation <text>", "the answer that you would give")
     .option("--expires-in <duration>", "refuse an answer after this long", duration)
     .option("--otherwise <text>", "what happens if nobody answers")
     .option("--parent <key>", "hold it while this wider condition is open")
@@ -84,24 +82,11 @@ function lackingEvidence(flags: SendFlags): string | undefined {
 }
 
 function inputFrom(flags: SendFlags): SendInput {
-  const {
-    dir,
-    json,
-    store,
-    database,
-    subject = [],
-    value = [],
-    source = [],
-    option,
-    correction,
-    recommend,
-    ...rest
-  } = flags;
+  const { subject = [], value = [], source = [], option, correction, ...rest } = ownFlags(flags);
   return {
     ...rest,
     options: option,
     corrections: correction,
-    recommendation: recommend,
     evidence: subject.map((one, index) => ({
       subject: one,
       value: value[index] ?? "",

@@ -1,18 +1,20 @@
-import { type Ledger, WatchError } from "@watch/core";
-import { tag } from "@watch/core/internal";
-import type { LedgerHome } from "@watch/runtime/internal";
+import type { Ledger } from "@watch/core";
+import { jsonOrNothing, tag } from "@watch/core/internal";
+import { type LedgerHome, revise } from "@watch/runtime/internal";
 import * as z from "zod/mini";
 
 const EXPORTS = "exports.json";
 const KEPT = 8;
-const ATTEMPTS = 20;
 /** No key has a space, so this names no line. */
 const PROSE = "the text between its lines";
 
 /** A hash of each line of a ledger, by its key. */
 export type Outline = ReadonlyMap<string, string>;
 
-const exportsSchema = z.array(z.array(z.tuple([z.string(), z.string()])));
+const exportsSchema = z.object({
+  format: z.literal(1),
+  exports: z.array(z.array(z.tuple([z.string(), z.string()]))),
+});
 
 export function outlineOf({ sections }: Ledger): Outline {
   const blocks = sections.flatMap((section) => section.blocks);
@@ -55,21 +57,15 @@ export async function loadExports({
   watch,
 }: LedgerHome): Promise<{ exports: Outline[]; version: string | undefined }> {
   const stored = await store.load(watch, EXPORTS);
-  try {
-    const exports = exportsSchema.parse(JSON.parse(stored?.text ?? "[]")).map((entries) => new Map(entries));
-    return { exports, version: stored?.version };
-  } catch {
-    return { exports: [], version: stored?.version };
-  }
+  const exports = exportsSchema.safeParse(jsonOrNothing(stored?.text ?? "")).data?.exports ?? [];
+  return { exports: exports.map((entries) => new Map(entries)), version: stored?.version };
 }
 
-export async function noteExport(home: LedgerHome, outline: Outline): Promise<void> {
-  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+export function noteExport(home: LedgerHome, outline: Outline): Promise<void> {
+  return revise(home, async () => {
     const { exports, version } = await loadExports(home);
     const kept = [outline, ...exports.filter((old) => differences(old, outline).length > 0)].slice(0, KEPT);
-    const text = JSON.stringify(kept.map((one) => [...one]));
-    if ((await home.store.commit(home.watch, [{ document: EXPORTS, text, version }])).outcome === "committed")
-      return;
-  }
-  throw new WatchError("contended", `Other processes keep exporting ${home.watch}. Try again.`);
+    const text = JSON.stringify({ format: 1, exports: kept.map((one) => [...one]) });
+    return { result: undefined, writes: [{ document: EXPORTS, text, version }] };
+  });
 }

@@ -11,6 +11,11 @@ export interface SharedFlags {
   database?: import("../operations/database.ts").Database | undefined;
 }
 
+/** The flags that are a command's own. */
+export function ownFlags<Flags extends SharedFlags>({ dir, json, store, database, ...own }: Flags) {
+  return own;
+}
+
 /** Every command takes these, before or after its name. */
 export function addSharedFlags(command: Command): void {
   command
