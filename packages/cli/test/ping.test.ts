@@ -76,7 +76,7 @@ test("a sink that is down leaves the ping for the next process", async () => {
   p.start("run");
   await eventually(() => expect(p.requests).toMatchObject([{ id }, { id }]));
   p.expectNoSecret(failed, status);
-}, 20_000);
+});
 
 test("a later run retries a 429, and not before its wait is over", async () => {
   const p = await hooked([{ status: 429, headers: { "retry-after": "2" } }]);
