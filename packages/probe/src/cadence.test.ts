@@ -18,6 +18,12 @@ test("a time that a clock change skips or repeats fires once", () => {
   expect(firesInNewYork("30 1 * * *", "2026-11-01T04:00Z", "2026-11-02T05:00Z")).toHaveLength(1);
 });
 
+test("so does a time in a list or a range", () => {
+  expect(firesInNewYork("30 2,14 * * *", "2026-03-08T05:00Z", "2026-03-09T04:00Z")).toHaveLength(2);
+  expect(firesInNewYork("30 1,13 * * *", "2026-11-01T04:00Z", "2026-11-02T05:00Z")).toHaveLength(2);
+  expect(firesInNewYork("0 1-5 * * *", "2026-11-01T04:00Z", "2026-11-02T05:00Z")).toHaveLength(5);
+});
+
 test("a frequent schedule runs on through a repeated hour", () => {
   expect(firesInNewYork("*/15 * * * *", "2026-11-01T05:00Z", "2026-11-01T07:00Z")).toHaveLength(8);
 });
@@ -29,6 +35,7 @@ test("an interval keeps its beat after a late poll", () => {
 test.each([
   ["61 * * * *", /not a cron expression/],
   ["* * *", /Write five fields/],
+  ["0 0 9 * * * 2020", /too many fields/],
   ["0 0 30 2 *", /never fires/],
   [{ cron: "0 9 * * *", zone: "Paris" }, /"Paris" is not a time zone/],
   ["5", /has no unit/],

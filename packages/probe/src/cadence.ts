@@ -61,6 +61,8 @@ function parseCron({
     fail("bad-cron", `${quote(cron)} ${why}. Write five fields, such as "0 9 * * 1-5".`);
   // croner would take text with a colon for a date.
   if (cron.includes(":")) return wrong("is not a cron expression");
+  // It would also take a year, after which the watch would stay up and never poll.
+  if (cron.trim().split(/\s+/).length > 6) return wrong("has too many fields");
   try {
     const cadence = { kind: "cron", cron: cron.trim(), zone } as const;
     return nextFire(cadence, 0, 0) === undefined ? wrong("never fires") : ok(cadence);
@@ -74,7 +76,8 @@ const crons = new Map<string, Cron>();
 /** With no job to run, a `Cron` starts no timer: it only does the calendar. */
 function calendarOf({ cron, zone }: { cron: string; zone: string }): Cron {
   const key = `${zone} ${cron}`;
-  const calendar = crons.get(key) ?? new Cron(cron, { timezone: zone });
+  // By default, a list of times such as `30 1,13 * * *` would be dropped or doubled by a clock change.
+  const calendar = crons.get(key) ?? new Cron(cron, { timezone: zone, fixedTimeRule: "no-wildcard" });
   if (crons.size < 1000) crons.set(key, calendar);
   return calendar;
 }
