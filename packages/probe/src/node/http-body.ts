@@ -33,14 +33,18 @@ export function readBody(
     write(chunk) {
       if (received === 0 && chunk.length > 0) {
         if (/zstd|compress|,/.test(encoding)) return corrupt("only one of gzip, deflate and br is supported");
-        inflater = inflaterFor(encoding, chunk)?.on("data", keep).on("end", finish).on("error", corrupt);
+        inflater = inflaterFor(encoding, chunk)?.on("data", keep).on("error", corrupt);
       }
       received += chunk.length;
       if (received > MAX_OUTPUT_BYTES) overflow();
       else if (inflater) inflater.write(chunk);
       else keep(chunk);
     },
-    end: () => (inflater ? inflater.end() : finish()),
+    end() {
+      // An inflater ends by itself at bytes that trail its data, perhaps long before the reply does.
+      if (!inflater || inflater.readableEnded) finish();
+      else inflater.on("end", finish).end();
+    },
     cancel: () => inflater?.destroy(),
   };
 }

@@ -1,20 +1,11 @@
-import { codeOf, messageOf } from "@watch/core/internal";
+import { messageOf } from "@watch/core/internal";
 import type { Dispatcher } from "undici";
 import type { OnCutoff } from "../poll-context.ts";
 import { type BodyReader, readBody } from "./http-body.ts";
+import { NoReply } from "./http-failure.ts";
 
 const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
-const DROPPED = "the server closed the connection";
-const CAUSES: Record<string, string> = {
-  ECONNREFUSED: "the connection was refused",
-  ECONNRESET: DROPPED,
-  EPIPE: DROPPED,
-  UND_ERR_SOCKET: DROPPED,
-  ENOTFOUND: "the host name was not found",
-  EAI_AGAIN: "the host name could not be looked up",
-  UND_ERR_CONNECT_TIMEOUT: "the connection timed out",
-};
 
 export interface Request {
   origin: string;
@@ -41,16 +32,6 @@ interface Line {
   onCutoff: OnCutoff;
 }
 
-class NoReply extends Error {
-  readonly dropped: boolean;
-
-  constructor(cause: unknown) {
-    const plain = CAUSES[codeOf(cause) ?? ""] ?? (messageOf(cause).trim() || codeOf(cause));
-    super(`No complete reply: ${plain}.`);
-    this.dropped = plain === DROPPED;
-  }
-}
-
 /** Gets the reply, following redirects within the origin. If it is `known`, that reply's body is reused. */
 export async function fetchReply(first: Request, line: Line, known?: Reply): Promise<Reply> {
   let request = first;
@@ -60,7 +41,8 @@ export async function fetchReply(first: Request, line: Line, known?: Reply): Pro
     const sent = etag ? { ...request, headers: { ...headers, "if-none-match": etag } } : request;
     const reply = await exchange(sent, line).catch((thrown: unknown) => {
       // A server may close a kept connection just as it is used again, which says nothing of its health.
-      if (thrown instanceof NoReply && thrown.dropped && method === "GET") return exchange(sent, line);
+      const harmless = method === "GET" || method === "HEAD";
+      if (thrown instanceof NoReply && thrown.dropped && harmless) return exchange(sent, line);
       throw thrown;
     });
     if (etag && reply.status === 304) {
@@ -69,8 +51,7 @@ export async function fetchReply(first: Request, line: Line, known?: Reply): Pro
     const { location } = reply.headers;
     if (location === undefined || !REDIRECTS.includes(reply.status)) return reply;
 
-    if (!URL.canParse(location, origin + path)) throw new Error("The server redirects to an invalid URL.");
-    const next = new URL(location, origin + path);
+    const next = resolveLocation(location, origin + path);
     if (next.origin !== origin) {
       const target = `${next.protocol}//${next.host}`;
       throw new Error(`Refused a redirect to another origin, ${target}. To watch that, give its URL.`);
@@ -83,6 +64,16 @@ export async function fetchReply(first: Request, line: Line, known?: Reply): Pro
     };
   }
   throw new Error(`The server redirects more than ${MAX_REDIRECTS} times. Give the final URL.`);
+}
+
+/** A header is read a byte to a character, so bytes beyond ASCII are escaped to go back as they came. */
+function resolveLocation(location: string, base: string): URL {
+  const ascii = location.replace(
+    /[\x80-\xff]/g,
+    (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
+  if (!URL.canParse(ascii, base)) throw new Error("The server redirects to an invalid URL.");
+  return new URL(ascii, base);
 }
 
 /** The headers that still apply where there is no body. */
@@ -131,11 +122,14 @@ function exchange(request: Request, { agent, keepAlive, onCutoff }: Line): Promi
           unlisten?.();
           resolve({ path, status, headers, bytes });
         };
-        reader = readBody(headers["content-encoding"]?.toLowerCase() ?? "", done, fail);
+        // These have no body whatever length they state, but undici would fail them for the lack of one.
+        if ((status === 304 || status === 204) && Number(headers["content-length"]) > 0)
+          done(Buffer.alloc(0));
+        else reader = readBody(headers["content-encoding"]?.toLowerCase() ?? "", done, fail);
       },
       onResponseData: (_, chunk) => reader?.write(chunk),
       onResponseEnd: () => reader?.end(),
-      onResponseError: (_, error) => fail(new NoReply(error)),
+      onResponseError: (_, error) => fail(new NoReply(error, origin)),
     });
   });
 }

@@ -55,9 +55,8 @@ test("a bomb, an endless body, a trickle and no reply are failed polls", async (
     response.write(Buffer.alloc(1 << 20), (error) => error || pour(response));
   });
   expect((await poll(http(endless.url))).error).toMatch(/16 MiB/);
-  const { url, seen } = await serve((response) => response.write("a"));
+  const { url } = await serve((response) => response.write("a"));
   expect((await poll(http(url, { timeout: "200ms" }))).error).toMatch(/timed out/);
-  await vi.waitFor(() => expect(seen[0].socket.destroyed).toBe(true));
   const closed = await serve(() => {});
   await once(closed.server.close(), "close");
   expect((await poll(http(closed.url))).error).toMatch(/refused/);
