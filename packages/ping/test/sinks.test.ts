@@ -1,5 +1,5 @@
 import { createHmac } from "node:crypto";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parseSecret, sign } from "../src/sinks/signature.ts";
 import { consoleSink, discord, ntfy, slack, telegram, webhook } from "../src/sinks.ts";
 import { renderMessage } from "../src/template.ts";
@@ -174,6 +174,56 @@ test("Discord is not called again after a 404", async () => {
   const { send, requests } = await start("discord", () => [404, { message: "Unknown Webhook", code: 10015 }]);
   expect([(await send()).outcome, (await send()).outcome]).toEqual(["refused", "refused"]);
   expect(requests).toHaveLength(1);
+});
+
+test.each([
+  ["discord.com/api", "/api/v10"],
+  ["canary.discordapp.com/api/v6", "/api/v10"],
+  ["relay.test/api", "/api"],
+])("Discord at %s is asked under %s, by a client that names itself", async (base, asked) => {
+  const { origin, requests } = await serve(services.discord.answer);
+  const real = fetch;
+  const toLoopback = (url, init) => real(url.replace(/^https:\/\/[^/]+/, origin), init);
+  onTestFinished(vi.spyOn(globalThis, "fetch").mockImplementation(toLoopback).mockRestore);
+  await send(discord({ env: "TO" }), { TO: `https://${base}/webhooks/123456/${TOKEN}?thread_id=7` });
+  expect(requests[0].url.href).toBe(`${origin}${asked}/webhooks/123456/${TOKEN}?thread_id=7&wait=true`);
+  expect(requests[0].headers["user-agent"]).toMatch(/^DiscordBot \(.+, .+\)$/);
+});
+
+test("Discord's words are quoted though every one of its URLs holds one of them", async () => {
+  const { send } = await start("discord", () => [400, { message: "Webhooks in a forum need a thread_id" }]);
+  expect((await send()).reason).toMatch(/need a thread_id/);
+});
+
+test("a webhook is not called again after a 410, until its URL changes", async () => {
+  const { send, env, requests } = await start("webhook", () => [410]);
+  expect([(await send()).outcome, (await send()).outcome]).toEqual(["refused", "refused"]);
+  expect(requests).toHaveLength(1);
+  env.TO += "&new";
+  await send();
+  expect(requests).toHaveLength(2);
+});
+
+test("a Slack workflow's replies are understood, so that it is not started again and again", async () => {
+  expect(await (await start("slack", () => [200, { ok: true }])).send()).toEqual({ outcome: "accepted" });
+  const { send } = await start("slack", () => [404, { ok: false, error: "trigger_not_found" }]);
+  expect((await send()).reason).toBe("Slack answered 404: trigger_not_found.");
+});
+
+test("a Telegram group that has moved is refused with its new id", async () => {
+  const moved = { ok: false, description: "Bad Request", parameters: { migrate_to_chat_id: -1009876543210 } };
+  const { sink, env } = await start("telegram", () => [400, moved]);
+  expect(await send(sink, env)).toEqual({
+    outcome: "refused",
+    reason: expect.stringContaining("Change chat_id to -1009876543210."),
+  });
+});
+
+test("a Retry-After date that names no zone is in UTC", async () => {
+  vi.stubEnv("TZ", "Asia/Tokyo");
+  onTestFinished(vi.unstubAllEnvs);
+  const { send } = await start("webhook", () => [503, "", { "retry-after": "Sun Mar  1 12:01:00 2026" }]);
+  expect((await send()).afterMs).toBe(60_000);
 });
 
 test("Telegram takes the full URL too, replies to the first message, and needs a chat", async () => {

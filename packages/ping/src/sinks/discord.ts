@@ -1,11 +1,15 @@
 import * as z from "zod/mini";
 import type { Environment, Sink } from "../sink.ts";
 import { renderMessage } from "../template.ts";
-import { pick, post, type Service } from "./post.ts";
+import { postUntilGone } from "./gone.ts";
+import { pick, type Service } from "./post.ts";
 import { type SinkOptions, settingsOf } from "./settings.ts";
 
 const LIMIT = 2000;
 const SUPPRESS_EMBEDS = 1 << 2;
+const DISCORD_HOST = /(^|\.)discord(app)?\.com$/;
+/** Discord may block a client that does not name itself in this form. */
+const headers = { "user-agent": "DiscordBot (watch-sdk, 1)" };
 
 /** Discord reads no markup inside a link, and a backslash there would change where it leads. */
 const LINK = /(?<=^|[\s(])https?:\/\/[a-z\d][\w\-.~:/?#=&%+]*/;
@@ -24,8 +28,8 @@ const service: Service = {
 export function discord(options: SinkOptions): Sink {
   const { name, readUrl } = settingsOf("discord", options);
   const urlFrom = (env: Environment) => readUrl(env, "the URL of a channel's webhook");
-  /** Discord restricts a client that keeps calling a deleted webhook. */
-  let deleted: string | undefined;
+  // Discord restricts a client that keeps calling a deleted webhook.
+  const post = postUntilGone(service, 404, options.env);
   return {
     name,
     check: (env) => void urlFrom(env),
@@ -33,17 +37,12 @@ export function discord(options: SinkOptions): Sink {
       const url = urlFrom(context.env);
       // Without this, Discord reports success for a message that it did not save.
       url.searchParams.set("wait", "true");
-      if (url.href === deleted)
-        return {
-          outcome: "refused",
-          reason: `Discord answered 404 before. Put a new URL in ${options.env}.`,
-        };
+      // A copied URL names no version, and the default one has given its waits in milliseconds.
+      if (DISCORD_HOST.test(url.hostname))
+        url.pathname = url.pathname.replace(/^\/api\/(v\d+\/)?webhooks\//, "/api/v10/webhooks/");
       const content = renderMessage(message, { limit: LIMIT, escape: escapeMarkdown });
       const body = JSON.stringify({ content, allowed_mentions: { parse: [] }, flags: SUPPRESS_EMBEDS });
-      const onStatus = (status: number) => {
-        if (status === 404) deleted = url.href;
-      };
-      return post(service, { url, body, onStatus }, context);
+      return post({ url, body, headers }, context);
     },
   };
 }

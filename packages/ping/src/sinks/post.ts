@@ -16,7 +16,7 @@ export interface Service {
   wait?: z.ZodMiniType<number>;
 }
 
-interface Request {
+export interface Request {
   url: URL;
   body: string;
   headers?: Record<string, string>;
@@ -46,7 +46,7 @@ export async function post(service: Service, request: Request, context: SendCont
     });
   } catch (thrown) {
     // The error's message can hold the URL, so only its code is kept.
-    const code = codeOf(thrown instanceof Error ? thrown.cause : undefined)?.match(/^[A-Z_]+$/);
+    const code = codeOf(thrown instanceof Error ? thrown.cause : undefined)?.match(/^[A-Z][A-Z\d_]*$/);
     return { outcome: "retry", reason: `${service.title} did not answer${code ? ` (${code[0]})` : ""}.` };
   }
 
@@ -94,6 +94,11 @@ async function readReply({ body }: Response): Promise<unknown> {
 function askedWait(bodySeconds: number | undefined, headers: Headers, now: number): number | undefined {
   const header = headers.get("retry-after") ?? "";
   const seconds = bodySeconds ?? (/^\d+(\.\d+)?$/.test(header) ? Number(header) : undefined);
-  const ms = seconds === undefined ? Date.parse(header) - now : seconds * SECOND;
+  const ms = seconds === undefined ? parseDate(header) - now : seconds * SECOND;
   return ms > 0 ? Math.min(Math.ceil(ms), DAY) : undefined;
+}
+
+/** Every HTTP date is in UTC, even in the old form that names no zone. */
+function parseDate(text: string): number {
+  return Date.parse(/:\d\d \d{4}$/.test(text) ? `${text} GMT` : text);
 }

@@ -7,10 +7,13 @@ import { type SinkOptions, settingsOf } from "./settings.ts";
 /** Slack truncates at 40,000 characters, but advises this many. */
 const LIMIT = 4000;
 
+const errorCode = z.string().check(z.regex(/^[a-z_]+$/));
+
 const service: Service = {
   title: "Slack",
-  accepted: pick(z.literal("ok"), () => undefined),
-  complaint: z.string().check(z.regex(/^[a-z_]+$/)),
+  // An incoming webhook answers in text, and a workflow's webhook in JSON.
+  accepted: pick(z.union([z.literal("ok"), z.object({ ok: z.literal(true) })]), () => undefined),
+  complaint: z.union([errorCode, pick(z.object({ error: errorCode }), ({ error }) => error)]),
 };
 
 /** Posts each ping to the Slack incoming webhook whose URL is in the environment variable `env`. */

@@ -13,7 +13,14 @@ const service: Service = {
   accepted: pick(z.object({ ok: z.literal(true), result: z.object({ message_id: z.int() }) }), ({ result }) =>
     String(result.message_id),
   ),
-  complaint: pick(z.object({ description: z.string() }), ({ description }) => description),
+  complaint: z.union([
+    // A group's id changes when it becomes a supergroup, and the new one is hard to find elsewhere.
+    pick(
+      z.object({ parameters: z.object({ migrate_to_chat_id: z.int() }) }),
+      ({ parameters }) => `the group is now a supergroup. Change chat_id to ${parameters.migrate_to_chat_id}`,
+    ),
+    pick(z.object({ description: z.string() }), ({ description }) => description),
+  ]),
   wait: pick(
     z.object({ parameters: z.object({ retry_after: z.number() }) }),
     ({ parameters }) => parameters.retry_after,

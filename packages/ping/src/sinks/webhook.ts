@@ -2,7 +2,8 @@ import { SECOND } from "@watch/core/internal";
 import * as z from "zod/mini";
 import type { Environment, Sink } from "../sink.ts";
 import { renderMessage } from "../template.ts";
-import { pick, post, type Service } from "./post.ts";
+import { postUntilGone } from "./gone.ts";
+import { pick, type Service } from "./post.ts";
 import { type SinkOptions, settingsOf } from "./settings.ts";
 import { parseSecret, sign } from "./signature.ts";
 
@@ -21,6 +22,7 @@ export function webhook(options: WebhookOptions): Sink {
     url: readUrl(env, "an http or https URL"),
     key: secretEnv ? read(env, secretEnv, "a signing secret (whsec_ and base64)", parseSecret) : undefined,
   });
+  const post = postUntilGone(service, 410, options.env);
   return {
     name,
     check: (env) => void secretsFrom(env),
@@ -33,7 +35,7 @@ export function webhook(options: WebhookOptions): Sink {
         "webhook-timestamp": timestamp,
         ...(key && { "webhook-signature": await sign(key, message.id, timestamp, body) }),
       };
-      return post(service, { url, body, headers }, context);
+      return post({ url, body, headers }, context);
     },
   };
 }
