@@ -1,10 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { appendRetired, distil, linesOf, prune, renderLedger, retire } from "../src/index.ts";
+import { distil, linesOf, prune, renderLedger, retire } from "../src/index.ts";
 import { applyEdits, QUIET_STREAK_TO_RETIRE, suggestsRetirement } from "../src/internal.ts";
 import {
   add,
+  archive,
   ban,
   board,
+  history,
   ledgerOf,
   linesIn,
   MINUTE,
@@ -20,15 +22,6 @@ import {
 
 const LATER = NOW + MINUTE;
 const failing = { ...board, text: "deploy is ERROR." };
-const history = (retired) => appendRetired(undefined, retired)._unsafeUnwrap();
-function archive(spoil = (text) => text) {
-  const days = new Map();
-  return {
-    days,
-    read: async (day) => days.get(day),
-    write: async (day, text) => void days.set(day, spoil(text)),
-  };
-}
 
 describe("exempt lines", () => {
   test("prohibitions and traps are exempt; mechanisms and directives are not", () => {
@@ -146,6 +139,22 @@ describe("prune", () => {
       expect(pruned.retired).not.toContain(board.text);
       expect(store.days.get("2026-03-04").split(retired[0].raw)).toHaveLength(2);
     }
+  });
+
+  test("it succeeds when another prune adds to the archive before the read-back", async () => {
+    const store = archive((text) => `${text}A later entry.\n`);
+    expect((await prune(history(retired), store))._unsafeUnwrap().moved).toEqual({ "2026-03-04": 1 });
+    expect(store.days.get("2026-03-04")).toContain("A later entry.");
+  });
+
+  test("each line goes to the archive of the day when it was retired", async () => {
+    const next = add(ledgerOf([failing]), board, undefined, NOW + 24 * 60 * MINUTE);
+    const store = archive();
+    await prune(history([...retired, ...next.retired]), store);
+    expect([...store.days].map(([day, text]) => [day, text.match(/deploy is \w+/g)])).toEqual([
+      ["2026-03-04", ["deploy is READY"]],
+      ["2026-03-05", ["deploy is ERROR"]],
+    ]);
   });
 
   test.each([

@@ -1,6 +1,15 @@
 import fc from "fast-check";
 import * as z from "zod/mini";
-import { createLedger, defineRules, linesOf, parseLedger, record, renderLedger } from "../src/index.ts";
+import {
+  appendRetired,
+  createLedger,
+  defineRules,
+  linesOf,
+  parseLedger,
+  record,
+  renderLedger,
+  wakePrompt,
+} from "../src/index.ts";
 
 export const NOW = Date.parse("2026-03-04T10:00:00Z");
 export const MINUTE = 60_000;
@@ -40,6 +49,19 @@ export const linesIn = (text, rules?) => linesOf(parse(text, rules));
 export const offer = (draft, rules?, ledger = createLedger("deploy", rules)) =>
   record(ledger, draft, NOW, rules);
 export const refusal = (draft, rules?, ledger?) => offer(draft, rules, ledger)._unsafeUnwrapErr();
+
+export const history = (retired) => appendRetired(undefined, retired)._unsafeUnwrap();
+/** An archive in memory, which keeps what `spoil` makes of each write. */
+export function archive(spoil = (text) => text) {
+  const days = new Map();
+  return {
+    days,
+    read: async (day) => days.get(day),
+    write: async (day, text) => void days.set(day, spoil(text)),
+  };
+}
+
+export const prompt = (ledger) => wakePrompt(ledger, { path: "state/ledger.md" });
 
 const FRAGMENTS = [
   ..."`*_~\\[]()<>&#$|{}%!:;,\"'-+=.•–/@ \t\n\r\0\x1b\x85\u00a0\u2028\u202e\ufeff\u200b\u200d😀é漢。",

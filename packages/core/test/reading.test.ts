@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { ledgerSchema, linesOf, lintLedger, readLedger, renderLedger, wakePrompt } from "../src/index.ts";
+import { ledgerSchema, linesOf, lintLedger, readLedger, renderLedger } from "../src/index.ts";
 import {
   add,
   ban,
@@ -14,12 +14,11 @@ import {
   NOW,
   parse,
   pass,
+  prompt,
   refusal,
   textOf,
   trap,
 } from "./ledgers.ts";
-
-const prompt = (ledger) => wakePrompt(ledger, { path: "state/ledger.md" });
 
 describe("shape", () => {
   test("the protocol, Standing, Situational and pass records keep their order, whatever order lines come in", () => {

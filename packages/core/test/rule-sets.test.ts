@@ -1,18 +1,11 @@
 import { describe, expect, test } from "vitest";
-import {
-  appendRetired,
-  defineRules,
-  linesOf,
-  prune,
-  readLedger,
-  renderLedger,
-  retire,
-  wakePrompt,
-} from "../src/index.ts";
+import { defineRules, linesOf, prune, readLedger, renderLedger, retire } from "../src/index.ts";
 import {
   add,
+  archive,
   ban,
   board,
+  history,
   hold,
   ledgerOf,
   legal,
@@ -21,11 +14,11 @@ import {
   NOW,
   offer,
   parse,
+  prompt,
   refusal,
   textOf,
 } from "./ledgers.ts";
 
-const prompt = (ledger) => wakePrompt(ledger, { path: "ledger.md" });
 const kinds = { settled: { rederived: false }, live: { rederived: true } };
 const fork = ({ text }) => (text.includes("always") ? "settled" : "live");
 
@@ -47,14 +40,9 @@ describe("a consumer's exempt class", () => {
       { ...board, text: "Changed." },
       legal,
     );
-    let archived;
-    await prune(appendRetired("", retired)._unsafeUnwrap(), {
-      read: async () => archived,
-      write: async (_, text) => {
-        archived = text;
-      },
-    });
-    expect(archived.match(/^- `.*`/gm)).toEqual(["- `board:deploy`"]);
+    const store = archive();
+    await prune(history(retired), store);
+    expect(store.days.get("2026-03-04").match(/^- `.*`/gm)).toEqual(["- `board:deploy`"]);
     expect(readLedger(ledger, NOW, { maxBytes: 380 })).toMatchObject({
       lines: [{ key: "hold" }],
       safeToAct: true,

@@ -1,5 +1,4 @@
-import { beforeAll, expect, test } from "vitest";
-import { compileEach } from "../../core/test/compile.ts";
+import { testCompiler } from "../../core/test/compile.ts";
 
 const PRELUDE = `
 import * as z from "zod";
@@ -85,20 +84,4 @@ const REJECTED = {
   ],
 };
 
-let errorsIn;
-beforeAll(() => {
-  const sources = [...Object.values(ACCEPTED), ...Object.values(REJECTED).map(([source]) => source)];
-  errorsIn = compileEach(import.meta.url, PRELUDE, sources);
-}, 120_000);
-
-test.each(Object.entries(ACCEPTED))("the compiler accepts %s", (_, source) => {
-  expect(errorsIn(source)).toEqual([]);
-});
-
-test.each(Object.entries(REJECTED))(
-  "%s is one short compile error that names the fault",
-  (_, [source, message]) => {
-    expect(errorsIn(source)).toEqual([expect.stringMatching(message)]);
-    expect(errorsIn(source)[0].length).toBeLessThan(500);
-  },
-);
+testCompiler(import.meta.url, PRELUDE, ACCEPTED, REJECTED);
