@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import * as z from "zod/mini";
 import { defineRules, linesOf } from "../src/index.ts";
 import { withSentLine } from "../src/internal.ts";
 import {
@@ -100,6 +101,16 @@ describe("admission", () => {
     });
     expect(refusal({ ...trap, class: "freeze" }, rules).code).toBe("not-a-member");
     expect(offer({ ...ban, class: "freeze" }, rules).isOk()).toBe(true);
+  });
+
+  test("a recogniser is given the fields as the class's schema reads them", () => {
+    const fields = z.object({ matter: z.string() });
+    const rules = defineRules({
+      classes: {
+        "legal-hold": { kind: "standing", fields, recognise: (line) => line.fields.matter === "2024" },
+      },
+    });
+    expect(offer({ ...hold, fields: { matter: 2024 } }, rules).isOk()).toBe(true);
   });
 
   test("an unknown class is an error that lists the known ones", () => {

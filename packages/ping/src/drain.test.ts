@@ -1,6 +1,8 @@
 import { virtualClock } from "@watch/testing";
 import { expect, test } from "vitest";
+import { serve } from "../test/sinks-rig.ts";
 import { createPings, drain, raise, resolve } from "./index.ts";
+import { discord } from "./sinks.ts";
 
 const evidence = [{ subject: "disk", value: "full", source: "df" }];
 const raised = (sinks, policy = {}) =>
@@ -46,4 +48,17 @@ test("nothing is sent once aborted, or if the state cannot be saved", async () =
   const save = () => Promise.reject(new Error("Disk full."));
   await expect(drain(raised([chat]), [chat], { save })).rejects.toThrow("Disk full.");
   expect(chat.got).toEqual([]);
+});
+
+test("a 429 with a retry_after of 0.376 is obeyed, and both messages arrive though the condition clears meanwhile", async () => {
+  const { origin, requests } = await serve(() =>
+    requests.length === 1 ? [429, { retry_after: 0.376 }] : [200, { id: "1" }],
+  );
+  const [chat, env] = [discord({ env: "TO" }), { TO: `${origin}/api/webhooks/1/token` }];
+  const drainAt = async (now, pings) => (await drain(pings, [chat], { clock: virtualClock(now), env })).pings;
+  const cleared = resolve(await drainAt(0, raised([chat])), "disk", 100)._unsafeUnwrap().pings;
+  const waiting = await drainAt(375, cleared);
+  expect(requests).toHaveLength(1);
+  expect((await drainAt(376, waiting)).outbox).toEqual([]);
+  expect(requests.map(({ json }) => json.content.split(" ")[0])).toEqual(["REPORT", "REPORT", "RECOVERY"]);
 });

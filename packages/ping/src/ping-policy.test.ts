@@ -145,6 +145,33 @@ describe("incidents", () => {
     expect(ops.told()).toEqual(["report a", "recovery a", "report a"]);
   });
 
+  test("a key that was never announced closes with no notice", () => {
+    const ops = bot();
+    ops.mute(HOUR);
+    ops.raise("a");
+    const { reason, message } = ops.resolve("a");
+    ops.wait(HOUR);
+    expect([reason, message, ops.told()]).toEqual(["silent", undefined, []]);
+  });
+  test.each([
+    [0, false],
+    [1, true],
+  ])("a recovery mentions a gap that ended %i ms after its ping: %s", (after, mentioned) => {
+    const ops = bot();
+    const unobserved = { from: ops.now - HOUR, to: ops.now + after };
+    ops.raise("a");
+    ops.wait(HOUR);
+    expect(ops.resolve("a", { unobserved }).message.body.includes("Nothing was observed")).toBe(mentioned);
+  });
+  test("a recovery is not queued for a sink that has since been removed", () => {
+    const ops = bot({ sinks: ["chat", "pager"] });
+    ops.raise("a");
+    for (const sink of ["chat", "pager"]) ops.drain(sink);
+    ops.pings.sinks.pop();
+    ops.resolve("a");
+    expect(ops.pings.outbox.map(({ sink }) => sink)).toEqual(["chat"]);
+  });
+
   test("an ask takes one answer, and is not asked again while its condition lasts", () => {
     const ops = bot();
     const { id } = ops.raise("a", asked);

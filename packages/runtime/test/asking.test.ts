@@ -53,6 +53,17 @@ test("an expired ask takes no answer", async () => {
   expect((await svc.watch.answer(svc.sent[0].id, yes)).error.code).toBe("expired");
 });
 
+test("a ping's line is retired when it is resolved, and written back if it goes missing before", async () => {
+  const svc = await asking();
+  await svc.become("DOWN", "10m");
+  await svc.edit("ledger.md", (text) => text.replace(/- `ping:down`.*\n( {2}.*\n)*/, ""));
+  await svc.clock.advance("1h");
+  expect([types(svc), (await svc.line("ping:down")).class]).toEqual([["ask"], "ping"]);
+  await svc.become("UP", "10m");
+  expect(await svc.line("ping:down")).toBeUndefined();
+  expect(await svc.text("retired.md")).toContain("`ping:down`");
+});
+
 test("a silent resolve sends nothing", async () => {
   const svc = await acting({
     act: (pass) => (isDown(pass) ? ask(pass) : pass.resolveWith({ silent: true }, "down")),

@@ -18,6 +18,24 @@ test("after a sleep one poll runs, and the gap is journaled", async () => {
   expect(svc.world.polls).toBe(before + 2);
 });
 
+test("a check slower than its interval is never polled twice at once, by a trigger or a pass either", async () => {
+  const polls = { running: 0, most: 0, finished: 0 };
+  const slow = async () => {
+    polls.most = Math.max(polls.most, ++polls.running);
+    await new Promise((resolve) => svc.clock.after(25_000, resolve));
+    polls.running--;
+    return ++polls.finished;
+  };
+  const svc = await rig({ every: "10s", checks: { slow }, act: (pass) => pass.followUp("7s") });
+  await svc.start();
+  for (let n = 0; n < 20; n++) {
+    svc.watch.trigger();
+    await svc.clock.advance("15s");
+  }
+  expect(polls.most).toBe(1);
+  expect(polls.finished).toBeGreaterThan(8);
+});
+
 test("a schedule that was slept through fires once, and says how many it missed", async () => {
   const svc = await started({ schedules: { hourly: "0 * * * *" }, act() {} });
   await svc.clock.advance("5h10m");

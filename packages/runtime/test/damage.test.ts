@@ -88,6 +88,7 @@ test.each([
   ["empty", Buffer.alloc(0)],
   ["binary", BINARY],
   ["missing", undefined],
+  ["in a newer format", Buffer.from("<!-- watch-ledger format: 2 -->\n## Standing\n")],
 ])("a ledger left %s stops all acting and pings once, until it is restored", async (_, damage) => {
   const watch = await onFiles();
   const good = watch.bytes("ledger.md");
@@ -97,7 +98,9 @@ test.each([
   await watch.clock.advance("5m");
   expect(watch.acted).toEqual(["start"]);
   expect(watch.bytes("ledger.md")).toEqual(damage);
-  expect(watch.sent).toMatchObject([{ key: "watch:ledger-damaged", severity: "critical" }]);
+  expect(watch.sent).toMatchObject([
+    { key: "watch:ledger-damaged", severity: "critical", body: expect.stringMatching(/restore|upgrade/i) },
+  ]);
   expect((await watch.status()).health).toBe("damaged");
 
   watch.leave("ledger.md", good);

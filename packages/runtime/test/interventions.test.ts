@@ -1,5 +1,6 @@
+import { judgeDispatch } from "@watch/core";
 import { describe, expect, test, vi } from "vitest";
-import { memoryStore } from "../src/index.ts";
+import { defineWatch, memoryStore } from "../src/index.ts";
 import { acting, ask, isDown, never, START, typeProhibition } from "./rig.ts";
 
 const restart = { action: "restart", subject: "api" };
@@ -38,6 +39,32 @@ describe("an intervention's outcome", () => {
     const svc = await acting({ act: whenDown({ ...restart, affects: [] }, () => {}) });
     await svc.become("DOWN", "10m");
     expect(svc.acts()).toEqual(["0 start", "1 change"]);
+  });
+
+  test("leaves the register of a check that it does not affect", async () => {
+    const world = { a: "UP", b: "UP" };
+    const svc = await acting({
+      checks: { a: () => world.a, b: () => world.b },
+      act: (pass) =>
+        pass.changes.b?.to === "DOWN" && pass.intervene({ ...restart, affects: ["a"] }, () => {}),
+    });
+    for (const b of ["DOWN", "DOWN", "UP"]) {
+      world.b = b;
+      await svc.clock.advance("1m");
+    }
+    expect(svc.acts()).toEqual(["0 start", "1 change", "2 outcome"]);
+    expect(svc.events("repeat")).toMatchObject([{ check: "b", state: "UP" }]);
+  });
+  test("retires the line that said it had begun", async () => {
+    let during;
+    const svc = await acting({
+      act: whenDown(restart, async () => {
+        during = await svc.line("intervention:restart:api");
+      }),
+    });
+    await svc.become("DOWN");
+    expect([during.class, await svc.line(during.key)]).toEqual(["intervention", undefined]);
+    expect(await svc.text("retired.md")).toContain(during.text);
   });
 
   test("is not held up by a clock that goes back", async () => {
@@ -94,7 +121,13 @@ describe("an intervention is refused", () => {
     ["by a line that forbids its subject", [{ ...hold, forbids: ["api"] }], restart, "hold"],
     ["by no line without forbids", [{ ...hold, forbids: undefined }], restart, "done"],
     ["by no line whose condition is false", [{ ...hold, while: "busy" }], restart, "done"],
-    ["at a one-way door with nothing after it", [], { action: "close" }, "one-way-door"],
+    ...["close", "dismiss", "delete", "resume", "kill"].map((action) => [
+      `when nothing comes after ${action}`,
+      [],
+      { action },
+      "one-way-door",
+    ]),
+    ["when it is marked one-way, with nothing after it", [], { ...restart, oneWay: true }, "one-way-door"],
     [
       "when it removes what would act next",
       [],
@@ -137,6 +170,33 @@ describe("an intervention is refused", () => {
     busy = false;
     await svc.clock.advance("1h");
     expect(svc.outcomes()).toEqual(["hold", "done", "limit"]);
+  });
+
+  test("only until the period of its limit has passed", async () => {
+    const svc = await acting({
+      act(pass) {
+        pass.followUp("3h");
+        return pass.intervene({ ...restart, affects: [], limit: 1, per: "6h" }, () => {});
+      },
+    });
+    await svc.clock.advance("6h");
+    expect(svc.outcomes()).toEqual(["done", "limit", "done"]);
+  });
+  test("by no limit of the same action on another subject", async () => {
+    const svc = await acting({
+      async act(pass) {
+        for (const subject of ["api", "web", "api"])
+          await pass.intervene({ action: "restart", subject, limit: 1, per: "6h" }, () => {});
+      },
+    });
+    expect(svc.outcomes()).toEqual(["done", "done", "limit"]);
+  });
+
+  test("as a wrong call when its ending is final, but names nobody who approved it", async () => {
+    const work = vi.fn();
+    const svc = await acting({ act: (pass) => pass.intervene({ action: "close", final: {} }, work) });
+    expect(svc.events("pass-failed")[0].error).toContain("approvedBy");
+    expect(work).not.toHaveBeenCalled();
   });
 
   test("once its pass is over", async () => {
@@ -216,4 +276,16 @@ test("a dispatch can be killed for stalling only once it is silent and has left 
   await svc.clock.advance("3h");
   expect(svc.acts()).toEqual(["0 start", "30 dispatch", "60 dispatch"]);
   expect(svc.outcomes()).toEqual(["not-wedged", "not-wedged", "done"]);
+});
+
+test.each(["window", "replyWindow"])("dispatches with no %s throw at definition", (missing) => {
+  const dispatches = { list: () => [], window: "20m", replyWindow: "10m", [missing]: undefined };
+  expect(() => defineWatch({ name: "a", dispatches })).toThrow(`dispatches.${missing}`);
+});
+test("a dispatch is wedged only if it claims to run, and both windows have passed", () => {
+  const wedged = { id: "worker", running: true, lastSeenAt: 0, messagedAt: 10 };
+  const changes = [{}, { running: false }, { lastSeenAt: 1 }, { messagedAt: undefined }, { messagedAt: 11 }];
+  expect(
+    changes.map((change) => judgeDispatch({ ...wedged, ...change }, { window: 20, replyWindow: 10 }, 20)),
+  ).toEqual(["wedged", "finished", "alive", "silent", "awaiting-reply"]);
 });

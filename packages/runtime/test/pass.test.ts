@@ -1,7 +1,7 @@
 import { defineRules } from "@watch/core";
 import { describe, expect, test, vi } from "vitest";
 import * as z from "zod/mini";
-import { defineWatch, givenAtStart, runbookPage, startWatch } from "../src/index.ts";
+import { defineWatch, givenAtStart, memoryStore, runbookPage, startWatch } from "../src/index.ts";
 import { acting, ask, isDown, never, rig, START, started, typeProhibition } from "./rig.ts";
 
 const HOUR = 3_600_000;
@@ -68,6 +68,25 @@ describe("the board", () => {
     expect(svc.world.polls).toBe(3);
   });
 
+  test("holds watched text that sounds like narrative, since nobody is asked about the watch's own lines", async () => {
+    const svc = await acting();
+    await svc.become("I thought it was the disk");
+    expect((await svc.line("board:svc")).text).toBe("svc is I thought it was the disk.");
+    expect(svc.events("refused")).toEqual([]);
+  });
+  test("is polled again for a wake that has been held for hours", async () => {
+    const svc = await acting({
+      every: { trigger: "push" },
+      maxSpend: 1,
+      act: (pass) => pass.board.svc.value === "UP" && pass.spend({ usd: 1, model: "large" }),
+    });
+    svc.world.state = "DOWN";
+    svc.watch.trigger();
+    await svc.clock.advance("1m");
+    await svc.become("WORSE", "6h");
+    expect(svc.passes.map(({ board }) => board.svc.value)).toEqual(["UP", "WORSE"]);
+  });
+
   test("is polled at a trigger, which wakes only for news", async () => {
     const svc = await acting({ every: "1d" });
     for (const state of ["UP", "DOWN"]) {
@@ -132,6 +151,21 @@ describe("standing lines", () => {
     expect(svc.passes[1].lines("prohibition")[0].outrankedBy.text).toBe("The freeze is over.");
   });
 
+  test("of an exempt class still refuse an action once their rule set is gone", async () => {
+    const rules = defineRules({
+      classes: { freeze: { kind: "standing", exempt: true, forbids: () => ["restart"] } },
+    });
+    const first = await acting({
+      rules,
+      act: (pass) => pass.record({ class: "freeze", key: "year-end", text: "Change nothing." }),
+    });
+    await first.stop();
+    const act = (pass) => pass.intervene({ action: "restart" }, () => {});
+    const next = await acting({ act }, { store: first.store, state: "DOWN" });
+    await next.clock.advance("1m");
+    expect(next.outcomes()).toEqual(["year-end"]);
+  });
+
   test("that the runbook declares are written, rewritten and retired with it", async () => {
     const first = await acting({ standing: [hold, trap] });
     expect(await first.line("hold")).toMatchObject({ source: "runbook", forbids: ["restart"] });
@@ -163,6 +197,23 @@ describe("quiet passes", () => {
     expect((await svc.line("board:svc")).evidence).toBe("2026-08-09T20:00:00Z");
     expect((await svc.line("pass:quiet-streak")).text).toBe("3 quiet passes in a row.");
     expect(await svc.text("retired.md")).toBeUndefined();
+  });
+
+  test("leave no pass record", async () => {
+    const svc = await acting({ act: (pass) => pass.quiet() });
+    await svc.become("DOWN", "3h");
+    expect(svc.events("pass").length).toBeGreaterThan(3);
+    expect((await svc.lines()).filter(({ kind }) => kind === "record")).toEqual([]);
+  });
+  test("suggest no retirement until the last ping is resolved", async () => {
+    const svc = await acting(
+      { every: "1h", act: (pass) => (isDown(pass) ? ask(pass) : pass.resolve("down")) },
+      { state: "DOWN" },
+    );
+    await svc.clock.advance("60h");
+    expect(svc.sent.map(({ key }) => key)).toEqual(["down"]);
+    await svc.become("UP", "60h");
+    expect(svc.sent.map(({ key }) => key)).toEqual(["down", "down", "watch:retire"]);
   });
 
   test("prune, where a pass that acts does not", async () => {
@@ -224,6 +275,10 @@ describe("pacing", () => {
     expect([minutes(svc), svc.passes.length]).toEqual([expected, acts]);
   });
 
+  test.each(["14m", "61m"])("a pace of %s throws at definition", (pace) => {
+    expect(() => defineWatch({ name: "a", pace })).toThrow('"15m" to "60m"');
+  });
+
   test("an active board rests once it is placed static", async () => {
     const svc = await acting({ pace: "15m", act: (pass) => pass.place(isDown(pass) ? "static" : "active") });
     await svc.clock.advance("20m");
@@ -281,6 +336,42 @@ describe("the commit", () => {
     expect([retried.id, retried.attempt, retried.changes.svc.to]).toEqual([failed.id, 2, "DOWN"]);
     expect([rest, svc.sent, retried.memo]).toEqual([[], [], { passes: 0 }]);
     expect([await svc.line("cache"), await svc.text("plan.md")]).toEqual([undefined, undefined]);
+  });
+
+  test("act is aborted after ten minutes, and tried again half a minute later", async () => {
+    const svc = await acting({ act: (pass) => pass.attempt === 1 && never() });
+    await svc.clock.advance(599_999);
+    expect(svc.passes[0].signal.aborted).toBe(false);
+    await svc.clock.advance(1);
+    expect(svc.passes[0].signal.aborted).toBe(true);
+    await svc.clock.advance("1m");
+    expect(svc.acts()).toEqual(["0 start", "10.5 start"]);
+  });
+  test("holds the edits, the pings, the memo and the end of the wake in one write", async () => {
+    const store = memoryStore();
+    const commit = vi.spyOn(store, "commit");
+    const act = (pass) => {
+      if (!isDown(pass)) return;
+      pass.record(trap);
+      ask(pass);
+      pass.memo.passes = 7;
+    };
+    await (await acting({ memo, act }, { store })).become("DOWN");
+    const writes = commit.mock.calls.flatMap(([, writes]) => writes);
+    const first = writes.find(({ text }) => text.includes(trap.text) || text.includes("Take over?"));
+    expect(first.document).toBe("bookkeeping.json");
+    expect(JSON.parse(first.text)).toMatchObject({
+      wake: null,
+      memo: { passes: 7 },
+      edits: expect.arrayContaining([expect.objectContaining({ key: "cache" })]),
+      pings: { outbox: [{ message: { key: "down" } }] },
+    });
+  });
+  test("keeps a lesson about the instruments in a Markdown file when it is given no other home", async () => {
+    const svc = await acting({
+      act: (pass) => pass.record({ key: "lag", text: "The probe lags.", need: "no", about: "instrument" }),
+    });
+    expect(await svc.text("memory.md")).toContain("The probe lags.");
   });
 
   test("a stop aborts act, and its wake comes again at the next start", async () => {
@@ -352,10 +443,21 @@ describe("liveness", () => {
     expect(await svc.status()).toMatchObject({ health: "overdue", polls: 181 });
   });
 
-  test("a watch is dead after three intervals with no poll", async () => {
-    const svc = await started();
+  test("it is overdue from two heartbeats after its last pass", async () => {
+    const svc = await acting({ timeout: "1d", act: (pass) => isDown(pass) && never() });
+    await svc.become("DOWN", 2 * HOUR - 1);
+    expect((await svc.status()).health).toBe("alive");
+    await svc.clock.advance(1);
+    expect((await svc.status()).health).toBe("overdue");
+  });
+
+  test.each([
+    ["1m", "179s"],
+    ["5s", "119s"],
+  ])("a watch that polled every %s is dead once more than %s pass with no poll", async (every, silence) => {
+    const svc = await started({ every });
     await svc.stop();
-    await svc.clock.advance("179s");
+    await svc.clock.advance(silence);
     expect((await svc.status()).health).toBe("alive");
     await svc.clock.advance("1s");
     expect((await svc.status()).health).toBe("dead");
@@ -390,6 +492,17 @@ describe("trouble stays where it is", () => {
     await svc.become("DOWN", "5m");
     expect([svc.acts(), svc.sent.length]).toEqual([["0 start", "1 change"], 1]);
     expect(new Set(codes)).toEqual(new Set(["listener-failed"]));
+  });
+
+  test("a watch whose act throws or hangs delays no other", async () => {
+    const svc = await acting();
+    const others = [];
+    for (const act of [boom, never])
+      others.push((await startWatch(defineWatch({ name: act.name, act }), svc.run))._unsafeUnwrap());
+    await svc.become("DOWN");
+    expect(svc.acts()).toEqual(["0 start", "1 change"]);
+    expect(svc.events("pass-failed")[0].watch).toBe("boom");
+    await Promise.all([...others.map((watch) => watch.stop()), svc.clock.advance(0)]);
   });
 
   test("a hung probe or sink delays no other watch, sink or pass", async () => {

@@ -206,6 +206,25 @@ describe("kvStore", () => {
     expect(changed).toHaveBeenCalledOnce();
   });
 
+  test("an owner that is paused for minutes in mid-pass writes nothing once another has taken over", async () => {
+    const { data, kv, open, clock } = database();
+    let resume;
+    const act = async (pass) => {
+      await new Promise((resolve) => (resume = resolve));
+      pass.record({ class: "trap", key: "late", text: "It came from the former owner." });
+    };
+    const store = kvStore(kv, { clock: { now: clock.now, after: () => () => {} } });
+    const paused = await (await rig({ act }, { store })).start();
+    await clock.advance("5m");
+    const successor = await open().claim("svc", nobody);
+    const head = data.get("watch:svc/head");
+    resume();
+    await paused.clock.advance("5m");
+    expect(data.get("watch:svc/head")).toBe(head);
+    expect(await paused.watch.done).toMatchObject({ error: { code: "fenced" } });
+    await successor.release();
+  });
+
   test("leaves no timer after a release, even one during a renewal", async () => {
     const timers = new Set();
     const after = (_, fire) => timers.add(fire) && (() => timers.delete(fire));

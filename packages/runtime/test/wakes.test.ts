@@ -42,6 +42,19 @@ describe("a running watch", () => {
     expect(svc.wakes().at(-1).changes).toMatchObject([{ from: "state 12", to: "thirteenth" }]);
   });
 
+  test("spends no budget on timers, and fires them when it is spent", async () => {
+    const svc = await started({ bounds: { budget: 1 }, act: (pass) => pass.followUp("2m") });
+    await svc.clock.advance("4m");
+    await svc.become("DOWN", "3m");
+    expect(svc.wakes().map(({ event }) => event)).toEqual([
+      "start",
+      "follow-up",
+      "follow-up",
+      "change",
+      "follow-up",
+    ]);
+  });
+
   test("supersedes a board line in place, and retires the old one", async () => {
     const svc = await started();
     await svc.become("DOWN");

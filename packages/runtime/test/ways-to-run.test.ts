@@ -1,6 +1,16 @@
+import { record } from "@watch/core";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
-import { armWatch, beginPass, disarmWatch, endPass, intervene, startWatch, tick } from "../src/index.ts";
+import {
+  armWatch,
+  beginPass,
+  disarmWatch,
+  editLedger,
+  endPass,
+  intervene,
+  startWatch,
+  tick,
+} from "../src/index.ts";
 import { acting, ask, isDown, never, rig, START, started } from "./rig.ts";
 
 describe("tick", () => {
@@ -90,6 +100,17 @@ describe("an agent's pass", () => {
     const told = svc.wakes().length;
     await svc.clock.advance("2h");
     expect(svc.wakes()).toHaveLength(told);
+  });
+
+  test("has each edit in the ledger before it ends, and keeps it if it never does", async () => {
+    const svc = await woken();
+    await svc.begin();
+    const trap = { class: "trap", key: "cache", text: "Warming the cache does not help." };
+    await editLedger("svc", (ledger) => record(ledger, trap, START), svc.run);
+    for (const wait of [0, "1h"]) {
+      await svc.clock.advance(wait);
+      expect(await svc.text("ledger.md")).toContain(trap.text);
+    }
   });
 
   test("that outlasts its lease leaves the wake pending", async () => {

@@ -122,6 +122,11 @@ describe("the register", () => {
     },
   );
 
+  test("a state that was seen but never told is due inside its backoff", () => {
+    const watch = play("10:00 A, 10:01 B, 10:50 C, 10:55 B, 11:01 B, 11:02 C", { budget: 1 });
+    expect(watch.wakeTimes).toEqual(["10:01", "11:02"]);
+  });
+
   test("a return to the told state is a repeat, even when it is due", () => {
     const watch = play("10:00 A, 10:01 B, 10:02 A, 20:00 B", never);
     expect(watch.lines.at(-1)).toBe("20:00 repeat B ×2 until 20:30");
@@ -279,4 +284,9 @@ test.each([
   [{ budjet: 3 }, 'unknown key "budjet"'],
 ])("the bounds %o are refused by name", (bounds, message) => {
   expect(() => createGate(bounds)).toThrow(message);
+});
+
+test("a clock that goes back takes each state's backoff with it", () => {
+  const watch = play("20:00 A, 20:01 B, 10:00 B, 10:29 A", never);
+  expect(watch.wakeTimes).toEqual(["20:01", "10:29"]);
 });

@@ -65,6 +65,11 @@ describe("watch mode", () => {
     expect(lines.map((line) => line.judgment)).toEqual(["anomalous", "stale", "stale", "normal", undefined]);
   });
 
+  test("a failed read is an error even when the sample is stale", async () => {
+    const lines = await watched("XX!", { ticks: 2, staleAfter: "1m" });
+    expect(lines.map((line) => line.judgment)).toEqual(["stale", "error", undefined]);
+  });
+
   test("a sample's own time outranks its last change", async () => {
     const [line] = await watched("AB", { ticks: 1, staleAfter: "1h", sampledAt: () => Date.UTC(2025, 0, 1) });
     expect(line.judgment).toBe("stale");
