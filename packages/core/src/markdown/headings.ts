@@ -50,6 +50,7 @@ interface Heading {
   level: number;
   title: string;
   comment?: string | undefined;
+  hashtag: boolean;
 }
 
 /** Returns a reader to be given each heading in turn. Levels matter only relative to each other. */
@@ -58,10 +59,13 @@ export function headingReader(classes: readonly LineClass[]): (heading: Heading)
   let lastKind: Place | null = null;
 
   return (heading) => {
-    while ((open.at(-1)?.level ?? 0) >= heading.level) open.pop();
     const kind = kindNamedBy(heading, classes);
     lastKind = kind ?? lastKind;
-    const place = kind ?? classNamedBy(heading, lastKind, classes) ?? open.at(-1)?.place ?? null;
+    const named = kind ?? classNamedBy(heading, lastKind, classes);
+    // A note that starts with "#general" must not end the section, and unbind the lines below it.
+    if (heading.hashtag && !named) return open.at(-1)?.place ?? null;
+    while ((open.at(-1)?.level ?? 0) >= heading.level) open.pop();
+    const place = named ?? open.at(-1)?.place ?? null;
     open.push({ level: heading.level, place });
     return place;
   };

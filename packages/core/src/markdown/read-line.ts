@@ -14,6 +14,8 @@ const FIELDS_OF_KIND: Record<Line["kind"], readonly string[]> = {
   record: ["evidence"],
 };
 
+const UNBULLETED_FORBIDS = /[\r\n][ \t]+-?forbids?:/i;
+
 interface Parts {
   reserved: Map<string, string>;
   fields: Fields;
@@ -28,7 +30,19 @@ export function readLine(
   lineClass: LineClass | undefined,
 ): { line: Line; faults: Fault[] } {
   const { kind, kindName } = place;
-  const { reserved, fields, notes, faults } = readNested(token.nested, kind);
+  // A `forbids` that has come loose from its line, and is now a line itself, must go on forbidding.
+  const loose = kind === "standing" && reservedField(splitField(token.head)?.name ?? "") === "forbids";
+  const nested = loose ? [token.head, ...token.nested] : token.nested;
+  const { reserved, fields, notes, faults } = readNested(nested, kind);
+  if (loose) {
+    const message = `${quote(token.head)} belongs to no line, so it binds by itself. Indent it right under its line.`;
+    faults.push({ code: "not-understood", message });
+  }
+  if (kind === "standing" && UNBULLETED_FORBIDS.test(token.raw)) {
+    const message =
+      "A `forbids:` with no bullet is only text, and forbids nothing. Write it as `- forbids: ACTION`.";
+    faults.push({ code: "not-understood", message });
+  }
   const common = {
     ...readHead(token.head),
     class: place.class ?? (kind === "standing" ? UNCLASSED : OTHER),

@@ -1,6 +1,7 @@
 /** The block structure of a ledger file. Every byte of the text lands in exactly one token. */
 export type Token =
-  | { type: "heading"; raw: string; level: number; title: string; comment?: string }
+  /** `hashtag` is for a row such as "#general", which may or may not be meant as a heading. */
+  | { type: "heading"; raw: string; level: number; title: string; comment?: string; hashtag: boolean }
   | BulletToken
   /** `quiet` text needs no remark: a blank line, a rule or a comment. */
   | { type: "text"; raw: string; quiet: boolean };
@@ -110,7 +111,8 @@ function headingAt(rows: readonly string[], at: number): Scanned | undefined {
   const next = skipBlanks(rows, after);
   const comment = /^<!-- ((?:class|kind): .*) -->$/.exec(rows[next]?.trim() ?? "")?.[1];
   const end = comment === undefined ? after : next + 1;
-  return { token: { type: "heading", raw: rows.slice(at, end).join(""), level, title, comment }, end };
+  const raw = rows.slice(at, end).join("");
+  return { token: { type: "heading", raw, level, title, comment, hashtag: hashes?.[0] === "#" }, end };
 }
 
 function bulletAt(rows: readonly string[], at: number): Scanned | undefined {

@@ -17,7 +17,16 @@ export function forbids(
 ): boolean {
   const names =
     subject === undefined ? [action] : [action, subject, `${action} ${subject}`, `${action}:${subject}`];
-  return line.forbids.some((pattern) => names.some((name) => matches(fold(pattern), fold(name))));
+  return line.forbids
+    .flatMap(readings)
+    .some((pattern) => names.some((name) => matches(fold(pattern), fold(name))));
+}
+
+/** A pattern as it is, and without the punctuation that people type around the items of a list. */
+function readings(pattern: string): string[] {
+  const [listed = ""] = pattern.split("<!--", 1);
+  const bare = listed.split(";").map((item) => item.trim().replace(/^[["'“‘]{1,2}|[\]"'”’.]{1,3}$/g, ""));
+  return [pattern, ...bare.filter((item) => item !== "")];
 }
 
 const fold = (text: string) => text.trim().toLowerCase();

@@ -1,5 +1,7 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createLedger, forbiddenBy, record } from "../index.ts";
+import { createLedger, forbiddenBy, lintLedger, parseLedger, record } from "../index.ts";
+import { forbids } from "./binding.ts";
 
 const { ledger } = record(
   createLedger("deploy"),
@@ -20,4 +22,50 @@ test.each([
   ["restart", { migrating: true }, undefined],
 ])("%s under %j is forbidden by %s", (action, conditions, key) => {
   expect(forbiddenBy(ledger, { action }, conditions)?.key).toBe(key);
+});
+
+const typed = (rows) => parseLedger(`## Standing\n### Prohibitions\n${rows}\n`)._unsafeUnwrap();
+
+test.each([
+  '"rollback"',
+  "rollback.",
+  "[deploy, rollback]",
+  '["rollback"]',
+  "deploy; rollback",
+  "rollback <!-- why -->",
+])("forbids: %s refuses a rollback, and nothing else", (list) => {
+  const edited = typed(`- \`a\` Do not.\n  - forbids: ${list}`);
+  expect(["rollback", "restart"].map((action) => forbiddenBy(edited, { action })?.key)).toEqual([
+    "a",
+    undefined,
+  ]);
+});
+
+test.each(["", " ", "<!-- why -->\n  ", "roll back.\n  ", "---\n  ", "#### Why\n  "])(
+  "a forbids that %j parts from its line still refuses, and lint says so",
+  (between) => {
+    const edited = typed(`- \`a\` Do not\n${between}- forbids: rollback`);
+    expect(forbiddenBy(edited, { action: "rollback" })).toBeDefined();
+    expect(JSON.stringify(lintLedger(edited, 0))).toContain("belongs to no line");
+  },
+);
+
+test.each(["forbids", "-forbids"])("lint reports a %s that lacks its bullet", (name) => {
+  expect(lintLedger(typed(`- \`a\` Do not.\n  ${name}: rollback`), 0)).toMatchObject([
+    { message: expect.stringContaining("forbids nothing") },
+  ]);
+});
+
+test("a note that starts with a hashtag does not unbind the lines below it", () => {
+  const edited = typed("#general asked for these\n- `a` Do not.\n  - forbids: rollback");
+  expect(forbiddenBy(edited, { action: "rollback" })).toMatchObject({ key: "a", class: "prohibition" });
+});
+
+test("a wildcard matches what the same regular expression does", () => {
+  const word = fc.string({ unit: fc.constantFrom(..."ab*"), maxLength: 6 });
+  const agrees = fc.property(word, word, (pattern, action) => {
+    const expected = new RegExp(`^${pattern.replaceAll("*", ".*")}$`).test(action);
+    expect(forbids({ forbids: [pattern] }, { action })).toBe(expected);
+  });
+  fc.assert(agrees, { seed: 1, numRuns: 1000 });
 });
