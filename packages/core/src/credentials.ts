@@ -1,19 +1,26 @@
 export const SECRET_HEADER = String.raw`[\w-]{0,40}(?:authorization|auth|cookie|key|token|secret|password)`;
-const SCHEME = "(?:bearer|basic|token|bot|apikey) ";
+const SCHEME = "(?:bearer|basic|token|bot|apikey) {1,4}(?! )";
+/** It starts a word, so that one long word is searched once. */
+const HEADER_FLAG = String.raw`(?<![^\s'"])(?:-[sfLkiv]{0,6}H|--header)[ =]{0,4}`;
+const USER_FLAG = String.raw`\bcurl\b(?:[^|;\n]|(?<=\\)\n){0,1024}?\s(?:-[sfLkiv]{0,6}u ?|--user[ =])`;
 /** What begins with `$` or a backquote is filled in by the shell, and `***` is hidden already. */
 const LITERAL = "(?![$`*])";
 const QUERY_VALUE = String.raw`[^\s&#'"]`;
 
 /** The ways a credential is written in a URL or a command. Each has two groups: what leads up to it, and itself. */
 const FORMS = [
+  // A password with a mark that should have been escaped. A port, or a placeholder for one, is not that.
+  String.raw`(://[^\s/?#'":@[]{0,256}:)${LITERAL}(?![{<%]|\d*[/?#'])([^\s/?#'"]{1,256}[/?#'][^\s"@]{0,256})(?=@)`,
   String.raw`(://[^\s/?#'":]{0,256}:)${LITERAL}([^\s/?#'"]{1,1024})(?=@)`,
   String.raw`(https?://)${LITERAL}([^\s/?#'":]{1,1024})(?=@)`,
-  String.raw`([?&][\w.-]{0,40}(?:token|secret|signature|password|passwd|pwd|credentials?|jwt|api[_-]?key)=)${LITERAL}(${QUERY_VALUE}+)`,
+  String.raw`([?&#][\w.-]{0,40}(?:token|secret|signature|password|passwd|pwd|credentials?|jwt|api[_-]?key)=)${LITERAL}(${QUERY_VALUE}+)`,
   // These names are also used for plain words, as in `sort_key=name`.
   String.raw`([?&](?:code|[\w.-]{0,40}(?:key|sig|pass|auth|authorization|session(?:_?id)?))=)${LITERAL}(${QUERY_VALUE}{8,})`,
-  String.raw`((?:-H|--header)[ =]{0,4}['"]?${SECRET_HEADER}: {0,4}(?:${SCHEME})?)(?!${SCHEME})([^\s'"$\x60*][^\s'"$\x60]*)(?![^'"\s]*[$\x60])`,
-  String.raw`(authorization[:=] {0,4}${SCHEME})${LITERAL}([^\s'"]+)`,
-  String.raw`(\bcurl\b[^|;\n]{0,1024}? (?:-u ?|--user[ =])['"]?[^\s:'"]{0,256}:)${LITERAL}([^\s'"]+)`,
+  String.raw`(${HEADER_FLAG}['"]cookie: {0,4})([^\s'"$\x60*;]+; [^'"$\x60]+)(?=['"])`,
+  String.raw`(${HEADER_FLAG}['"]?${SECRET_HEADER}: {0,4}(?:${SCHEME})?)(?!${SCHEME})([^\s'"$\x60*][^\s'"$\x60]*)(?![^'"\s])`,
+  String.raw`(authorization['"]?[:=] {0,4}['"]?${SCHEME})${LITERAL}([^\s'"]+)`,
+  String.raw`(${USER_FLAG}'[^\s:'"]{0,256}:)${LITERAL}([^\s'"]+ [^'\n]{1,256})(?=')`,
+  String.raw`(${USER_FLAG}['"]?[^\s:'"]{0,256}:)${LITERAL}([^\s'"]+)`,
   String.raw`(\b)((?:gh[pousr]_|github_pat_|glpat-|xox[abp]-)[\w-]{20,})`,
 ];
 
@@ -31,6 +38,6 @@ export function findSecrets(text: string): string[] {
 
 /** Hides every URL's user name and password, and the other credentials that `findSecrets` knows. */
 export function hideCredentials(text: string): string {
-  const anonymous = text.replace(/(:\/\/)[^\s/?#'"]{1,1024}@/g, "$1***@");
-  return patterns().reduce((safe, pattern) => safe.replace(pattern, "$1***"), anonymous);
+  const hidden = patterns().reduce((safe, pattern) => safe.replace(pattern, "$1***"), text);
+  return hidden.replace(/(:\/\/)[^\s/?#'"]{1,1024}@/g, "$1***@");
 }
