@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { decodeText } from "./decode.ts";
 
@@ -25,4 +26,23 @@ test("a charset is used, unless it is unknown or a mark outranks it", () => {
 test("one line in another encoding does not garble the rest", () => {
   const bytes = Buffer.concat([Buffer.from("a → b\n"), Buffer.from("café\n", "latin1")]);
   expect(decodeText(bytes)).toBe("a → b\ncafé\n");
+});
+
+test("a saved replacement character does not make its line another encoding", () => {
+  const bytes = Buffer.concat([Buffer.from("é \ufffd\n"), Buffer.from("café", "latin1")]);
+  expect(decodeText(bytes)).toBe("é \ufffd\ncafé");
+});
+
+test.each(["😀", "─", "一"])("UTF-16 with no mark may hold %s", (character) => {
+  expect(decodeText(utf16(text + character))).toBe(text + character);
+  expect(decodeText(utf16(text + character).swap16())).toBe(text + character);
+});
+
+test("any text reads back from each marked encoding", () => {
+  const same = fc.property(fc.string({ unit: "grapheme" }), (some) => {
+    const marked = `\ufeff${some}`;
+    for (const bytes of [Buffer.from(marked), utf16(marked), utf16(marked).swap16()])
+      expect(decodeText(bytes)).toBe(some);
+  });
+  fc.assert(same, { seed: 1 });
 });

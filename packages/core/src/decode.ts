@@ -16,7 +16,9 @@ export function decodeText(bytes: Uint8Array, charset?: string): string {
 function decodeMixed(bytes: Uint8Array): string {
   const asUtf8 = new TextDecoder().decode(bytes).split("\n");
   const asLegacy = decode(bytes, "windows-1252").split("\n");
-  return asUtf8.map((line, at) => (line.includes("\ufffd") ? asLegacy[at] : line)).join("\n");
+  // A replacement character that was saved as such is valid UTF-8, and Windows-1252 reads it as "ï¿½".
+  const isValid = (line: string, legacy = "") => line.split("\ufffd").length === legacy.split("ï¿½").length;
+  return asUtf8.map((line, at) => (isValid(line, asLegacy[at]) ? line : asLegacy[at])).join("\n");
 }
 
 /** Without `stream`, some Node releases read Windows-1252 as Latin-1, and lose "€" and curly quotes. */
@@ -46,6 +48,8 @@ function unmarkedUtf16(bytes: Uint8Array): string | undefined {
   if (!sample.includes(0)) return undefined;
   const zeros = (parity: number) => sample.filter((byte, at) => byte === 0 && at % 2 === parity).length;
   const most = sample.length * 0.35;
-  if (zeros(1) > most && zeros(0) === 0) return "utf-16le";
-  return zeros(0) > most && zeros(1) === 0 ? "utf-16be" : undefined;
+  // A few characters, such as "😀" and "─", have their zero in the other byte. None has two.
+  if (sample.some((byte, at) => at % 2 === 0 && byte === 0 && sample[at + 1] === 0)) return undefined;
+  if (zeros(1) > most) return "utf-16le";
+  return zeros(0) > most ? "utf-16be" : undefined;
 }

@@ -34,7 +34,7 @@ const MONTHS = "january february march april may june july august september octo
 const PLAIN_ISO =
   /^\d{4}-(?!02-(?:29|3)|(?:0[469]|11)-31)(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3})?Z$/;
 const TIME_OF_DAY =
-  /(?:t|,? +(?:at )?|_)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? *(?:([ap])\.?m\.?)? *(?:z|(?:utc|gmt)?(?:([+-]\d\d):?(\d\d)?)?)(?: utc| \([a-z ]+\))?$/;
+  /(?:t|,? +(?:at )?|_)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? *(?:([ap])\.?m\.?)? *(?:z|(?:utc|gmt)?(?:([+-](?:[01]\d|2[0-3])):?(\d\d)?)?)(?: utc| \([a-z ]+\))?$/;
 
 /**
  * Reads a time as people and programs write one: ISO 8601, epoch seconds or milliseconds, RFC 2822,
@@ -60,7 +60,9 @@ export function parseTime(text: string): Result<number, WatchError> {
     );
   }
   const at = days[0] === undefined ? Number.NaN : +parseISO(`${days[0]}T${timeOfDay(clock)}`);
-  return Number.isNaN(at) ? unreadable() : ok(at);
+  // An offset can carry a time out of the years that have four digits, where it would not read back.
+  const year = new Date(at).getUTCFullYear();
+  return year >= 0 && year <= 9999 ? ok(at) : unreadable();
 }
 
 /** Every calendar day that the words can mean, as YYYY-MM-DD. */
