@@ -12,3 +12,9 @@ test("an unknown measurement has no ratio, and a label stays text", () => {
   ]);
   expect(lines.filter((line) => /^watch_measurement_known.* 0$/.test(line))).toHaveLength(4);
 });
+
+test("help stays on its line", () => {
+  expect(renderPrometheus([{ name: "a", help: 'C:\\ "x"\na 1', samples: [] }])).toBe(
+    '# HELP a C:\\\\ "x"\\na 1\n# TYPE a gauge\n',
+  );
+});

@@ -11,7 +11,7 @@ export interface Gauge {
 export function renderPrometheus(gauges: readonly Gauge[]): string {
   const escaped = (text: string) => text.replace(/[\\"]/g, "\\$&").replaceAll("\n", "\\n");
   const lines = gauges.flatMap(({ name, help, type = "gauge", samples }) => [
-    `# HELP ${name} ${help}`,
+    `# HELP ${name} ${help.replaceAll("\\", "\\\\").replaceAll("\n", "\\n")}`,
     `# TYPE ${name} ${type}`,
     ...samples.map(({ labels = {}, value }) => {
       const pairs = Object.entries(labels).map(([label, text]) => `${label}="${escaped(text)}"`);

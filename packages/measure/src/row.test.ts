@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ask, hop, NOW, parsed, spend, thumb, verdict } from "../test/rows.ts";
 import { parseRow } from "./index.ts";
@@ -10,6 +11,7 @@ test.each([
   [ask("a", { askedAt: new Date(Number.NaN) }), "askedAt: must be a time"],
   [ask("a", { marker: {} }), "marker: must be a name"],
   [spend("a", -0.5), "usd: must be an amount from 0 up"],
+  [spend("a", 1e21), "usd: must be an amount from 0 up"],
   [verdict("a", "G"), "grade: must be one of"],
   [thumb("a", "yes"), "up: "],
   [hop("a", "fetch", NOW, -1), "ms: "],
@@ -36,4 +38,12 @@ test("a type in capitals and a number in quotes read as the plain ones do", () =
   expect(parsed([{ ...hop("a", "fetch", NOW, "12.5"), type: " Hop " }])).toEqual(
     parsed([hop("a", "fetch", NOW, 12.5)]),
   );
+});
+
+test("an amount that is taken reads back as it was stored", () => {
+  const same = fc.property(fc.nat(), fc.integer({ min: -99, max: 9 }), (digits, exponent) => {
+    const stored = parsed([spend("a", `${digits}e${exponent}`)]);
+    expect(parsed(stored)).toEqual(stored);
+  });
+  fc.assert(same, { seed: 1, examples: [[1, -41]] });
 });

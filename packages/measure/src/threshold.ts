@@ -40,7 +40,7 @@ const draftSchema = z.strictObject({
 /** A checked threshold, with durations in milliseconds. */
 export type Threshold = z.infer<typeof draftSchema> & { metric: string; operator: Operator; level: number };
 
-const CONDITION = /^([a-z_][\w.]{0,63}) ?(<=|>=|==?|!=|<|>) ?\$?(-?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)$/i;
+const CONDITION = /^([a-z_][\w.]{0,63}) ?(<=|>=|==?|!=|<|>) ?\$?(-?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?)$/i;
 
 export function parseThreshold(draft: ThresholdDraft): Result<Threshold, WatchError> {
   return validate(
@@ -56,14 +56,14 @@ export function parseThreshold(draft: ThresholdDraft): Result<Threshold, WatchEr
       .replace("≤", "<=")
       .replace("≠", "!=");
     const [, metric, sign, number] = CONDITION.exec(spelling) ?? [];
+    const level = Number(number);
     const operator = OPERATORS.find((known) => known === (sign === "=" ? "==" : sign));
-    if (!metric || !operator)
+    if (!metric || !operator || !Number.isFinite(level))
       return fail(
         "bad-threshold",
         `${quote(parsed.when)} is not a threshold. Write a metric, a comparison and a number, such as usd_today > 5.`,
       );
 
-    const level = Number(number);
     const { clear } = parsed;
     const onGreenSide =
       clear === undefined ||

@@ -8,16 +8,19 @@ const AMOUNT = /^\+?(\d{1,20}(\.\d{0,40})?|\.\d{1,40})(e[+-]?\d{1,2})?$/i;
 const wrong = "must be an amount from 0 up, such as 0.0412";
 
 /** A number is taken as the decimal that it prints as, so 0.1 and 0.2 add up to 0.3. */
-export const usdSchema = z.pipe(
-  z.pipe(
-    z.union([z.number(), z.string()], wrong),
-    z.transform((amount) => String(amount).trim()),
-  ),
-  z.pipe(
-    z.string().check(z.regex(AMOUNT, wrong)),
-    z.transform((amount: string): Usd => new Big(amount.replace("+", "")).toFixed()),
-  ),
-);
+export const usdSchema = z
+  .pipe(
+    z.pipe(
+      z.union([z.number(), z.string()], wrong),
+      z.transform((amount) => String(amount).trim()),
+    ),
+    z.pipe(
+      z.string().check(z.regex(AMOUNT, wrong)),
+      z.transform((amount: string): Usd => new Big(amount.replace("+", "")).round(40).toFixed()),
+    ),
+    // An exponent can spell more digits than `AMOUNT` takes, and what is stored must read back.
+  )
+  .check(z.refine((amount) => AMOUNT.test(amount), wrong));
 
 export function sumUsd(amounts: Iterable<Usd>): Usd {
   let total = new Big(0);
