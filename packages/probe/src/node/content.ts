@@ -22,18 +22,14 @@ export interface Content {
 export function toContent(text: string, declared = false): Content {
   const structure = /^\s*[[{]/.test(text);
   if (!structure && !declared) return { text };
-  const { json, depth } = scan(text);
-  if (structure && depth > MAX_DEPTH) {
-    throw new Error(
-      `The JSON is nested deeper than the limit of ${MAX_DEPTH} levels. Ask for a smaller part.`,
-    );
-  }
+  const { json, tooDeep } = scan(text);
   try {
     JSON.parse(json);
-    return { text, json };
   } catch {
     return { text };
   }
+  if (!tooDeep) return { text, json };
+  throw new Error(`The JSON is nested deeper than the limit of ${MAX_DEPTH} levels. Ask for a smaller part.`);
 }
 
 /** The parsed JSON, else the text. Each call gives a new copy, which its taker may change. */
@@ -41,24 +37,28 @@ export function contentValue({ text, json }: Content): unknown {
   return json === undefined ? text : JSON.parse(json);
 }
 
-/** Measures nesting, and quotes each number too large for a double, so that no two of them become one. */
-function scan(text: string): { json: string; depth: number } {
-  const token = /["[\]{}]|-?\d[\d.eE+-]*/g;
+/**
+ * Quotes each number too large for a double, so that no two of them become one. Past the limit of nesting
+ * it stops and closes what is open, which is enough to tell deep JSON from a log that is full of brackets.
+ */
+function scan(text: string): { json: string; tooDeep: boolean } {
+  const token = /["[\]{}]|-?\d[\d.eE+-]*(?:\s*:)?/g;
   let json = "";
   let copied = 0;
-  let level = 0;
-  let depth = 0;
-  for (let found = token.exec(text); found && depth <= MAX_DEPTH; found = token.exec(text)) {
+  const closers: string[] = [];
+  for (let found = token.exec(text); found; found = token.exec(text)) {
     const [word] = found;
     if (word === '"') token.lastIndex = endOfString(text, token.lastIndex);
-    else if (word === "[" || word === "{") depth = Math.max(depth, ++level);
-    else if (word === "]" || word === "}") level--;
+    else if (word === "[" || word === "{") closers.push(word === "[" ? "]" : "}");
+    else if (word === "]" || word === "}") closers.pop();
     else if (isTooLarge(word)) {
       json += `${text.slice(copied, found.index)}"${word}"`;
       copied = token.lastIndex;
     }
+    if (closers.length > MAX_DEPTH)
+      return { json: json + text.slice(copied, token.lastIndex) + closers.reverse().join(""), tooDeep: true };
   }
-  return { json: json + text.slice(copied), depth };
+  return { json: json + text.slice(copied), tooDeep: false };
 }
 
 function endOfString(text: string, from: number): number {
@@ -67,7 +67,14 @@ function endOfString(text: string, from: number): number {
   return at + 1;
 }
 
+/** Quotes would make JSON of what is not: a number with a leading zero, or one that a colon follows. */
+const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i;
+
 function isTooLarge(word: string): boolean {
   const size = Math.abs(Number(word));
-  return size > Number.MAX_SAFE_INTEGER && (size === Number.POSITIVE_INFINITY || !/[.eE]/.test(word));
+  return (
+    size > Number.MAX_SAFE_INTEGER &&
+    JSON_NUMBER.test(word) &&
+    (size === Number.POSITIVE_INFINITY || !/[.eE]/.test(word))
+  );
 }

@@ -1,5 +1,6 @@
-import { Environment } from "@marcbachmann/cel-js";
+import { Environment, EvaluationError } from "@marcbachmann/cel-js";
 import { orThrow } from "@watch/core";
+import { quote } from "@watch/core/internal";
 import type { LinearPattern } from "../shape-mask.ts";
 import { linearPattern } from "./linear.ts";
 
@@ -9,6 +10,20 @@ export const SAMPLE_FIELDS = ["text", "json", "exit", "status"];
 export const LINEAR_MATCHES = "__matches";
 /** `previous` is a text, so `previous.exit` and its kind are pointed at this variable. */
 export const PREVIOUS_SAMPLE = "__previous";
+
+/**
+ * The library reads an empty text as the int 0, and takes minutes to refuse a few thousand digits as a
+ * duration. So calls of these conversions are pointed at ones that look at a text first.
+ */
+export const CONVERSIONS = [
+  { name: "int", guarded: "__int", type: "int", takes: (text: string) => text !== "" },
+  {
+    name: "duration",
+    guarded: "__duration",
+    type: "google.protobuf.Duration",
+    takes: (text: string) => text.length <= 64,
+  },
+];
 
 const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
   "+": (a, b) => a + b,
@@ -35,6 +50,21 @@ export function createEnvironment(): Environment {
     .registerFunction(`${LINEAR_MATCHES}(string, string): bool`, matches);
   for (const name of ["json", "exit", "status", "previous", PREVIOUS_SAMPLE]) {
     environment.registerVariable(name, "dyn");
+  }
+  for (const { name, guarded, type, takes } of CONVERSIONS) {
+    let convert: ((variables: { value: unknown }) => unknown) | undefined;
+    environment.registerFunction(`${guarded}(dyn): ${type}`, (value: unknown) => {
+      const refusal = (why: string) => new EvaluationError(why);
+      if (typeof value === "string" && !takes(value))
+        throw refusal(`${name}() cannot convert ${quote(value)}`);
+      convert ??= new Environment().registerVariable("value", "dyn").parse(`${name}(value)`);
+      try {
+        return convert({ value });
+      } catch (thrown) {
+        // Its place is in the inner expression. An error with none is given the call's.
+        throw thrown instanceof EvaluationError ? refusal(thrown.summary) : thrown;
+      }
+    });
   }
   // JSON's numbers are doubles and `1` is an int, which plain CEL refuses to add.
   for (const [sign, apply] of Object.entries(ARITHMETIC)) {

@@ -4,7 +4,13 @@ import { clip, codeOf, messageOf, oneLine } from "@watch/core/internal";
 import { err, ok, type Result } from "neverthrow";
 import * as z from "zod/mini";
 import { toContent } from "../node/content.ts";
-import { createEnvironment, LINEAR_MATCHES, PREVIOUS_SAMPLE, SAMPLE_FIELDS } from "./cel-environment.ts";
+import {
+  CONVERSIONS,
+  createEnvironment,
+  LINEAR_MATCHES,
+  PREVIOUS_SAMPLE,
+  SAMPLE_FIELDS,
+} from "./cel-environment.ts";
 import { linearPattern } from "./linear.ts";
 
 /** One poll, as an expression sees it. What is absent is `null` there. */
@@ -69,6 +75,8 @@ function redirect(node: ASTNode): void {
     const pattern = (node.op === "call" ? node.args[1] : node.args[2]).at(-1);
     if (pattern?.op !== "value" || typeof pattern.args !== "string") return;
     orThrow(linearPattern(pattern.args).mapErr((error) => Object.assign(error, { range: pattern.range })));
+  } else if (node.op === "call" && node.args[1].length === 1) {
+    node.args[0] = CONVERSIONS.find(({ name }) => name === node.args[0])?.guarded ?? node.args[0];
   } else if ((node.op === "." || node.op === ".?") && SAMPLE_FIELDS.includes(node.args[1])) {
     const [owner] = node.args;
     if (owner.op === "id" && owner.args === "previous") Object.assign(owner, { args: PREVIOUS_SAMPLE });
@@ -89,7 +97,21 @@ function variables({ previous, ...sample }: CelInput, used: ReadonlySet<string>)
 function fields({ text, json, exit, status }: CelSample, parse: boolean) {
   const int = (code: number | null | undefined) => (typeof code === "number" ? BigInt(code) : null);
   const parsed = json === undefined && parse ? JSON.parse(toContent(text, true).json ?? "null") : json;
-  return { text, json: parsed ?? null, exit: int(exit), status: int(status) };
+  const readable = parse && text.includes("constructor") ? withMaps(parsed) : parsed;
+  return { text, json: readable ?? null, exit: int(exit), status: int(status) };
+}
+
+const isPlain = (value: unknown): value is object =>
+  typeof value === "object" &&
+  value !== null &&
+  [Object.prototype, null].includes(Object.getPrototypeOf(value));
+
+/** The library tells an object's type by its `constructor`, so one with a key of that name goes in as a `Map`. */
+function withMaps(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withMaps);
+  if (!isPlain(value)) return value;
+  const entries = Object.entries(value).map(([key, item]) => [key, withMaps(item)] as const);
+  return Object.hasOwn(value, "constructor") ? new Map(entries) : Object.fromEntries(entries);
 }
 
 function toJson(value: unknown): Json {
@@ -101,7 +123,8 @@ function toJson(value: unknown): Json {
   if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
   if (value instanceof Date) return value.toISOString();
   if (Array.isArray(value)) return value.map(toJson);
-  if (typeof value === "object" && [Object.prototype, null].includes(Object.getPrototypeOf(value))) {
+  if (value instanceof Map) return toJson(Object.fromEntries(value));
+  if (isPlain(value)) {
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, toJson(item)]));
   }
   throw new Error("The result has no form in JSON. Convert it, with string() or int()");

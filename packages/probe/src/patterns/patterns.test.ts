@@ -98,3 +98,23 @@ test.each([
   const mask = maskFromText(name)._unsafeUnwrap();
   expect(await poll(fromFunction(() => raw, { mask }))).toMatchObject({ value });
 });
+
+test("JSON may have a key named constructor", () => {
+  const text = '{"cars": [{"constructor": "Lotus", "wins": 2}]}';
+  const source =
+    "[json, json.cars.map(car, car.wins), json.cars.all(car, has(car.constructor)), json == previous.json]";
+  expect(run(source, { text, previous: text })._unsafeUnwrap()).toEqual([JSON.parse(text), [2], true, true]);
+});
+
+test.each([
+  ["1 < int(text)", "", /int\(\) cannot convert "".*\n.*\n {6}\^$/],
+  ["1 < int(text)", "many", /cannot convert to int.*\n.*\n {6}\^$/],
+  ['duration(text) > duration("1s")', "1".repeat(100_000), /duration\(\) cannot convert/],
+])("%s fails for a text that is no such value (%#)", (source, text, message) => {
+  expect(run(source, { text })._unsafeUnwrapErr().message).toMatch(message);
+});
+
+test("conversions take what they should", () => {
+  const source = '[int("-7"), int(json.count), int(exit), duration("1m30s").getSeconds()]';
+  expect(run(source)._unsafeUnwrap()).toEqual([-7, 5, 0, 90]);
+});

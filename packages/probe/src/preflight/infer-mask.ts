@@ -21,15 +21,18 @@ const NUMBER: Form = {
 
 const named = (name: string, patterns: readonly string[]) => patterns.map((pattern) => ({ name, pattern }));
 
+/** Where two forms match at one place, the earlier is meant. */
+const rankedForms = (): Form[] => [
+  ...named("a UUID", FORMS.uuids),
+  ...named("a time", FORMS.times),
+  ...named("a duration", FORMS.durations),
+  ...named("a PID", FORMS.pids),
+  HEX,
+  NUMBER,
+];
+
 function tokeniser(): (line: string) => Token[] {
-  const forms: Form[] = [
-    ...named("a UUID", FORMS.uuids),
-    ...named("a time", FORMS.times),
-    ...named("a duration", FORMS.durations),
-    ...named("a PID", FORMS.pids),
-    HEX,
-    NUMBER,
-  ];
+  const forms = rankedForms();
   // A long run of digits is a number, though it is hexadecimal too.
   const groups = forms.map((form) => `(${form === HEX ? String.raw`(?!\d+\b)` : ""}${form.pattern})`);
   const token = new RegExp(String.raw`${groups.join("|")}|\p{L}+| +|.`, "gsu");
@@ -68,6 +71,11 @@ export function inferMask(samples: readonly (readonly string[])[]) {
   if (forms.length === 0 || forms.includes(undefined)) return undefined;
 
   const parts = [...new Set(rows.flatMap(({ tokens, moved }) => patternsOf(tokens, moved, steady)))];
+  // The first alternative that matches wins, so a number must not come before a UUID that starts with one.
+  const ranked = rankedForms();
+  const rank = (part: string) =>
+    ranked.findIndex(({ pattern }) => part.replace(/^\^/, "").startsWith(pattern));
+  parts.sort((a, b) => rank(a) - rank(b));
   const flags = parts.some((part) => part.startsWith("^") || part.endsWith("$")) ? "(?m)" : "";
   return {
     mask: flags + parts.join("|"),
