@@ -8,6 +8,8 @@ const PLACES = [
   "http://host/?page=2&token=§",
   "http://host/#access_token=§",
   "curl -H 'Authorization: Bearer  §' host",
+  "curl -H 'Authorization: OAuth §' host",
+  "https://me:word@host/?token=@§",
   "curl -sH 'X-Api-Key: §' host",
   "curl -H 'Cookie: theme=dark; sid=§' host",
   "curl -fsSu me:§ host",

@@ -10,13 +10,15 @@ const QUERY_VALUE = String.raw`[^\s&#'"]`;
 /** The ways a credential is written in a URL or a command. Each has two groups: what leads up to it, and itself. */
 const FORMS = [
   // A password with a mark that should have been escaped. A port, or a placeholder for one, is not that.
-  String.raw`(://[^\s/?#'":@[]{0,256}:)${LITERAL}(?![{<%]|\d*[/?#'])([^\s/?#'"]{1,256}[/?#'][^\s"@]{0,256})(?=@)`,
+  String.raw`(://[^\s/?#'":@[]{0,256}:)${LITERAL}(?![{<%]|\d*[/?#'])([^\s/?#'"@]{1,256}[/?#'][^\s"@]{0,256})(?=@)`,
   String.raw`(://[^\s/?#'":]{0,256}:)${LITERAL}([^\s/?#'"]{1,1024})(?=@)`,
   String.raw`(https?://)${LITERAL}([^\s/?#'":]{1,1024})(?=@)`,
   String.raw`([?&#][\w.-]{0,40}(?:token|secret|signature|password|passwd|pwd|credentials?|jwt|api[_-]?key)=)${LITERAL}(${QUERY_VALUE}+)`,
   // These names are also used for plain words, as in `sort_key=name`.
   String.raw`([?&](?:code|[\w.-]{0,40}(?:key|sig|pass|auth|authorization|session(?:_?id)?))=)${LITERAL}(${QUERY_VALUE}{8,})`,
   String.raw`(${HEADER_FLAG}['"]cookie: {0,4})([^\s'"$\x60*;]+; [^'"$\x60]+)(?=['"])`,
+  // A scheme that is not known is hidden with what follows it.
+  String.raw`(${HEADER_FLAG}['"]authorization: {0,4})(?!${SCHEME})([\w-]{1,40} [^'"$\x60]+)(?=['"])`,
   String.raw`(${HEADER_FLAG}['"]?${SECRET_HEADER}: {0,4}(?:${SCHEME})?)(?!${SCHEME})([^\s'"$\x60*][^\s'"$\x60]*)(?![^'"\s])`,
   String.raw`(authorization['"]?[:=] {0,4}['"]?${SCHEME})${LITERAL}([^\s'"]+)`,
   String.raw`(${USER_FLAG}'[^\s:'"]{0,256}:)${LITERAL}([^\s'"]+ [^'\n]{1,256})(?=')`,
