@@ -12,6 +12,14 @@ test("keys are sorted, dates are text, and a shared object is not a cycle", () =
   expect([sameJson({ a: 1, b: 2 }, { b: 2, a: 1 }), sameJson([1, 2], [2, 1])]).toEqual([true, false]);
 });
 
+test("a key named __proto__ is kept, and an object's own toJSON is sorted too", () => {
+  const value = {
+    ...JSON.parse('{"__proto__":1}'),
+    Money: Object.create({ toJSON: () => ({ b: 1, a: 2 }) }),
+  };
+  expect(stableJson(value)._unsafeUnwrap()).toBe('{"Money":{"a":2,"b":1},"__proto__":1}');
+});
+
 test.each([
   ["value.a.0 is NaN", { a: [Number.NaN] }],
   ["value is a Set", new Set()],

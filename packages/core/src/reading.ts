@@ -1,8 +1,8 @@
 import { ok } from "neverthrow";
 import { hideCredentials } from "./credentials.ts";
 import { hashText } from "./hash.ts";
-import { type Json, stableJson } from "./json.ts";
-import { clip } from "./text.ts";
+import { type Json, MAX_OUTPUT_BYTES, stableJson, TOO_LARGE } from "./json.ts";
+import { clip, exceedsBytes } from "./text.ts";
 import { formatTime, type Instant } from "./time.ts";
 
 interface Taken {
@@ -63,7 +63,7 @@ export interface ReadingOptions {
   status?: number;
 }
 
-export const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
+export { MAX_OUTPUT_BYTES };
 
 /**
  * Fingerprints a value for the gate. A value that JSON would flatten, such as a `Map` or `NaN`,
@@ -75,9 +75,7 @@ export async function toReading<Value>(value: Value, options: ReadingOptions = {
   const json = typeof value === "string" ? ok(value) : stableJson(value);
   if (json.isErr()) return failedReading(json.error.message, options);
   const canonical = json.value;
-  if (canonical.length > MAX_OUTPUT_BYTES) {
-    return failedReading("The value is over the limit of 16 MiB. Select a smaller part of it.", options);
-  }
+  if (exceedsBytes(canonical, MAX_OUTPUT_BYTES)) return failedReading(TOO_LARGE, options);
 
   const { exit, status, raw = value } = options;
   const codes = [exit, status].filter((code) => code !== undefined);
@@ -85,12 +83,25 @@ export async function toReading<Value>(value: Value, options: ReadingOptions = {
     measured: true,
     value,
     raw,
-    text: typeof value === "object" ? JSON.stringify(JSON.parse(canonical), null, 2) : canonical,
+    text: typeof value === "object" ? indented(canonical) : canonical,
     fingerprint: [await hashText(canonical), ...codes].join(":"),
     ...(exit !== undefined && { exit }),
     ...(status !== undefined && { status }),
     ...taken(options),
   };
+}
+
+/** Indenting can make deep JSON 200 times longer, so it stays on one line where that would add over 16 MiB. */
+function indented(canonical: string): string {
+  const json: Json = JSON.parse(canonical);
+  return indentation(json, 1) > MAX_OUTPUT_BYTES ? canonical : JSON.stringify(json, null, 2);
+}
+
+function indentation(json: Json, level: number): number {
+  if (typeof json !== "object" || json === null) return 0;
+  const items = Array.isArray(json) ? json : Object.values(json);
+  const closing = items.length === 0 ? 0 : 2 * level - 1;
+  return items.reduce<number>((sum, item) => sum + 1 + 2 * level + indentation(item, level + 1), closing);
 }
 
 /** The reading for a poll that failed. */
