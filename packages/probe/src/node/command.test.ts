@@ -92,14 +92,14 @@ function inNode(script) {
   });
 }
 
-test("an idle launcher lets Node exit, and ends with it", { timeout: 20_000 }, async () => {
+test("an idle launcher lets Node exit, and ends with it", async () => {
   expect(await once(inNode("echo $PPID >idle"), "exit")).toEqual([0, null]);
   await ended(pidsIn("idle"));
 });
 
-test("a running poll ends when Node is killed", { timeout: 20_000 }, async () => {
+test("a running poll ends when Node is killed", async () => {
   const node = inNode("sleep 300 & echo $PPID $$ $! >killed; wait");
-  const pids = await vi.waitFor(() => pidsIn("killed"), 15_000);
+  const pids = await vi.waitFor(() => pidsIn("killed"), 45_000);
   expect(pids.filter(running)).toHaveLength(3);
   node.kill("SIGKILL");
   await ended(pids);

@@ -1,10 +1,12 @@
+import { runInNewContext } from "node:vm";
 import { orThrow } from "@watch/core";
-import { messageOf, stableJson } from "@watch/core/internal";
+import { codeOf, messageOf, SECOND, stableJson } from "@watch/core/internal";
 import type { LineSink } from "./log-lines.ts";
 
 const MAX_LINES = 1000;
 const MAX_KEPT_BYTES = 1024 * 1024;
 const MAX_SCANNED_BYTES = 32 * 1024 * 1024;
+const MATCH_LIMIT = 2 * SECOND;
 
 export interface LineFilter {
   match?: { test(line: string): boolean } | undefined;
@@ -36,11 +38,13 @@ export class Batch implements LineSink {
     this.#scanned += bytes;
   }
 
-  async take(line: string): Promise<void> {
+  wanted(lines: readonly string[]): boolean[] {
     const { match } = this.#filter;
-    // A global pattern would start where its last match ended.
-    if (match instanceof RegExp) match.lastIndex = 0;
-    if (match && !match.test(line)) return;
+    if (match instanceof RegExp && lines.length > 0) return matching(match, lines);
+    return lines.map((line) => !match || match.test(line));
+  }
+
+  async take(line: string): Promise<void> {
     const item = await this.#select(line);
     if (item === undefined) return;
     this.items.push(item);
@@ -59,5 +63,21 @@ export class Batch implements LineSink {
       this.note ??= `select failed on a line, which is given as it is: ${messageOf(thrown)}`;
       return line;
     }
+  }
+}
+
+/** No timer can stop a pattern that backtracks, but a script's timeout can. */
+function matching(pattern: RegExp, lines: readonly string[]): boolean[] {
+  const found: boolean[] = [];
+  // Unlike `test`, `search` does not start where a global pattern's last match ended.
+  const work = () => {
+    for (const line of lines) found.push(line.search(pattern) !== -1);
+  };
+  try {
+    runInNewContext("work()", { work }, { timeout: MATCH_LIMIT });
+    return found;
+  } catch (thrown) {
+    if (codeOf(thrown) !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw thrown;
+    throw new Error("The match ran past the limit of 2s. Simplify it: avoid nested repeats such as (a+)+.");
   }
 }

@@ -12,6 +12,8 @@ export interface LineSink {
   isFull(): boolean;
   /** Counts bytes that were read, whether or not they gave a line. */
   scanned(bytes: number): void;
+  /** Which lines to take. It is asked of many at once, because limiting a pattern's time is costly. */
+  wanted(lines: readonly string[]): boolean[];
   take(line: string): Promise<void>;
 }
 
@@ -38,20 +40,26 @@ export async function readLines(
   while (offset < file.size && !sink.isFull()) {
     const chunk = await readAt(file.handle, offset, Math.min(CHUNK_BYTES, file.size - offset));
     const isLast = offset + chunk.length === file.size;
+    const lines: { text: string; start: number }[] = [];
     let at = 0;
-    while (at < chunk.length && !sink.isFull()) {
+    while (at < chunk.length) {
       // A writer that does not append leaves a hole of zeros where its log was truncated.
       while (chunk[at] === 0 && chunk[at + unit - 1] === 0) at += unit;
       const ending = findNewline(chunk, at, encoding);
       const end = ending ?? chunk.length - (chunk.length % unit);
       const isWhole = ending !== undefined || (finished && isLast && end > at);
       if (!isWhole && !skipping && end - at <= MAX_LINE_BYTES) break;
-      if (!skipping) await sink.take(decodeLine(chunk.subarray(at, end), encoding));
+      if (!skipping) lines.push({ text: decodeLine(chunk.subarray(at, end), encoding), start: at });
       skipping = !isWhole;
       at = ending === undefined ? end : end + unit;
       if (ending === undefined) break;
     }
     if (at === 0) break;
+    const wanted = sink.wanted(lines.map(({ text }) => text));
+    for (const [index, { text, start }] of lines.entries()) {
+      if (sink.isFull()) return { offset: offset + start, skipping: false };
+      if (wanted[index]) await sink.take(text);
+    }
     offset += at;
     sink.scanned(at);
   }

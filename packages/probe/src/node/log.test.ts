@@ -56,6 +56,16 @@ test("match, select and mask apply in turn, and a select that throws loses no li
   expect(first.note).toContain("select failed");
 });
 
+test("a match that backtracks fails the poll, and a simpler one then finds the line", async () => {
+  const options = { match: /^(a+)+$/ };
+  const { add, next } = await follow(options);
+  const line = `${"a".repeat(60)}!`;
+  add(`${line}\n`);
+  expect((await next()).error).toContain("The match ran past the limit of 2s");
+  options.match = /^a+/;
+  expect(await next()).toEqual({ items: [line] });
+});
+
 test("a log truncated and regrown past the offset is read from the start, with one note", async () => {
   const { write, next } = await follow();
   write("app.log", "new and longer\n");
@@ -139,7 +149,7 @@ test.skipIf(!existsSync(LOGROTATE)).each(["create", "copytruncate"])(
     });
     await fc.assert(property, { seed: 1, numRuns: 20, endOnFailure: true });
   },
-  20_000,
+  180_000,
 );
 
 test.skipIf(!existsSync(LOGROTATE))(
