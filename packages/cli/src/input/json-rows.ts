@@ -1,5 +1,5 @@
 import type { WatchError } from "@watch/core";
-import { MAX_OUTPUT_BYTES, quote } from "@watch/core/internal";
+import { MAX_DEPTH, MAX_OUTPUT_BYTES, quote } from "@watch/core/internal";
 import { faultAt, type TextStream } from "./text-stream.ts";
 
 /** Whether a text starts as JSON rows do. A title such as `[Export]` does not. */
@@ -24,6 +24,8 @@ export async function eachJsonRow(
   /** What earlier pieces held of the open row. */
   let begun = "";
   let depth = 0;
+  /** How many arrays are open in the row. Only braces end it, so that a missing bracket spoils no other. */
+  let arrays = 0;
   let inString = false;
   let escaped = false;
   /** Whether the character before was the first slash of a comment. */
@@ -33,8 +35,9 @@ export async function eachJsonRow(
 
   const malformed = (text: string) =>
     faultAt(name, rowLine, `${quote(text)} is not a whole JSON object. Correct the row, or remove it.`);
-  const checkLength = (text: string) => {
-    if (text.length <= MAX_OUTPUT_BYTES) return;
+  const tooDeep = `the row is nested deeper than the limit of ${MAX_DEPTH} levels. Flatten it, or remove it.`;
+  const checkLength = (text: string, bytes: number) => {
+    if (bytes <= MAX_OUTPUT_BYTES) return;
     throw faultAt(
       name,
       rowLine,
@@ -48,7 +51,7 @@ export async function eachJsonRow(
     [begun, depth, inString, escaped] = ["", 0, false, false];
   };
   const finish = (text: string) => {
-    checkLength(text);
+    checkLength(text, Buffer.byteLength(text));
     begun = "";
     let row: object;
     try {
@@ -79,12 +82,17 @@ export async function eachJsonRow(
       } else if (depth > 0) {
         if (character === '"') inString = true;
         else if (character === "{") depth++;
+        else if (character === "[") arrays++;
+        else if (character === "]") arrays--;
         else if (character === "}" && --depth === 0) finish(begun + piece.slice(start, at + 1));
+        // The row itself is no level of the values in it.
+        if (depth + arrays > MAX_DEPTH + 1) throw faultAt(name, rowLine, tooDeep);
       } else if (inComment || "#/`".includes(character)) {
         slash = !inComment && character === "/";
         inComment = true;
       } else if (character === "{") {
         depth = 1;
+        arrays = 0;
         start = at;
         rowLine = line;
       } else if (character === (arrayLine === undefined ? "[" : "]")) {
@@ -96,7 +104,8 @@ export async function eachJsonRow(
       }
     }
     if (depth > 0) begun += piece.slice(start);
-    checkLength(begun);
+    // No text has fewer bytes than units, and counting them at every piece would be quadratic.
+    checkLength(begun, begun.length);
   }
   if (depth > 0) abandon(begun);
   if (arrayLine !== undefined) {

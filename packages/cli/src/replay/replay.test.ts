@@ -161,6 +161,7 @@ describe("polling", () => {
 describe("refusals", () => {
   const first = jsonLines(POLLS.slice(0, 1));
   const huge = "x".repeat(17 * 1024 * 1024);
+  const wide = "€".repeat(6 * 1024 * 1024);
 
   test.each<[string, string | Buffer, RegExp, Partial<ReplayOptions>?]>([
     ["an empty file", "", /has no rows/],
@@ -179,6 +180,8 @@ describe("refusals", () => {
     ["a stray slash", `${first}/${first}`, /line 2: a lone "\/"/],
     ["a cut array", `[${first},`, /line 1: the array never ends/],
     ["a huge JSON line", `${first}{"state":"${huge}"}`, /line 2: .*16 MiB/],
+    ["a JSON line that is huge in bytes", `${first}{"state":"${wide}"}`, /line 2: .*16 MiB/],
+    ["a CSV line that is huge in bytes", `${CSV}${at(9)},api,${wide}`, /line 6: .*16 MiB/],
     ["a huge CSV line", `${CSV}${huge}`, /line 6: .*16 MiB/],
     ["too many polls", `${CSV}2027-01-01,api,up`, /--every 1ms .* 1,000,000,000 polls/, { every: 1 }],
   ])("refuses %s before any line", { timeout: 30_000 }, async (_, content, message, options) => {
