@@ -78,6 +78,20 @@ test("the journal keeps its events and their fields", async () => {
   ]);
 });
 
+test.each([
+  ["done", ["--stop-when", "true"], /stop/],
+  ["ended", ["--dry-stop", "1"], /unchanged|dry/],
+])("a runbook named by its file ends as %s, with the reason", async (event, flags, reason) => {
+  const app = await armed(...flags);
+  expect(await app.json("run", "watches/deploy.watch.json")).toMatchObject({
+    event,
+    wake: true,
+    id: expect.any(String),
+    attempt: 1,
+    reason: expect.stringMatching(reason),
+  });
+});
+
 test("with no --dir the project is the git top level, and disarming keeps its ledger and archive", async () => {
   const app = await armed();
   app.write(".git/HEAD", "");

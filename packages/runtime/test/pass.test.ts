@@ -416,6 +416,13 @@ describe("the commit", () => {
     expect([svc.events("refused").length, await svc.line("k")]).toEqual([3, undefined]);
   });
 
+  test("of a quiet pass leaves the memo as it was", async () => {
+    const svc = await acting({ memo, act: (pass) => pass.memo.passes++ });
+    await svc.clock.advance("2h");
+    await svc.become("DOWN");
+    expect(svc.passes.map((pass) => pass.memo.passes)).toEqual([1, 2]);
+  });
+
   test("keeps the memo through a restart, and fails a pass that spoils it", async () => {
     const svc = await acting({
       memo,

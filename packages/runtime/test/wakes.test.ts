@@ -145,10 +145,10 @@ describe("the end of a watch", () => {
 
   test("disarming ends a running watch with gone", async () => {
     const heard = [];
-    const svc = await started({}, { onWake: (wake) => heard.push(wake.event) });
+    const svc = await started({}, { onWake: (wake) => heard.push(wake) });
     await disarmWatch("svc", svc.run);
     expect(await svc.watch.done).toEqual({ event: "gone" });
-    expect(heard).toEqual(["gone"]);
+    expect(heard).toMatchObject([{ event: "gone", reason: expect.stringContaining("disarmed") }]);
   });
 });
 
