@@ -31,11 +31,12 @@ export function readLine(
 ): { line: Line; faults: Fault[] } {
   const { kind, kindName } = place;
   // A `forbids` that has come loose from its line, and is now a line itself, must go on forbidding.
-  const loose = kind === "standing" && reservedField(splitField(token.head)?.name ?? "") === "forbids";
-  const nested = loose ? [token.head, ...token.nested] : token.nested;
+  const asField = token.head.replace(/^`(forbids?:)`/i, "$1");
+  const loose = kind === "standing" && reservedField(splitField(asField)?.name ?? "") === "forbids";
+  const nested = loose ? [asField, ...token.nested] : token.nested;
   const { reserved, fields, notes, faults } = readNested(nested, kind);
   if (loose) {
-    const message = `${quote(token.head)} belongs to no line, so it binds by itself. Indent it right under its line.`;
+    const message = `${quote(token.head)} belongs to no line, so it binds by itself. Put \`- forbids: ACTION\`, indented, right under its line.`;
     faults.push({ code: "not-understood", message });
   }
   if (kind === "standing" && UNBULLETED_FORBIDS.test(token.raw)) {

@@ -69,3 +69,7 @@ test("a wildcard matches what the same regular expression does", () => {
   });
   fc.assert(agrees, { seed: 1, numRuns: 1000 });
 });
+
+test("a forbids typed as code, which reads as a key, still refuses", () => {
+  expect(forbiddenBy(typed("- `a` Do not.\n  - `forbids:` rollback"), { action: "rollback" })).toBeDefined();
+});
