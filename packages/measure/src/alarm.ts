@@ -2,8 +2,7 @@ import type { Instant } from "@watch/core";
 import * as z from "zod/mini";
 import type { Operator, Threshold } from "./threshold.ts";
 
-/** What a threshold remembers between readings, as plain JSON. Store it, and its clocks survive a restart. */
-export const alarmSchema = z.object({
+const alarmShape = z.object({
   red: z.boolean(),
   /** Since when the condition has said the opposite of `red`. */
   turningSince: z.nullable(z.number()),
@@ -13,7 +12,9 @@ export const alarmSchema = z.object({
   /** Whether this spell of unknown has had its notice. */
   noticed: z.boolean(),
 });
-export type Alarm = z.infer<typeof alarmSchema>;
+/** What a threshold remembers between readings, as plain JSON. Store it, and its clocks survive a restart. */
+export type Alarm = z.infer<typeof alarmShape>;
+export const alarmSchema: z.ZodMiniType<Alarm> = alarmShape;
 
 export const greenAlarm: Alarm = {
   red: false,

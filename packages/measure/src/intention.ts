@@ -4,9 +4,10 @@ import { ok, type Result } from "neverthrow";
 import * as z from "zod/mini";
 import { FIVE } from "./five.ts";
 
+const restShape = z.object({ by: z.array(z.string()), at: z.nullable(z.string()) });
 /** Who has asked for something to rest, and when it came to. Nothing is ever deleted. */
-export const restSchema = z.object({ by: z.array(z.string()), at: z.nullable(z.string()) });
-export type Rest = z.infer<typeof restSchema>;
+export type Rest = z.infer<typeof restShape>;
+export const restSchema: z.ZodMiniType<Rest> = restShape;
 
 /** A standing wish that owns reds. */
 export interface Intention {

@@ -23,8 +23,7 @@ const draftSchema = z.strictObject({
 });
 export type ProposalDraft = z.input<typeof draftSchema>;
 
-/** A suggested change, which does nothing until its owner promotes it. */
-export const proposalSchema = z.object({
+const proposalShape = z.object({
   ...draftSchema.shape,
   at: z.string(),
   state: z.enum(["draft", "promoted", "declined"]),
@@ -32,7 +31,9 @@ export const proposalSchema = z.object({
   decidedAt: z.optional(z.string()),
   reason: z.optional(z.string()),
 });
-export type Proposal = z.infer<typeof proposalSchema>;
+/** A suggested change, which does nothing until its owner promotes it. */
+export type Proposal = z.infer<typeof proposalShape>;
+export const proposalSchema: z.ZodMiniType<Proposal> = proposalShape;
 
 export function propose(draft: ProposalDraft, now: Instant): Result<Proposal, WatchError> {
   return validate(draftSchema, draft, "bad-proposal", "The proposal").andThen((parsed) => {

@@ -53,8 +53,7 @@ export type Mute = z.infer<typeof muteSchema>;
 
 const routeSchema = z.object({ name: z.string(), severities: z.optional(z.array(severitySchema)) });
 
-/** Everything that dedup and the outbox remember, as plain JSON. Parse it with this when you load it. */
-export const pingsSchema = z.object({
+const pingsShape = z.object({
   format: z.literal(1),
   watch: z.string(),
   sinks: z.array(routeSchema),
@@ -68,7 +67,10 @@ export const pingsSchema = z.object({
   /** The time before which a sink has asked for nothing to be sent. */
   waits: z.record(z.string(), z.number()),
 });
-export type Pings = z.infer<typeof pingsSchema>;
+/** Everything that dedup and the outbox remember, as plain JSON. */
+export type Pings = z.infer<typeof pingsShape>;
+/** Parse a stored `Pings` with this when you load it. */
+export const pingsSchema: z.ZodMiniType<Pings> = pingsShape;
 
 export interface PingsOptions extends PingPolicy {
   watch: string;

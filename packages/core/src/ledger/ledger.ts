@@ -34,14 +34,15 @@ const sectionSchema = z.object({
 });
 export type Section = z.infer<typeof sectionSchema>;
 
-/** A ledger as plain JSON: the file in order, so that whatever nobody changed keeps its bytes. */
-export const ledgerSchema = z.object({
+const ledgerShape = z.object({
   format: z.literal(LEDGER_FORMAT),
   name: z.string(),
   newline: z.enum(["\n", "\r\n", "\r"]),
   sections: z.array(sectionSchema),
 });
-export type Ledger = z.infer<typeof ledgerSchema>;
+/** A ledger as plain JSON: the file in order, so that whatever nobody changed keeps its bytes. */
+export type Ledger = z.infer<typeof ledgerShape>;
+export const ledgerSchema: z.ZodMiniType<Ledger> = ledgerShape;
 
 /** Every line, in the order of the file. */
 export function linesOf(ledger: Ledger): Line[] {

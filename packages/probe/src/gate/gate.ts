@@ -7,8 +7,7 @@ import { type Move, tellTrack } from "./move.ts";
 import { cannotMeasure } from "./state.ts";
 import { shiftTrack, type Track, trackSchema, withStateTold } from "./track.ts";
 
-/** The gate's whole state, as plain JSON. Parse it with this when you load it. */
-export const gateSchema = z.object({
+const gateShape = z.object({
   format: z.literal(1),
   bounds: storedBoundsSchema,
   tracks: z.record(z.string(), trackSchema),
@@ -19,7 +18,10 @@ export const gateSchema = z.object({
   polledAt: z.nullable(z.number()),
   ended: z.boolean(),
 });
-export type Gate = z.infer<typeof gateSchema>;
+/** The gate's whole state, as plain JSON. */
+export type Gate = z.infer<typeof gateShape>;
+/** Parse a stored `Gate` with this when you load it. */
+export const gateSchema: z.ZodMiniType<Gate> = gateShape;
 
 /**
  * A gate that has seen nothing. Wrong bounds throw.
