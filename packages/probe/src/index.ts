@@ -12,10 +12,10 @@ export { beginAttempt, failAttempt, openPending, type Pending, pendingSchema } f
 export { type GateView, viewGate } from "./gate/view.ts";
 export { masks } from "./masks.ts";
 export { chooseMechanism, type Mechanism, type MechanismChoice, type Need } from "./mechanism.ts";
-export { type Judgment, judge } from "./modes/judgment.ts";
+export { type Baseline, type Judgment, judge } from "./modes/judgment.ts";
 export type { Predicate } from "./modes/sampling.ts";
 export { type UntilOptions, until } from "./modes/until.ts";
-export { decideUntil, noProgress, type Verdict } from "./modes/verdict.ts";
+export { decideUntil, noProgress, type Progress, type Verdict } from "./modes/verdict.ts";
 export { type WatchForLine, type WatchForOptions, watchFor } from "./modes/watch-for.ts";
 export type { PollContext } from "./poll-context.ts";
 export { renderBrief } from "./preflight/brief.ts";
