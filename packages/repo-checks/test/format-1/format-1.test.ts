@@ -1,0 +1,352 @@
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { ledgerSchema, linesOf, lintLedger, orThrow, parseLedger, renderLedger, retire } from "@watch/core";
+import { postgresStore } from "@watch/fleet/postgres";
+import { alarmSchema, parseRow } from "@watch/measure";
+import { scorebookSchema } from "@watch/measure/internal";
+import { pingsSchema } from "@watch/ping";
+import { gateSchema, pendingSchema } from "@watch/probe";
+import { answerPing, kvStore, loadLedger, readStatus, tick } from "@watch/runtime";
+import { loadHistory, pruneLedger, runbookFor } from "@watch/runtime/internal";
+import { listProposals, promoteProposal, readMeasurements, thumbPing } from "@watch/runtime/measuring";
+import { fileStore, loadRunbook } from "@watch/runtime/node";
+import { virtualClock } from "@watch/testing";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { hasPostgres, startPostgres } from "../../../fleet/test/servers.ts";
+import { loadBookkeeping } from "../../../runtime/src/books/load-bookkeeping.ts";
+import { openDesk } from "../../../runtime/src/measuring/desk.ts";
+import { askDown, DRAIN, keyValueOver, lastSeen, minute, RESTART, rules, runbooksOf } from "./world.ts";
+
+const fixture = (name) => fileURLToPath(new URL(`../fixtures/format-1/${name}`, import.meta.url));
+const fixtureJson = (name) => JSON.parse(readFileSync(fixture(name), "utf8"));
+
+/** What the version that wrote the fixtures read back from them. */
+const seen = fixtureJson("seen.json");
+const { pendingWake, openPings, undelivered } = seen.watches.shop.status;
+const idOf = (key) => openPings.find((ping) => ping.key === key).id;
+
+function folder() {
+  const dir = mkdtempSync(join(tmpdir(), "watch-format-"));
+  onTestFinished(() => rmSync(dir, { recursive: true }));
+  return dir;
+}
+
+let postgres;
+
+/** Each gives a store that holds a copy, so the fixtures are only ever read. */
+const STORES = {
+  files() {
+    const dir = folder();
+    const root = join(dir, ".kit/watch");
+    cpSync(fixture("files"), root, { recursive: true });
+    renameSync(join(root, "gitignore"), join(root, ".gitignore"));
+    return fileStore(dir);
+  },
+  keyValue: (clock) => kvStore(keyValueOver(fixtureJson("key-value.json")), { clock }),
+  postgres() {
+    const restore = ["-c", "DROP SCHEMA IF EXISTS watch CASCADE", "-f", fixture("postgres.sql")];
+    execFileSync("psql", ["-X", "-v", "ON_ERROR_STOP=1", ...restore, postgres.url], { stdio: "pipe" });
+    const store = postgresStore({ url: postgres.url });
+    onTestFinished(() => store.close());
+    return store;
+  },
+};
+
+/** The stored watches, a minute after the writer left them. */
+function open(storeOn) {
+  const clock = virtualClock(minute(5));
+  const store = storeOn(clock);
+  const world = { ...lastSeen(), sent: [], criticised: [], graded: [] };
+  const runbooks = runbooksOf(world, store);
+  const journal = [];
+  const options = { store, clock, onEvent: (line) => journal.push(line) };
+  const text = async (watch, document) => (await store.load(watch, document)).text;
+  return {
+    ...{ store, options, world, journal, text, ...runbooks },
+    json: async (watch, document) => JSON.parse(await text(watch, document)),
+    /** Runs the shop at a minute, and gives what `act` gave on each pass. */
+    async at(n, act = (pass) => pass) {
+      const results = [];
+      world.act = async (pass) => void results.push(await act(pass));
+      await clock.jumpTo(minute(n));
+      orThrow(await tick(runbooks.shop, options));
+      return results;
+    },
+  };
+}
+
+const inJson = (watch, document, change) => [
+  watch,
+  document,
+  (text) => {
+    const json = JSON.parse(text);
+    change(json);
+    return JSON.stringify(json);
+  },
+];
+const inBook = (change) => inJson("shop", "bookkeeping.json", change);
+const lose = (object, field, empty) => Object.assign(object, { [field]: empty });
+
+/** Each promise, a check of it, and a loss that the check must notice. */
+const PROMISES = [
+  [
+    "each watch reads as it did",
+    async ({ store, options }) => {
+      expect(await store.list()).toEqual(Object.keys(seen.watches));
+      for (const [name, was] of Object.entries(seen.watches)) {
+        const journal = [];
+        for await (const line of store.read(name, "journal")) journal.push(JSON.parse(line));
+        expect({
+          documents: await store.list(name),
+          status: orThrow(await readStatus(name, options)),
+          lines: linesOf(orThrow(await loadLedger(name, { store, rules }))),
+          measurements: orThrow(await readMeasurements(name, options)),
+          journalLines: journal.length,
+        }).toMatchObject(was);
+      }
+    },
+    inJson("shop", "scorebook.json", (book) => lose(book, "recent", [])),
+  ],
+  [
+    "parsing drops no stored field",
+    async ({ store, json }) => {
+      const keeps = (parsed, { format, ...stored }) => expect(parsed).toMatchObject(stored);
+      for (const name of Object.keys(seen.watches))
+        keeps((await loadBookkeeping(store, name)).book, await json(name, "bookkeeping.json"));
+      keeps(await openDesk(store, "support").read(), await json("support", "proposals.json"));
+      for (const name of ["shop", "support"]) {
+        const scorebook = await json(name, "scorebook.json");
+        keeps(scorebookSchema.parse(scorebook), scorebook);
+        for await (const line of store.read(name, "evidence"))
+          keeps(orThrow(parseRow(JSON.parse(line))), JSON.parse(line));
+      }
+    },
+    inBook((book) => lose(book.timers.followUps[0], "unknown", 1)),
+  ],
+  [
+    "state that a user keeps parses with the exported schemas",
+    async ({ json, text }) => {
+      const { gate, pings, wake } = await json("shop", "bookkeeping.json");
+      const { reasons, openedAt, ...pending } = wake;
+      expect(gateSchema.parse(gate)).toMatchObject(gate);
+      expect(pingsSchema.parse(pings)).toMatchObject(pings);
+      expect(pendingSchema.parse(pending)).toMatchObject(pending);
+      expect(alarmSchema.parse(gate.tracks.slow.cursor)).toMatchObject({ turningSince: minute(3) });
+      expect(renderLedger(ledgerSchema.parse(fixtureJson("ledger.json")))).toBe(
+        await text("shop", "ledger.md"),
+      );
+    },
+    inBook((book) => lose(book.pings.mutes[0], "unknown", 1)),
+  ],
+  [
+    "nothing is reported as damaged",
+    async ({ at, journal, options, support, grades }) => {
+      await at(5);
+      for (const runbook of [support, grades]) orThrow(await tick(runbook, { ...options, trigger: true }));
+      expect(journal.filter(({ event }) => /damaged|warning|refused|failed|start|armed/.test(event))).toEqual(
+        [],
+      );
+      for (const name of Object.keys(seen.watches))
+        expect((await options.store.list(name)).filter((document) => /damaged/.test(document))).toEqual([]);
+    },
+    inBook((book) => lose(book, "polls", "many")),
+  ],
+  [
+    "the ledger keeps its bytes, and its exempt class stands without the rule set",
+    async ({ text }) => {
+      const markdown = await text("shop", "ledger.md");
+      expect(renderLedger(orThrow(parseLedger(markdown, rules)))).toBe(markdown);
+      expect(lintLedger(orThrow(parseLedger(markdown, rules)), minute(5))).toEqual([]);
+      expect(retire(orThrow(parseLedger(markdown)), "audit", { by: "agent" }, minute(5)).isErr()).toBe(true);
+    },
+    ["shop", "ledger.md", (text) => text.replace("legal-hold, exempt", "legal-hold")],
+  ],
+  [
+    "retired lines join the archive",
+    async ({ store, text }) => {
+      expect(await pruneLedger({ store, watch: "shop", rules })).toHaveProperty(["archive/2026-03-10.md"]);
+      expect(await text("shop", "archive/2026-03-10.md")).toContain("Release 42 is live.");
+      expect(JSON.stringify(await loadHistory({ store, watch: "shop", rules }))).toContain(
+        "Release 41 is live.",
+      );
+    },
+    ["shop", "retired.md", (text) => text.replace(/^- [\s\S]*/m, "")],
+  ],
+  [
+    "the pending wake is retried under its id, with the memo",
+    async ({ at }) =>
+      expect(await at(5)).toMatchObject([
+        {
+          id: pendingWake.id,
+          attempt: 2,
+          changes: { web: { from: "DEGRADED", to: "FAILING" } },
+          memo: { restarts: 1 },
+        },
+      ]),
+    inBook((book) => lose(book, "wake", null)),
+  ],
+  [
+    "the prohibitions, the limit and the open intervention still refuse",
+    async ({ at }) => {
+      const [outcomes] = await at(5, async (pass) => {
+        const results = [];
+        for (const wish of [{ action: "rollback" }, { action: "purge" }, RESTART, DRAIN])
+          results.push(await pass.intervene(wish, () => undefined));
+        return results.map(({ by, outcome }) => by ?? outcome);
+      });
+      expect(outcomes).toEqual(["no-rollback", "keep-orders", "limit", "unknown-outcome"]);
+    },
+    inBook((book) => book.interventions.shift()),
+  ],
+  [
+    "the undelivered ping is delivered, and no ask is repeated",
+    async ({ at, world }) => {
+      expect((await at(5, askDown)).map(orThrow)).toMatchObject([
+        { reason: "already-open", id: idOf("down") },
+      ]);
+      expect(world.sent).toMatchObject([{ id: undelivered[0].id, key: "disk", body: "The disk is full." }]);
+    },
+    inBook((book) => lose(book.pings, "outbox", [])),
+  ],
+  [
+    "the open ask takes an answer, and the answered one does not",
+    async ({ at, shop, options }) => {
+      expect(
+        (await answerPing(shop, idOf("refund"), { option: "wait", by: "operator" }, options)).isErr(),
+      ).toBe(true);
+      orThrow(await answerPing(shop, idOf("down"), { option: "yes", by: "operator" }, options));
+      expect((await at(5)).flatMap(({ answers }) => answers)).toMatchObject([{ key: "down", option: "yes" }]);
+    },
+    inBook((book) => delete book.pings.incidents.find(({ answer }) => answer).answer),
+  ],
+  [
+    "the mute still holds",
+    async ({ at }) => {
+      const noise = (pass) =>
+        orThrow(pass.ping({ key: "noise-fan", report: "It hums.", evidence: [pass.board.web] }));
+      expect(await at(5, noise)).toMatchObject([{ reason: "held" }]);
+    },
+    inBook((book) => lose(book.pings, "mutes", [])),
+  ],
+  [
+    "a known state is still a repeat",
+    async ({ at, world, journal }) => {
+      await at(5);
+      world.web = "SLOW";
+      expect(await at(6, ({ id }) => id)).toEqual([]);
+      expect(journal.at(-1)).toMatchObject({ event: "repeat" });
+    },
+    inBook((book) => lose(book.gate.tracks.web, "register", book.gate.tracks.slow.register)),
+  ],
+  [
+    "the set and the stream give only what is new",
+    async ({ at, world, journal }) => {
+      world.errors.push("out of stock");
+      world.orders[1].state = "shipped";
+      await at(5);
+      expect(
+        journal.flatMap(({ changes = [] }) => changes.filter(({ check }) => check !== "web")),
+      ).toMatchObject([
+        { check: "errors", added: ["out of stock"] },
+        { check: "orders", item: "3", from: "paid", to: "shipped" },
+      ]);
+    },
+    inBook((book) => lose(book.gate.tracks.errors.stream, "cursor", 0)),
+  ],
+  [
+    "the threshold's hold runs on",
+    async ({ at, world }) => {
+      const isRed = () => world.sent.some(({ key }) => key === "red:slow");
+      await at(12);
+      expect(isRed()).toBe(false);
+      await at(13);
+      expect(isRed()).toBe(true);
+    },
+    inBook((book) => lose(book.gate.tracks.slow.cursor, "turningSince", null)),
+  ],
+  [
+    "the follow-up and the schedule fall due",
+    async ({ at }) => {
+      const reasonsAt = async (n) => (await at(n)).flatMap(({ reasons }) => reasons);
+      expect(await reasonsAt(22)).not.toContainEqual(expect.objectContaining({ event: "follow-up" }));
+      expect(await reasonsAt(23)).toMatchObject([{ event: "follow-up", note: "check the refunds" }]);
+      expect(await reasonsAt(300)).toContainEqual(
+        expect.objectContaining({ event: "schedule", schedule: "digest" }),
+      );
+    },
+    inBook((book) => lose(book.timers, "followUps", [])),
+  ],
+  [
+    "the proposals stand, and a draft can be promoted",
+    async ({ options, support, world }) => {
+      const proposals = orThrow(await listProposals("support", options));
+      expect(proposals).toMatchObject(seen.proposals);
+      expect(proposals.map(({ state }) => state)).toEqual(["declined", "draft", "promoted", "draft"]);
+      orThrow(await promoteProposal("support", proposals[1].id, { by: "operator" }, options));
+      orThrow(await tick(support, { ...options, trigger: true }));
+      expect(world.criticised).toEqual([]);
+    },
+    inJson("support", "proposals.json", (desk) => lose(desk.requests[0], "settled", false)),
+  ],
+  [
+    "a reply that could not be graded is not tried again",
+    async ({ options, grades, world }) => {
+      await options.clock.advance("2m");
+      orThrow(await tick(grades, options));
+      expect(world.graded).toEqual([]);
+    },
+    inJson("support.grades", "ungraded.json", (ungraded) => lose(ungraded, "failed", [])),
+  ],
+  [
+    "the instance has its parameters, and the journal knows which wake sent a ping",
+    async ({ store, options, repo }) => {
+      const instance = await runbookFor("repo.acme", [repo], store);
+      expect(orThrow(await tick(instance, { ...options, trigger: true })).wakes).toEqual([]);
+      expect(orThrow(await thumbPing("shop", idOf("down"), true, options)).ask).toMatch(/^shop-/);
+    },
+    inJson("repo.acme", "instance.json", (instance) => lose(instance.params, "branch", "other")),
+  ],
+];
+
+const keeps = (storeOn) => test.each(PROMISES)("%s", (_, check) => check(open(storeOn)));
+
+describe("in files", () => keeps(STORES.files));
+describe("in a key-value store", () => keeps(STORES.keyValue));
+describe.skipIf(!hasPostgres)("in Postgres (skipped without Postgres)", () => {
+  beforeAll(async () => {
+    postgres = await startPostgres(["fsync=off"]);
+  }, 120_000);
+  afterAll(() => postgres?.remove(), 120_000);
+  keeps(STORES.postgres);
+});
+
+test.each(PROMISES)("a loss fails the check that %s", async (_, check, [watch, document, change]) => {
+  const opened = open(STORES.keyValue);
+  const { text, version } = await opened.store.load(watch, document);
+  await opened.store.commit(watch, [{ document, text: change(text), version }]);
+  await expect(check(opened)).rejects.toHaveProperty("name", "AssertionError");
+});
+
+test("the runbook that arm wrote loads with every setting", async () => {
+  const dir = folder();
+  const load = (json) => {
+    writeFileSync(join(dir, "deploy.watch.json"), json);
+    return loadRunbook(join(dir, "deploy.watch.json"), { dir });
+  };
+  const written = readFileSync(fixture("deploy.watch.json"), "utf8");
+  const minutes = (n) => n * 60_000;
+  const runbook = orThrow(await load(written));
+  expect(Object.keys(runbook.checks)).toEqual(["deploy", "disk", "budget"]);
+  expect(runbook).toMatchObject({
+    every: { kind: "cron", zone: "Europe/Paris" },
+    conditions: { migrating: { source: "test -e migrating" } },
+    bounds: { budget: 6, backoff: minutes(10), settle: null, dryStop: 500 },
+    pings: { sinks: [{ name: "slack:SLACK_URL" }], policy: { remindEvery: minutes(240), groupWait: 30_000 } },
+    stopWhen: { source: "test -e finished" },
+    ...{ heartbeat: minutes(120), timeout: minutes(5), maxSpend: "10", tickCmd: "cat > wake.json" },
+  });
+  expect((await load(written.replace('"tickCmd"', '"tick"'))).isErr()).toBe(true);
+});
