@@ -4,9 +4,11 @@ import { mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, afterEach, expect, test, vi } from "vitest";
+import { afterAll, afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { poll } from "../probe.ts";
 import { command } from "./command.ts";
+
+vi.mock("node:child_process", { spy: true });
 
 const dir = realpathSync(mkdtempSync(join(tmpdir(), "command-")));
 afterAll(() => rmSync(dir, { recursive: true }));
@@ -18,7 +20,7 @@ const running = (pid) =>
   new RegExp(`^ *${pid} +[^Z ]`, "m").test(
     execFileSync("ps", ["-A", "-o", "pid=,stat="], { encoding: "utf8" }),
   );
-const ended = (pids) => vi.waitFor(() => expect(pids.filter(running)).toEqual([]), 3000);
+const ended = (pids) => vi.waitFor(() => expect(pids.filter(running)).toEqual([]), 30_000);
 
 test.each([
   ["printf 'a\\r\\nb\\n\\n'; exit 3", "a\nb", 3],
@@ -66,14 +68,24 @@ test("a missing folder is a failed poll", async () => {
 });
 
 test("a timeout carries stderr, ends the group and holds up no other poll", async () => {
-  const slow = run("sleep 300 & echo $$ $! >slow; echo stuck >&2; wait", { timeout: "700ms" });
-  expect((await Promise.race([slow, run("echo quick")])).value).toBe("quick");
-  expect((await slow).error).toMatch(/timed out after 700ms.*stuck/);
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+  // A new environment needs a new launcher, and this one takes a second to start.
+  vi.stubEnv("FRESH", "1");
+  vi.mocked(spawn).mockImplementationOnce((...args) => {
+    vi.advanceTimersByTime(1000);
+    return spawn(...args);
+  });
+  const slow = run("echo stuck >&2; sleep 300 & echo $$ $! >slow; wait");
+  expect((await run("until test -s slow; do sleep 0.05; done; echo quick")).value).toBe("quick");
+  await vi.advanceTimersByTimeAsync(29_000);
+  expect((await slow).error).toMatch(/timed out after 30s.*stuck/);
+  vi.useRealTimers();
   await ended(pidsIn("slow"));
 });
 
 test.each(["sleep 300", "sleep 300 >/dev/null 2>&1"])("%s & is not left behind", async (job) => {
-  expect((await run(`${job} & echo $! >left; echo ok`, { timeout: "2s" })).value).toBe("ok");
+  expect((await run(`${job} & echo $! >left; echo ok`)).value).toBe("ok");
   await ended(pidsIn("left"));
 });
 

@@ -21,12 +21,15 @@ export async function runShell(
   { dir, timeout, signal }: { dir: string; timeout: number; signal: AbortSignal },
 ): Promise<ShellResult> {
   signal.throwIfAborted();
+  const began = performance.now();
   const environment = JSON.stringify(process.env);
   const launcher = take(environment);
   const end = (why: string) => launcher.close(new Error(why));
   const stop = () => launcher.close(signal.reason);
   const late = () => end(`The command timed out after ${formatDuration(timeout)}.`);
-  const deadline = setTimeout(late, Math.min(Math.max(1, timeout - HEAD_START), 2 ** 31 - 1));
+  // Starting a launcher can take longer than the head start.
+  const left = Math.floor(timeout - HEAD_START - (performance.now() - began));
+  const deadline = setTimeout(late, Math.min(Math.max(1, left), 2 ** 31 - 1));
   signal.addEventListener("abort", stop);
 
   const stdout: Buffer[] = [];
