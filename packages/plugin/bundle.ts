@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import type { Options } from "tsup";
 import * as z from "zod/mini";
+import { licenceNotices } from "../repo-checks/build/licence-notices.ts";
 
 const OUT = "packages/plugin/dist";
 
@@ -37,7 +38,9 @@ export function pluginBundle(program: string, libraries: Record<string, string>)
     external: EXTERNAL,
     noExternal: [new RegExp(`^(?!(${EXTERNAL.join("|")})$)`)],
     banner: { js: REQUIRE_BANNER },
+    esbuildPlugins: [licenceNotices(OUT)],
     async onSuccess() {
+      cpSync("LICENSE", join(OUT, "LICENSE"));
       writeManifests(Object.keys(libraries));
       for (const name of COPIED) copyPackage(name, process.cwd(), OUT);
     },

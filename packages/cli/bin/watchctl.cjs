@@ -8,11 +8,15 @@ const onlyReads =
 if (onlyReads) runReader();
 else void import("./full/watchctl.js");
 
-/** V8 takes the bytecode only if its own version made it. Otherwise it compiles the source. */
+/**
+ * The bytecode is named for the Node that made it, and any other compiles the source. V8's own check
+ * is not enough: releases of Node patch V8 without changing the version that it compares.
+ */
 function runReader() {
-  const { readFileSync } = require("node:fs");
+  const { existsSync, readFileSync } = require("node:fs");
   const { Script } = require("node:vm");
   const filename = `${__dirname}/reader/watchctl.cjs`;
-  const cachedData = readFileSync(`${__dirname}/reader/watchctl.cache`);
+  const cache = `${__dirname}/reader/${process.version}-${process.platform}-${process.arch}.cache`;
+  const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
   new Script(readFileSync(filename, "utf8"), { filename, cachedData }).runInThisContext()(require, filename);
 }

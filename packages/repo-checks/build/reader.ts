@@ -2,9 +2,11 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import type { Options } from "tsup";
+import { licenceNotices } from "./licence-notices.ts";
 import { pureConstants } from "./pure-constants.ts";
 
 const OUT = "packages/cli/bin/reader";
+const CACHE = `${OUT}/${process.version}-${process.platform}-${process.arch}.cache`;
 
 /** What the commands that only read never load. Left out, it cannot drag its dependencies in. */
 const NOT_FOR_READING =
@@ -30,8 +32,8 @@ export function readerBundle(program: string): Options {
     esbuildOptions(options) {
       options.supported = { "dynamic-import": false };
     },
-    esbuildPlugins: [pureConstants, onlyWhatReads],
-    onSuccess: async () => writeFileSync(`${OUT}/watchctl.cache`, bytecodeOf(`${OUT}/watchctl.cjs`)),
+    esbuildPlugins: [pureConstants, onlyWhatReads, licenceNotices(OUT)],
+    onSuccess: async () => writeFileSync(CACHE, bytecodeOf(`${OUT}/watchctl.cjs`)),
   };
 }
 
