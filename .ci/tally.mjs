@@ -1,14 +1,28 @@
-// Prints the closing line of a CI run from vitest's JSON report. A skipped test counts as failed.
+// Prints the closing line of a CI run. A skipped test counts as failed.
+// Usage: tally.mjs BROKEN_STEPS EXIT_CODE:VITEST_JSON_REPORT...
 import { existsSync, readFileSync } from "node:fs";
+import { basename } from "node:path";
 
-const [report, brokenSteps] = process.argv.slice(2);
-const files = existsSync(report) ? JSON.parse(readFileSync(report, "utf8")).testResults : [];
-const tests = files.flatMap((file) => file.assertionResults);
-const unpassed = tests.filter((test) => test.status !== "passed");
-for (const test of unpassed) console.log(`${test.status}: ${test.fullName}`);
+const [brokenSteps, ...suites] = process.argv.slice(2);
+let passed = 0;
+let failed = Number(brokenSteps);
 
-// A failing test also fails its step, which is not a second failure.
-const counted = unpassed.some((test) => test.status === "failed") ? 1 : 0;
-const failed = unpassed.length + Number(brokenSteps) - counted;
-console.log(`${tests.length - unpassed.length} passed, ${failed} failed`);
-process.exitCode = failed > 0 || tests.length === 0 ? 1 : 0;
+for (const suite of suites) {
+  const [, exitCode, report] = /^(\d+):(.*)$/.exec(suite);
+  const files = existsSync(report) ? JSON.parse(readFileSync(report, "utf8")).testResults : [];
+  const tests = files.flatMap((file) => file.assertionResults);
+  const unpassed = tests.filter((test) => test.status !== "passed");
+  const faults = unpassed.map((test) => `${test.status}: ${test.fullName}`);
+
+  // A failing test also fails its suite, which is not a second failure.
+  const explained = unpassed.some((test) => test.status === "failed");
+  if (tests.length === 0 || (exitCode !== "0" && !explained))
+    faults.push(`exited ${exitCode} after ${tests.length} tests`);
+
+  for (const fault of faults) console.log(`${basename(report, ".json")}: ${fault}`);
+  passed += tests.length - unpassed.length;
+  failed += faults.length;
+}
+
+console.log(`${passed} passed, ${failed} failed`);
+process.exitCode = failed > 0 || passed === 0 ? 1 : 0;
