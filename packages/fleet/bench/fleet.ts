@@ -5,7 +5,6 @@ import { readFileSync } from "node:fs";
 import { loadavg } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import pg from "pg";
 import { processFleet } from "../test/processes.ts";
 import { startPostgres } from "../test/servers.ts";
 
@@ -47,12 +46,6 @@ async function cpuDuring(children, time) {
     const [node, database] = spent.map((ms) => (ms / count).toFixed(2));
     return `${node} ms in workers + ${database} ms in Postgres (load ${loadavg()[0]})`;
   };
-}
-
-async function query(text) {
-  const client = new pg.Client(postgres.url);
-  await client.connect();
-  return (await client.query(text).finally(() => client.end())).rows[0];
 }
 
 async function polling(interval, time, afterwards) {
@@ -111,8 +104,8 @@ async function bare() {
 try {
   await polling(every, seconds, backlog);
   await polling(slow, slow);
-  const ours = await query("SELECT sum(deadlocks) AS deadlocks FROM pg_stat_database");
-  console.log(`deadlocks: ${ours.deadlocks}`);
+  const { rows } = await postgres.query("SELECT sum(deadlocks) AS deadlocks FROM pg_stat_database");
+  console.log(`deadlocks: ${rows[0].deadlocks}`);
   await bare();
 } finally {
   await postgres.remove();

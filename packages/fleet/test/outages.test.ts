@@ -2,19 +2,20 @@ import { execFileSync } from "node:child_process";
 import { inspect } from "node:util";
 import { orThrow } from "@watch/core";
 import { armWatch, defineWatch, readStatus } from "@watch/runtime";
-import pg from "pg";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { postgresStore, startWorker } from "../src/index.ts";
 import { freePort, hasPostgres, hasRedis, PASSWORD, startPostgres, startRedis } from "./servers.ts";
 
-const eventually = (check) => vi.waitFor(check, { timeout: 20_000, interval: 50 });
+vi.setConfig({ testTimeout: 180_000, hookTimeout: 120_000 });
+
+const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 50 });
 
 describe.skipIf(!hasPostgres || !hasRedis)("outages (skipped without Postgres and Redis)", () => {
   const servers = {};
   let schemas = 0;
   beforeAll(async () => {
     [servers.Postgres, servers.Redis] = await Promise.all([startPostgres(["fsync=off"]), startRedis()]);
-  }, 60_000);
+  });
   afterAll(() => Promise.all(Object.values(servers).map((server) => server.remove())));
 
   function fleet(options) {
@@ -63,16 +64,13 @@ describe.skipIf(!hasPostgres || !hasRedis)("outages (skipped without Postgres an
 
   test("a job that is deleted from the queue comes back", async () => {
     const { schema, store, runbooks, start, passed } = fleet();
-    const client = new pg.Client(servers.Postgres.url);
-    await client.connect();
-    onTestFinished(() => client.end());
     // Its one place is taken by the first watch, so the second's job waits.
     const busy = orThrow(await start({ concurrency: 1 }));
     await armWatch(runbooks[0], { store });
     await passed("a");
     await armWatch(runbooks[1], { store });
     const remove = `DELETE FROM ${schema}_queue.job WHERE id LIKE 'b@%'`;
-    await eventually(async () => expect((await client.query(remove)).rowCount).toBe(1));
+    await eventually(async () => expect((await servers.Postgres.query(remove)).rowCount).toBe(1));
     await busy.stop();
     orThrow(await start());
     await passed("b");

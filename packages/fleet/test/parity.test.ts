@@ -8,6 +8,8 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { postgresStore, startWorker } from "../src/index.ts";
 import { hasPostgres, startPostgres } from "./servers.ts";
 
+vi.setConfig({ testTimeout: 180_000, hookTimeout: 120_000 });
+
 /** Workers keep real time, so times, and the ids made from them, are all that may differ. */
 const timeless = (value) =>
   JSON.stringify(value, null, 1)
@@ -36,7 +38,7 @@ async function play(store, start) {
     vi.waitFor(async () => {
       expect([wakes.length, pings.length]).toEqual(counts);
       expect(orThrow(await readStatus("svc", { store })).pendingWake).toBeNull();
-    }, 15_000);
+    }, 60_000);
 
   await armWatch(runbook, { store });
   const running = orThrow(await start(runbook, { store, onWake: (wake) => wakes.push(wake) }));

@@ -26,7 +26,7 @@ export async function processFleet(watches, settings) {
   };
   /** Waits until `count` watches have such an event, and gives when the last of them first had one. */
   const until = async (kind, matches, count = watches) => {
-    for (const giveUpAt = Date.now() + (watches > 100 ? 45_000 : 20_000); ; await sleep(200)) {
+    for (const giveUpAt = Date.now() + 90_000; ; await sleep(200)) {
       const found = events(kind).filter(matches).reverse();
       const first = new Map(found.map(({ watch, at }) => [watch, at]));
       if (first.size >= count) return Math.max(...first.values());

@@ -1,10 +1,12 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import pg from "pg";
 
 /** Debian keeps the server's programs off the PATH. */
 const DEBIAN = "/usr/lib/postgresql";
@@ -18,12 +20,16 @@ export const hasPostgres = bin !== undefined;
 export const hasRedis = spawnSync("redis-server", ["--version"]).status === 0;
 export const PASSWORD = "correct-horse-battery";
 
+/** It is below the range that the kernel hands out, so that no connection takes it while a server restarts. */
 export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
+  for (;;) {
+    const port = randomInt(10_000, 32_000);
+    const server = createServer().listen(port, "127.0.0.1");
+    const free = await once(server, "listening").catch(() => false);
+    if (!free) continue;
+    await once(server.close(), "close");
+    return port;
+  }
 }
 
 /** A server in a process of ours, which can be stopped and started again on the same port and data. */
@@ -32,7 +38,8 @@ async function serve(command, args, options, isUp, stopSignal) {
   const start = async () => {
     child = spawn(command, args, { ...options, stdio: "ignore" });
     while (!isUp()) {
-      if (child.exitCode !== null) throw new Error(`${command} exited with ${child.exitCode}.`);
+      const ending = child.exitCode ?? child.signalCode;
+      if (ending !== null) throw new Error(`${command} ended with ${ending}.`);
       await sleep(50);
     }
   };
@@ -74,16 +81,22 @@ export async function startPostgres(settings = []) {
     spawnSync(join(bin, "pg_isready"), ["-h", "127.0.0.1", "-p", port, "-U", "watch", "-d", "postgres"])
       .status === 0;
   const server = await serve(join(bin, "postgres"), args, { cwd, ...user }, isUp, "SIGINT");
-  return { ...server, url: `postgres://watch:${PASSWORD}@127.0.0.1:${port}/postgres` };
+  const url = `postgres://watch:${PASSWORD}@127.0.0.1:${port}/postgres`;
+  const query = async (text) => {
+    const client = new pg.Client(url);
+    await client.connect();
+    return client.query(text).finally(() => client.end());
+  };
+  return { ...server, url, query };
 }
 
-export async function startRedis() {
+export async function startRedis(...settings) {
   const cwd = mkdtempSync(join(tmpdir(), "watch-redis-"));
   const port = String(await freePort());
   const isUp = () => spawnSync("redis-cli", ["-h", "127.0.0.1", "-p", port, "ping"]).stdout?.includes("PONG");
   const server = await serve(
     "redis-server",
-    ["--bind", "127.0.0.1", "--port", port, "--save", ""],
+    ["--bind", "127.0.0.1", "--port", port, "--save", "", ...settings],
     { cwd },
     isUp,
     "SIGTERM",

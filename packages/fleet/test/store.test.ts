@@ -1,26 +1,28 @@
 import { checkStore } from "@watch/testing";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { postgresStore } from "../src/postgres.ts";
 import { freePort, hasPostgres, PASSWORD, startPostgres } from "./servers.ts";
+
+vi.setConfig({ testTimeout: 180_000, hookTimeout: 120_000 });
 
 describe.skipIf(!hasPostgres)("the Postgres store (skipped without Postgres)", () => {
   let server;
   const opened = [];
   let schemas = 0;
-  const open = (schema = `test_${schemas++}`) => {
-    opened.push(postgresStore({ url: server.url, schema, lease: "1s", connections: 2 }));
+  const open = (schema = `test_${schemas++}`, lease = "20s") => {
+    opened.push(postgresStore({ url: server.url, schema, lease, connections: 2 }));
     return opened.at(-1);
   };
   const reopen = (store) => open(store["~fleet"].schema);
   const killOwner = async (store, watch) => {
-    const doomed = reopen(store);
+    const doomed = open(store["~fleet"].schema, "1s");
     const { epoch } = await doomed.claim(watch, { signOfLife: () => undefined, changed() {} });
     await doomed.close();
     return epoch;
   };
   beforeAll(async () => {
     server = await startPostgres(["fsync=off", "max_connections=200"]);
-  }, 60_000);
+  });
   afterAll(async () => {
     await Promise.allSettled(opened.map((store) => store.close()));
     await server.remove();

@@ -46,7 +46,15 @@ const real = postgresStore({ url, schema, lease });
 const store = {
   ...real,
   async claim(watch, claimant) {
-    const claim = await real.claim(watch, claimant);
+    const claim = await real.claim(watch, {
+      signOfLife: () => claimant.signOfLife(),
+      changed: () => claimant.changed(),
+      lost() {
+        claimant.lost?.();
+        // A worker may hear of its successor before it next commits, and the fence must be tried either way.
+        store.commit(watch, [], claim.epoch).catch(() => undefined);
+      },
+    });
     if ("owner" in claim) return claim;
     claimants.set(watch, claimant);
     unpolled.add(watch);

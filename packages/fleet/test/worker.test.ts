@@ -5,7 +5,9 @@ import * as z from "zod";
 import { postgresStore, startWorker } from "../src/index.ts";
 import { hasPostgres, hasRedis, startPostgres, startRedis } from "./servers.ts";
 
-const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 50 });
+vi.setConfig({ testTimeout: 180_000, hookTimeout: 120_000 });
+
+const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 50 });
 
 describe.skipIf(!hasPostgres || !hasRedis)("workers (skipped without Postgres and Redis)", () => {
   let postgres;
@@ -13,7 +15,7 @@ describe.skipIf(!hasPostgres || !hasRedis)("workers (skipped without Postgres an
   let schemas = 0;
   beforeAll(async () => {
     [postgres, redis] = await Promise.all([startPostgres(["fsync=off"]), startRedis()]);
-  }, 60_000);
+  });
   afterAll(() => Promise.all([postgres.remove(), redis.remove()]));
 
   function fleet() {

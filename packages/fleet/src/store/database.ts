@@ -1,13 +1,20 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { orThrow, WatchError } from "@watch/core";
 import { codeOf, hideCredentials, isWatchError, messageOf, SECOND, validate } from "@watch/core/internal";
 import pg from "pg";
 import * as z from "zod/mini";
 import { MIGRATIONS } from "./migrations.ts";
+import { remedyFor } from "./remedy.ts";
 import { isServerUrl } from "./server-url.ts";
 
 /** Without these, `pg` waits for ever on a server that has gone silent. */
 export const PATIENCE = { connectionTimeoutMillis: 5 * SECOND, query_timeout: 30 * SECOND, keepAlive: true };
-const UNDEFINED_TABLE = "42P01";
+export const UNDEFINED_TABLE = "42P01";
+/** A serialization failure and a deadlock. Each undoes the whole statement, so it is safe to send again. */
+const ROLLED_BACK = ["40001", "40P01"];
+const MAX_ATTEMPTS = 12;
+/** Postgres allows `USER@/DATABASE?host=FOLDER` for a socket, and a URL does not. The parameter outranks any host. */
+const HOSTLESS = /^([^/]*\/\/[^/]*@)(?=\/.*[?&]host=)/;
 
 /** `pg` gives a bigint as text. */
 export const bigint = z.pipe(z.string(), z.transform(Number));
@@ -15,14 +22,17 @@ export const bytes = z.instanceof(Buffer);
 
 /** A pool of connections to one schema, which it migrates before its first query. */
 export class Database {
-  /** The schema's name, quoted. It is the only thing ever written into a query; all else is a parameter. */
+  /** The schema's name, quoted. That name is the only thing ever written into a query; all else is a parameter. */
   readonly schema: string;
+  readonly url: string;
+  readonly #name: string;
   readonly #pool: pg.Pool;
   readonly #secrets: string[];
   readonly #address: string;
   #migrated: Promise<void> | undefined;
 
-  constructor(url: string, schema: string, connections: number) {
+  constructor(given: string, schema: string, connections: number) {
+    const url = given.replace(HOSTLESS, "$1localhost");
     if (!isServerUrl(url, /^postgres(ql)?:\/\//)) {
       throw new WatchError(
         "bad-store",
@@ -30,7 +40,9 @@ export class Database {
       );
     }
     const { host, pathname, password, searchParams } = new URL(url);
-    this.#address = host + pathname;
+    this.url = url;
+    this.#name = schema;
+    this.#address = (searchParams.get("host") ?? host) + pathname;
     this.#secrets = [password, searchParams.get("password") ?? ""].filter((secret) => secret.length >= 4);
     this.schema = pg.escapeIdentifier(schema);
     this.#pool = new pg.Pool({
@@ -50,7 +62,7 @@ export class Database {
   ): Promise<z.output<Schema>[]> {
     try {
       await this.ready();
-      const { rows } = await this.#pool.query(text, values);
+      const { rows } = await this.#send(text, values);
       return orThrow(validate(z.array(row), rows, "store-failed", "The database's reply"));
     } catch (thrown) {
       throw this.explain(thrown);
@@ -74,7 +86,7 @@ export class Database {
   }
 
   /** Says what a driver's error means, with no password in it. */
-  explain(thrown: unknown): WatchError {
+  explain(thrown: unknown, remedy = remedyFor(codeOf(thrown) ?? "")): WatchError {
     if (isWatchError(thrown)) return thrown;
     const cause = this.#secrets.reduce(
       (text, secret) => text.replaceAll(secret, "***"),
@@ -82,16 +94,32 @@ export class Database {
     );
     return new WatchError(
       "store-failed",
-      `Cannot use the database at ${this.#address} (${hideCredentials(cause)}). Check that it is running, and its URL.`,
+      `Cannot use the database at ${this.#address} (${hideCredentials(cause)}). ${remedy}`,
     );
+  }
+
+  /** The last migration that a table records, or 0 if there is no such table. */
+  versionIn(table: string): Promise<number> {
+    return this.#send(`SELECT max(version) AS version FROM ${table}`).then(
+      ({ rows }) => z.object({ version: z.nullable(z.int()) }).parse(rows[0]).version ?? 0,
+      (thrown) => (codeOf(thrown) === UNDEFINED_TABLE ? 0 : Promise.reject(thrown)),
+    );
+  }
+
+  async #send(text: string, values: unknown[] = []): Promise<{ rows: unknown[] }> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.#pool.query(text, values);
+      } catch (thrown) {
+        if (attempt === MAX_ATTEMPTS || !ROLLED_BACK.includes(codeOf(thrown) ?? "")) throw thrown;
+        await sleep(Math.random() * 2 ** attempt);
+      }
+    }
   }
 
   async #migrate(): Promise<void> {
     const { schema } = this;
-    const applied = await this.#pool.query(`SELECT max(version) AS version FROM ${schema}.migrations`).then(
-      ({ rows }) => z.object({ version: z.nullable(z.int()) }).parse(rows[0]).version ?? 0,
-      (thrown) => (codeOf(thrown) === UNDEFINED_TABLE ? 0 : Promise.reject(thrown)),
-    );
+    const applied = await this.versionIn(`${schema}.migrations`);
     if (applied > MIGRATIONS.length) {
       throw new WatchError(
         "newer-format",
@@ -101,6 +129,8 @@ export class Database {
     if (applied === MIGRATIONS.length) return;
 
     // One round trip is one transaction, and the lock lets any number of processes start at once.
+    // At a stricter isolation, one that waited for the lock would not see what the first had made.
+    // `CREATE SCHEMA IF NOT EXISTS` would need the right to create one even where it exists.
     const steps = MIGRATIONS.map(
       (migration, index) => `
         IF NOT EXISTS (SELECT FROM ${schema}.migrations WHERE version = ${index + 1}) THEN
@@ -108,9 +138,14 @@ export class Database {
           INSERT INTO ${schema}.migrations VALUES (${index + 1});
         END IF;`,
     );
-    await this.#pool.query(`
+    await this.#send(`
+      SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
       SELECT pg_advisory_xact_lock(hashtext('watch migrations'));
-      CREATE SCHEMA IF NOT EXISTS ${schema};
+      DO $schema$ BEGIN
+        IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = ${pg.escapeLiteral(this.#name)}) THEN
+          CREATE SCHEMA ${schema};
+        END IF;
+      END $schema$;
       CREATE TABLE IF NOT EXISTS ${schema}.migrations (version integer PRIMARY KEY);
       DO $migrate$ BEGIN ${steps.join("\n")} END $migrate$;`);
   }

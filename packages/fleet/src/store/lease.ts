@@ -4,6 +4,7 @@ import { formatTime } from "@watch/core/internal";
 import type { Claim, Claimant, SignOfLife } from "@watch/runtime";
 import * as z from "zod/mini";
 import { bigint, type Database } from "./database.ts";
+import { watchRow } from "./timetable.ts";
 
 const RENEWALS_A_LEASE = 10;
 /** The signs of life are the bulk of a renewal, so only every so many carry them. */
@@ -20,7 +21,6 @@ const claimedSchema = z.object({
   held_by: z.nullable(z.string()),
   sign: z.nullable(signSchema),
 });
-const ownedSchema = z.object({ name: z.string(), epoch: bigint, visits: bigint });
 
 interface Held {
   claimant: Claimant;
@@ -106,7 +106,7 @@ export class Lease {
           )
         : null;
     const owned = await this.renewals.query(
-      ownedSchema,
+      watchRow,
       `WITH renewed AS (
          INSERT INTO ${schema}.owners AS own (id, description, alive_until) VALUES ($1, $2, now() + $3 * interval '1 ms')
          ON CONFLICT (id) DO UPDATE SET alive_until = excluded.alive_until, signs = coalesce($4, own.signs)

@@ -26,12 +26,7 @@ export interface PostgresStore extends Store {
   connect(): Promise<Result<void, WatchError>>;
   close(): Promise<void>;
   /** @internal For `startWorker`. */
-  readonly "~fleet": {
-    url: string;
-    schema: string;
-    timetable: Timetable;
-    explain(thrown: unknown): WatchError;
-  };
+  readonly "~fleet": { db: Database; url: string; schema: string; timetable: Timetable };
 }
 
 const optionsSchema = z.strictObject({
@@ -132,6 +127,6 @@ export function postgresStore(options: PostgresOptions): PostgresStore {
       await Promise.all([db.close(), renewals.close()]);
     },
 
-    "~fleet": { url, schema: name, timetable: timetableIn(db), explain: (thrown) => db.explain(thrown) },
+    "~fleet": { db, url, schema: name, timetable: timetableIn(db) },
   };
 }

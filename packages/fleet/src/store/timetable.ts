@@ -1,10 +1,10 @@
 import * as z from "zod/mini";
 import { bigint, type Database } from "./database.ts";
 
-const dueSchema = z.object({ name: z.string(), epoch: bigint, visits: bigint });
+export const watchRow = z.object({ name: z.string(), epoch: bigint, visits: bigint });
 
 /** A watch that is due, or nearly, and has no live owner. */
-export type Due = z.infer<typeof dueSchema>;
+export type Due = z.infer<typeof watchRow>;
 
 /** When each watch is next due. It is the truth, and the queue only carries it out, so a lost job loses nothing. */
 export interface Timetable {
@@ -28,7 +28,7 @@ export function timetableIn(db: Database): Timetable {
   return {
     takeDue: ({ names, templates, ahead, againAfter, limit }) =>
       db.query(
-        dueSchema,
+        watchRow,
         `UPDATE ${schema}.watches SET queued_at = now() WHERE name IN (
            SELECT name FROM ${schema}.watches
            WHERE due_at <= now() + $3 * interval '1 ms'

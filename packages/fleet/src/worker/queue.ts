@@ -1,13 +1,14 @@
-import { systemClock, WatchError } from "@watch/core";
-import { hideCredentials, messageOf, SECOND, within } from "@watch/core/internal";
-import { createPostgresBackend, type Job, Queue, Worker } from "bullmq";
-import { Redis } from "ioredis";
-import { PATIENCE } from "../store/database.ts";
+import { systemClock, type WatchError } from "@watch/core";
+import { codeOf, messageOf, SECOND, within } from "@watch/core/internal";
 import type { PostgresStore } from "../store/postgres-store.ts";
-import { isServerUrl } from "../store/server-url.ts";
 import type { Due } from "../store/timetable.ts";
+import type { Ends } from "./backend.ts";
+import { onPostgres } from "./on-postgres.ts";
+import { onRedis } from "./on-redis.ts";
 
-const CONNECT_TIMEOUT = 10 * SECOND;
+/** The first start also makes the queue's tables. */
+const OPEN_TIMEOUT = 30 * SECOND;
+const CLOSE_TIMEOUT = 15 * SECOND;
 /** How BullMQ says that a job stalled or vanished, which costs nothing: the store says who owns a watch. */
 const LOST_JOB =
   /could not renew lock|missing lock|missing key for job|lock mismatch|not in the active state/i;
@@ -23,8 +24,8 @@ export interface QueueOptions {
 
 export interface Jobs {
   add(due: readonly Due[]): Promise<void>;
-  /** Takes no more jobs, and waits for those that are running. */
-  close(): Promise<void>;
+  /** Takes no more jobs. Once `work` has ended it closes, whether or not the server answers. */
+  closeAfter(work: Promise<unknown>): Promise<void>;
 }
 
 /** BullMQ, on Redis if there is a URL for it and otherwise beside the store in Postgres. */
@@ -36,13 +37,8 @@ export async function openQueue({
   run,
   failed,
 }: QueueOptions): Promise<Jobs> {
-  const { url, schema, explain } = store["~fleet"];
-  if (redis !== undefined && !isServerUrl(redis, /^rediss?:\/\//)) {
-    throw new WatchError(
-      "bad-worker",
-      "The Redis URL is not one. Write it like redis://:PASSWORD@HOST:PORT, with any special character escaped.",
-    );
-  }
+  const { db, schema } = store["~fleet"];
+  const backend = redis === undefined ? onPostgres(db, `${schema}_queue`) : onRedis(redis, schema);
   // A job that stalls is only run again, and the store's epoch makes that safe however often it happens.
   const settings = {
     concurrency,
@@ -52,41 +48,31 @@ export async function openQueue({
     runRetryDelay: SECOND,
     autorun: false,
   };
-  const processor = (job: Pick<Job<unknown>, "data">) => run(job.data);
-  const inWords = (thrown: unknown) =>
-    redis === undefined
-      ? explain(thrown)
-      : new WatchError(
-          "queue-failed",
-          `Cannot use Redis (${hideCredentials(messageOf(thrown))}). Check that it is running, and its URL.`,
-        );
-
-  const client = redis === undefined ? undefined : new Redis(redis, { maxRetriesPerRequest: null });
-  const connection = { connectionString: url, schema: `${schema}_queue`, migrate: true, max: 5, ...PATIENCE };
-  const queue = client
-    ? new Queue(name, { connection: client, prefix: schema })
-    : new Queue(name, { connection }, createPostgresBackend);
-  const worker = client
-    ? new Worker(name, processor, { ...settings, connection: client, prefix: schema })
-    : new Worker(name, processor, { ...settings, connection }, createPostgresBackend);
-  const report = (thrown: unknown) => LOST_JOB.test(messageOf(thrown)) || failed(inWords(thrown));
-  queue.on("error", report);
-  worker.on("error", report);
-  client?.on("error", report);
-
-  const close = async (force: boolean) => {
-    await Promise.allSettled([worker.close(force), queue.close()]);
-    client?.disconnect();
+  const report = (thrown: unknown) => LOST_JOB.test(messageOf(thrown)) || failed(backend.explain(thrown));
+  const inTime = <Value>(what: string, timeout: number, work: () => Promise<Value>) =>
+    within({ what, timeout, clock: systemClock }, work).catch((thrown) => {
+      throw backend.explain(codeOf(thrown) === "timeout" ? new Error(messageOf(thrown)) : thrown);
+    });
+  const close = async ({ queue, worker }: Ends) => {
+    const closing = Promise.allSettled([worker.close(true), queue.close()]);
+    await inTime("Closing the queue", CLOSE_TIMEOUT, () => closing).catch(failed);
+    backend.disconnect?.();
   };
-  try {
-    await within({ what: "Connecting", timeout: CONNECT_TIMEOUT, clock: systemClock }, () =>
-      Promise.all([queue.waitUntilReady(), worker.waitUntilReady()]),
-    );
-  } catch (thrown) {
-    void close(true);
-    client?.disconnect();
-    throw inWords(new Error(messageOf(thrown)));
-  }
+
+  const opening = backend.open(name, (job) => run(job.data), settings);
+  const { queue, worker } = await inTime("Connecting", OPEN_TIMEOUT, async () => {
+    const ends = await opening;
+    ends.queue.on("error", report);
+    ends.worker.on("error", report);
+    await Promise.all([ends.queue.waitUntilReady(), ends.worker.waitUntilReady()]);
+    // Being ready does not show that the queue can be read.
+    await ends.queue.getWaitingCount();
+    return ends;
+  }).catch((thrown) => {
+    void opening.then(close, () => undefined);
+    backend.disconnect?.();
+    throw thrown;
+  });
   void worker.run().catch(report);
 
   return {
@@ -97,8 +83,14 @@ export async function openQueue({
         data,
         opts: { jobId: `${data.name}@${data.epoch}`, removeOnComplete: true, removeOnFail: true },
       }));
-      await queue.addBulk(jobs).catch((thrown) => Promise.reject(inWords(thrown)));
+      await queue.addBulk(jobs).catch((thrown) => Promise.reject(backend.explain(thrown)));
     },
-    close: () => close(false),
+    async closeAfter(work) {
+      // A gentle `close` waits for ever on a server that is away, and cannot then be made a forced one.
+      const idle = worker.pause(backend.isAway?.()).catch(report);
+      await work;
+      await inTime("Ending the last jobs", CLOSE_TIMEOUT, () => idle).catch(failed);
+      await close({ queue, worker });
+    },
   };
 }

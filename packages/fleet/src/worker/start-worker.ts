@@ -22,7 +22,6 @@ const LINGER = 15 * SECOND;
  * covers it from there, and BullMQ can deadlock on Postgres when it renews hundreds of locks.
  */
 const ACTIVE_JOBS = 100;
-const CLOSE_TIMEOUT = 15 * SECOND;
 
 export interface WorkerOptions extends Omit<RunOptions, "store" | "clock" | "onError"> {
   store: PostgresStore;
@@ -138,14 +137,9 @@ export function startWorker(options: WorkerOptions): Promise<Result<RunningWorke
     if (signal?.aborted) draining.abort();
 
     const done = sweep(options, jobs, concurrency, draining.signal, failed).then(async () => {
-      const closing = jobs.close();
       const timer = setTimeout(() => aborting.abort(), drain);
-      await Promise.all(shifts.values());
+      await jobs.closeAfter(Promise.all(shifts.values()));
       clearTimeout(timer);
-      await within(
-        { what: "Closing the queue", timeout: CLOSE_TIMEOUT, clock: systemClock },
-        () => closing,
-      ).catch(failed);
     });
     const stop = () => {
       draining.abort();

@@ -1,0 +1,55 @@
+import { once } from "node:events";
+import { WatchError } from "@watch/core";
+import { hideCredentials, isWatchError, messageOf } from "@watch/core/internal";
+import { Queue, Worker } from "bullmq";
+import { Redis } from "ioredis";
+import { isServerUrl } from "../store/server-url.ts";
+import type { Backend } from "./backend.ts";
+
+export function onRedis(url: string, prefix: string): Backend {
+  // ioredis takes any path for a database's number, and fails on one that is none where nothing can catch it.
+  if (!isServerUrl(url, /^rediss?:\/\/[^/]*(\/\d*)?(\?|$)/)) {
+    throw new WatchError(
+      "bad-worker",
+      "The Redis URL is not one. Write it like redis://:PASSWORD@HOST:PORT, with any special character escaped.",
+    );
+  }
+  const connection = new Redis(url, {
+    maxRetriesPerRequest: null,
+    // A primary that was demoted keeps its connections, while its address passes to its successor.
+    reconnectOnError: ({ message }) => message.includes("READONLY"),
+  });
+  // Once there is a queue, BullMQ passes these on.
+  connection.on("error", () => undefined);
+
+  return {
+    async open(name, processor, settings) {
+      // BullMQ would wait for ever on a wrong password, and ioredis would go on in database 0 after a wrong number.
+      await once(connection, "ready");
+      refuseEviction(await connection.info());
+      return {
+        queue: new Queue(name, { connection, prefix }),
+        worker: new Worker(name, processor, { ...settings, connection, prefix }),
+      };
+    },
+    isAway: () => connection.status !== "ready",
+    disconnect: () => connection.disconnect(),
+    explain: (thrown) =>
+      isWatchError(thrown)
+        ? thrown
+        : new WatchError(
+            "queue-failed",
+            `Cannot use Redis (${hideCredentials(messageOf(thrown))}). Check that it is running, and its URL.`,
+          ),
+  };
+}
+
+/** A job that outlives the list it was on keeps its id taken, so its watch would never be queued again. */
+function refuseEviction(info: string): void {
+  const policy = /^maxmemory_policy:(allkeys-\w+)/m.exec(info)?.[1];
+  if (policy === undefined) return;
+  throw new WatchError(
+    "queue-failed",
+    `Redis may evict part of the queue (${policy}), which would leave a watch unpolled. Set its maxmemory-policy to noeviction.`,
+  );
+}
