@@ -27,12 +27,20 @@ function tryLock(fd: number, shared = false): boolean {
       `Writing to a file store needs the package fs-native-extensions, which did not load on ${process.platform}-${process.arch} (${messageOf(thrown).split("\n")[0]}). Install optional dependencies, or use another store.`,
     );
   }
-  return native?.tryLock(fd, { shared }) ?? false;
+  try {
+    return native?.tryLock(fd, { shared }) ?? false;
+  } catch (thrown) {
+    throw new WatchError(
+      "no-file-locks",
+      `This file system gives no locks (${messageOf(thrown)}). Keep the project on a local disk, or use another store.`,
+    );
+  }
 }
 
 /** Takes the lock on a file, creating it. Gives the function that frees it, or `undefined` if it is held. */
 export function lock(path: string): (() => void) | undefined {
-  const fd = openSync(path, "a", PRIVATE_FILE);
+  // Windows locks no file that is open only for appending.
+  const fd = openSync(path, "a+", PRIVATE_FILE);
   let locked = false;
   try {
     locked = tryLock(fd);
