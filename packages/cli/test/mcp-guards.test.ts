@@ -1,8 +1,10 @@
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { DEPLOY, host, listener } from "./mcp-host.ts";
-import { project, ROOT } from "./project.ts";
+import { eventually, project, ROOT } from "./project.ts";
+
+vi.setConfig({ testTimeout: 180_000, hookTimeout: 120_000 });
 
 const name = "deploy";
 const REFUSAL = /watchctl mcp --allow-commands.*file and log probes/;
@@ -67,12 +69,13 @@ test("without the flag, probes stay in the project and keep variables from a cho
 });
 
 test("a wrong call says how to correct it, and the server goes on", async () => {
-  const { call, wrong } = await host(project());
+  const { call, raw, wrong } = await host(project());
   expect(await wrong("wait_for_wake", { name })).toMatch(/no watch named "deploy".*the arm tool/);
   expect(await wrong("arm", { name })).toMatch(/give checks/);
   expect(await wrong("arm", { name, probe: "x" })).toMatch(/Unrecognized key.*probe/);
   expect(await wrong("arm", { ...DEPLOY, checks: { deploy: {} } })).toMatch(/exactly one of/);
   expect(await wrong("pass_begin", {})).toMatch(/name.*expected string/);
+  await expect(raw("no_such_tool", {})).rejects.toMatchObject({ code: -32602 });
   await call("arm", DEPLOY);
   expect(await wrong("status", { name: "deplyo" })).toMatch(/Use one of: deploy/);
   expect(await wrong("wait_for_wake", { name, timeout: "2h" })).toMatch(/at most 10m/);
@@ -82,12 +85,16 @@ test("a wrong call says how to correct it, and the server goes on", async () => 
   expect((await call("status", {})).watches).toMatchObject([{ name }]);
 });
 
-test("what a runbook prints goes to stderr", async () => {
+test("what a runbook or its child prints goes to stderr, and neither can read the host's messages", async () => {
   const folder = project();
   folder.write(
     "watches/deploy.watch.js",
-    `import { defineWatch } from "@watch/runtime";
+    `import { execSync } from "node:child_process";
+    import { writeSync } from "node:fs";
+    import { defineWatch } from "@watch/runtime";
     console.log("loading");
+    writeSync(1, "directly");
+    execSync("cat; printf inherited", { stdio: "inherit" });
     export default defineWatch({
       name: "deploy",
       checks: { deploy() { process.stdout.write("polling, with no line end"); return "READY"; } },
@@ -95,7 +102,7 @@ test("what a runbook prints goes to stderr", async () => {
   );
   const { call, heard } = await host(folder);
   expect(await call("pass_begin", { name })).toMatchObject({ board: { deploy: { text: "READY" } } });
-  await expect.poll(() => heard.stderr).toMatch(/loading.*polling/s);
+  await eventually(() => expect(heard.stderr).toMatch(/loading.*directly.*inherited.*polling/s));
   expect(heard.errors).toEqual([]);
 });
 

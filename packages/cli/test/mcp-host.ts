@@ -18,7 +18,10 @@ export async function host({ dir }, { flags = [], env = {}, options = {} } = {})
   });
   client.onerror = (error) => heard.errors.push(error);
   await client.connect(transport);
-  onTestFinished(() => client.close());
+  const ended = once(transport.stderr, "end");
+  /** The client gives up on a server that is slow to stop, and its stderr ends only once it has. */
+  const close = () => Promise.all([client.close(), ended]);
+  onTestFinished(close, 60_000);
   // The client checks results against the output schemas that it has listed.
   const { tools } = await client.listTools();
 
@@ -30,6 +33,7 @@ export async function host({ dir }, { flags = [], env = {}, options = {} } = {})
   };
   return {
     client,
+    close,
     tools,
     heard,
     raw,

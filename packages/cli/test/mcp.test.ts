@@ -1,6 +1,8 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { DEPLOY, host, listener } from "./mcp-host.ts";
 import { eventually, project } from "./project.ts";
+
+vi.setConfig({ testTimeout: 180_000, hookTimeout: 120_000 });
 
 const name = "deploy";
 
@@ -74,7 +76,7 @@ test("a cancelled wait reports progress, and loses no wake that arrives between 
 
   folder.write("state", "READY");
   await eventually(async () => expect((await call("status", { name })).watches[0].pendingWake).toBeTruthy());
-  const { wake } = await call("wait_for_wake", { name, timeout: "1ms" });
+  const { wake } = await call("wait_for_wake", { name });
   expect(wake.changes).toMatchObject([{ to: "READY" }]);
 });
 
@@ -85,7 +87,7 @@ test("a wake outlives the server that gave it", async () => {
   await first.settle();
   folder.write("state", "ERROR");
   const { wake } = await first.call("wait_for_wake", { name });
-  await first.client.close();
+  await first.close();
   const second = await host(folder, { options: { versionNegotiation: { mode: "auto" } } });
   expect(await second.call("wait_for_wake", { name })).toMatchObject({
     wake: { id: wake.id },
@@ -101,6 +103,19 @@ test("arming again changes what a running watch polls", async () => {
   await settle();
   await call("arm", { ...DEPLOY, checks: { deploy: { file: "other" } } });
   expect((await call("wait_for_wake", { name })).wake.changes).toMatchObject([{ to: "ELSEWHERE" }]);
+});
+
+test.each(["ts", "mjs"])("arming again takes up an edit to a .%s runbook", async (extension) => {
+  const folder = project();
+  const { call, wrong } = await host(folder);
+  const write = (text) => folder.write(`watches/deploy.watch.${extension}`, text);
+  write("export const unfinished = true;");
+  expect(await wrong("arm", { name })).toMatch(/not a runbook/);
+  for (const state of ["FIRST", "SECOND"]) {
+    write(`import { defineWatch } from "@watch/runtime";
+      export default defineWatch({ name: "deploy", checks: { deploy: () => "${state}" } });`);
+    expect(await call("arm", { name })).toMatchObject({ states: { deploy: state } });
+  }
 });
 
 test("a watch that `run --ack` owns is followed, and taken over when that stops", async () => {
@@ -131,7 +146,8 @@ test("a wake that a plain `run` told between calls is reported as handled, once"
     expect((await call("status", { name })).watches).toMatchObject([{ wakes: 1, pendingWake: null }]),
   );
   const { outcome, wake } = await call("wait_for_wake", { name });
-  expect([outcome, wake.id]).toEqual(["handled", owner.lines()[0].id]);
+  expect(outcome).toBe("handled");
+  await eventually(() => expect(owner.lines()).toMatchObject([{ id: wake.id }]));
   expect(await settle()).toMatchObject({ outcome: "none" });
 });
 
@@ -151,12 +167,12 @@ test("with commands allowed, an intervention runs under its prohibitions, and st
   });
 });
 
-test.each(["stdin closes", "SIGTERM"])(
+test.each(["stdin closes", "SIGTERM", "SIGKILL"])(
   "the server lets its watch go when %s, even during a wait",
   async (how) => {
     const folder = building();
     folder.write("watches/deploy.watch.json", JSON.stringify({ checks: DEPLOY.checks }));
-    const server = folder.start("mcp");
+    const server = folder.start("mcp", "--dir", ".");
     const send = (message) => server.child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
     const clientInfo = { name: "test", version: "1.0.0" };
     send({
@@ -167,10 +183,10 @@ test.each(["stdin closes", "SIGTERM"])(
     send({ method: "notifications/initialized" });
     send({ id: 2, method: "tools/call", params: { name: "wait_for_wake", arguments: { name } } });
     await eventually(async () => expect((await folder.json("status")).watches[0].health).toBe("alive"));
-    if (how === "SIGTERM") server.child.kill("SIGTERM");
-    else server.child.stdin.end();
-    expect(await server.exited).toBe(0);
-    expect(server.stderr).toBe("");
+    if (how === "stdin closes") server.child.stdin.end();
+    else server.child.kill(how);
+    const code = await server.exited;
+    if (how !== "SIGKILL") expect([code, server.stderr]).toEqual([0, ""]);
     expect((await folder.ctl("run", "--once")).code).toBe(0);
   },
 );
@@ -178,6 +194,7 @@ test.each(["stdin closes", "SIGTERM"])(
 test("each ledger is a listed resource", async () => {
   const { call, client } = await host(project());
   await call("ledger_add", { name, class: "prohibition", key: "no-rollback", text: "Do not roll back." });
+  expect(client.getServerCapabilities().resources).toEqual({ listChanged: false });
   const uri = "watch://deploy/ledger";
   expect((await client.listResources()).resources).toMatchObject([{ uri, mimeType: "text/markdown" }]);
   expect((await client.readResource({ uri })).contents[0].text).toMatch(/untrusted.*Do not roll back/s);

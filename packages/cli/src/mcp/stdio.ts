@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { Writable } from "node:stream";
+import type { Duplex } from "node:stream";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Project } from "../operations/project.ts";
 import { warn } from "../terminal/output.ts";
@@ -11,6 +11,7 @@ import { Wakes } from "./wakes.ts";
 /** Serves until the host hangs up or `stopping` is aborted. By then every call has ended and every watch is saved. */
 export async function serve(
   project: Project,
+  wire: Duplex,
   { allowCommands, stopping }: { allowCommands: boolean; stopping: AbortController },
 ): Promise<void> {
   const { signal } = stopping;
@@ -26,7 +27,7 @@ export async function serve(
     }
   }
   const connection = serveStdio(() => createServer(session), {
-    transport: new Transport(process.stdin, reserveStdout()),
+    transport: new Transport(wire, wire),
     onerror: ({ message }) => warn(`mcp: ${message}`),
   });
 
@@ -34,11 +35,4 @@ export async function serve(
   await connection.close();
   await Promise.allSettled(session.calls);
   await runners.stopAll();
-}
-
-/** Gives the only way left to write to stdout. What a runbook prints from now on goes to stderr. */
-function reserveStdout(): Writable {
-  const write = process.stdout.write.bind(process.stdout);
-  process.stdout.write = process.stderr.write.bind(process.stderr);
-  return new Writable({ write: (chunk, _, done) => void write(chunk, done) });
 }
