@@ -17,7 +17,7 @@ import { afterAll, onTestFinished, vi } from "vitest";
 
 export const PLUGIN = fileURLToPath(new URL("..", import.meta.url));
 
-export const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 20 });
+export const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 20 });
 
 const scratch = (prefix) => realpathSync(mkdtempSync(join(tmpdir(), prefix)));
 

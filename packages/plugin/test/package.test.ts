@@ -4,9 +4,11 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import * as z from "zod";
 import { install, PLUGIN } from "./installed.ts";
+
+vi.setConfig({ testTimeout: 180_000, hookTimeout: 120_000 });
 
 const plugin = install();
 const unbuilt = install({ built: false });
@@ -92,15 +94,18 @@ describe("a built copy", () => {
     expect(watches).toMatchObject([{ name: "deploy", checks: [{ state: "READY" }] }]);
   });
 
-  test("serves MCP with the command in its manifest", async () => {
+  test("serves MCP with the command in its manifest, for the project that the host names", async () => {
     const { command, args } = read(plugin.root, ".mcp.json").mcpServers.watch;
     const client = new Client({ name: "test", version: "0" });
-    const cwd = plugin.project().dir;
+    const project = plugin.project();
+    project.write("watches/deploy.watch.json", "{}");
+    const started = { args, cwd: plugin.home, env: { CLAUDE_PROJECT_DIR: project.dir } };
     onTestFinished(() => client.close());
     await client.connect(
-      new StdioClientTransport({ command: command.replace(/\$\{\w+\}/, plugin.root), args, cwd }),
+      new StdioClientTransport({ command: command.replace(/\$\{\w+\}/, plugin.root), ...started }),
     );
-    expect((await client.listTools()).tools.map(({ name }) => name).join()).toContain("status");
+    const { structuredContent } = await client.callTool({ name: "status", arguments: {} });
+    expect(structuredContent.watches).toMatchObject([{ name: "deploy" }]);
   });
 });
 

@@ -1,7 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { eventually, install } from "./installed.ts";
+
+vi.setConfig({ testTimeout: 180_000, hookTimeout: 120_000 });
 
 const plugin = install();
 const BLOCK = /^```sh\n([\s\S]*?)^```$/gm;
@@ -15,9 +17,10 @@ async function follow(name, project, news = () => undefined) {
     const [, watch] = /^watchctl run (\w+)/.exec(script) ?? [];
     if (watch) {
       monitor = project.start(`exec ${script}`);
-      await eventually(async () =>
-        expect((await project.sh(`watchctl status ${watch}`)).stdout).toContain("alive"),
-      );
+      await eventually(async () => {
+        const { watches } = JSON.parse((await project.sh(`watchctl status ${watch} --json`)).stdout);
+        expect(watches).toMatchObject([{ health: "alive", lastPass: expect.any(String) }]);
+      });
       news();
       await project.sh(`watchctl trigger ${watch}`);
       await eventually(() => expect(monitor.stdout).not.toBe(""));

@@ -14,7 +14,8 @@ import { print } from "../terminal/output.ts";
 
 /** The most that Claude Code adds to a context. */
 const CONTEXT_LIMIT = 10_000;
-const INPUT_WAIT = 2000;
+const INPUT_STEP = 100;
+const INPUT_STEPS = 20;
 
 type Flags = SharedFlags & { storeFault?: unknown };
 
@@ -61,8 +62,16 @@ async function sessionProjects(): Promise<string[]> {
 async function inputFolder(): Promise<string | undefined> {
   if (process.stdin.isTTY) return undefined;
   const read = await toResult(async () => {
-    const input = await json(addAbortSignal(AbortSignal.timeout(INPUT_WAIT), process.stdin));
+    const input = await json(addAbortSignal(patience(), process.stdin));
     return orThrow(validate(inputSchema, input, "usage", "The hook's input")).cwd;
   });
   return read.unwrapOr(undefined);
+}
+
+/** Counted in steps, since on a busy machine one long timer can fire before input that is already there is read. */
+function patience(): AbortSignal {
+  const controller = new AbortController();
+  let steps = 0;
+  setInterval(() => ++steps === INPUT_STEPS && controller.abort(), INPUT_STEP).unref();
+  return controller.signal;
 }
