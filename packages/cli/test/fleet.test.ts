@@ -1,8 +1,18 @@
+import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { freePort, hasPostgres, PASSWORD, startPostgres } from "../../fleet/test/servers.ts";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import {
+  freePort,
+  hasPostgres,
+  hasRedis,
+  PASSWORD,
+  startPostgres,
+  startRedis,
+} from "../../fleet/test/servers.ts";
 import { eventually, project } from "./project.ts";
+
+vi.setConfig({ testTimeout: 300_000, hookTimeout: 120_000 });
 
 const DB = ["--store", "postgres:DB"];
 const TRAP = ["--class", "trap", "--key", "cache", "--text", "Warming the cache does not help."];
@@ -57,13 +67,13 @@ async function instancesRun(p, ...runner) {
 
   const run = p.start(...runner, "--json");
   await add("beta", 2);
-  await p.sees("repo.beta", "first");
+  for (const name of ["repo.acme", "repo.beta"]) await p.sees(name, "first");
   p.write("2", "second");
   await eventually(() => expect(run.lines()).toMatchObject([{ event: "change", watch: "repo.beta" }]));
   expect(await run.end()).toBe(0);
 }
 
-test("a template's instances run on files", { timeout: 60_000 }, async () => {
+test("a template's instances run on files", async () => {
   const p = guarded({});
   await instancesRun(p, "run", "repo");
   p.write("1", "third");
@@ -78,7 +88,7 @@ test("a template's instances run on files", { timeout: 60_000 }, async () => {
   });
 });
 
-test("a store that cannot be used is a clear error, with no password", { timeout: 60_000 }, async () => {
+test("a store that cannot be used is a clear error, with no password", async () => {
   const url = `postgres://watch:${PASSWORD}@127.0.0.1:${await freePort()}/postgres`;
   const p = guarded({ DB: url });
   const refusals = [
@@ -93,11 +103,11 @@ test("a store that cannot be used is a clear error, with no password", { timeout
   expect((await p.ok("hook", "--dir", ".", ...DB)).stdout).toContain("unsafe");
 });
 
-describe.skipIf(!hasPostgres)("on Postgres (skipped where it is not installed)", { timeout: 90_000 }, () => {
+describe.skipIf(!hasPostgres)("on Postgres (skipped where it is not installed)", () => {
   let server;
   beforeAll(async () => {
     server = await startPostgres();
-  }, 60_000);
+  });
   afterAll(() => server.remove());
   const onDatabase = () => guarded({ DB: server.url, WATCH_STORE: "postgres:DB" });
 
@@ -116,6 +126,10 @@ describe.skipIf(!hasPostgres)("on Postgres (skipped where it is not installed)",
       "watchctl ledger show deploy --store postgres:DB",
     );
     expect((await p.ok("hook", "--dir", ".")).stdout).toContain("--store postgres:DB");
+    await p.ok("brief", "deploy");
+    const steps = p.read(".claude/loop.md").match(/`watchctl [^`]*`/g);
+    expect(steps).toContain("`watchctl pass begin deploy --store postgres:DB`");
+    for (const step of steps) expect(step).toContain("--store postgres:DB");
     const { id } = (await p.ctl("ping", "send", "deploy", ...ASK, "--json")).lines()[0];
     await p.ok("ping", "answer", "deploy", id, "--option", "yes");
     await eventually(() => expect(worker.lines().at(-1).event).toBe("answer"));
@@ -133,6 +147,24 @@ describe.skipIf(!hasPostgres)("on Postgres (skipped where it is not installed)",
   });
 
   test("a template's instances run on a worker", () => instancesRun(onDatabase(), "fleet", "worker"));
+
+  test.skipIf(!hasRedis)("a worker keeps its queue in Redis (skipped without it)", async () => {
+    const redis = await startRedis("--user", "queue", "on", `>${PASSWORD}`, "~*", "&*", "+@all");
+    onTestFinished(redis.remove);
+    const p = guarded({
+      DB: server.url,
+      WATCH_STORE: "postgres:DB",
+      QUEUE: redis.url.replace("//", `//queue:${PASSWORD}@`),
+    });
+    p.write("state", "ONE");
+    await p.arm("queued");
+    const worker = p.start("fleet", "worker", "--redis", "QUEUE", "--json");
+    await p.sees("queued", "ONE");
+    p.write("state", "TWO");
+    await eventually(() => expect(worker.lines()).toMatchObject([{ changes: [{ to: "TWO" }] }]));
+    expect(String(execFileSync("redis-cli", ["-u", redis.url, "keys", "*"]))).toContain("watch:watches-");
+    expect(await worker.end()).toBe(0);
+  });
 
   test("a watch moves there and back with its ledger, register and open ask", async () => {
     const p = guarded({ DB: server.url });

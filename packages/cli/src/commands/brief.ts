@@ -18,10 +18,11 @@ export function declare(program: Command): void {
 }
 
 async function write(name: string, flags: SharedFlags): Promise<void> {
+  const storeFlag = flags.database ? ` --store ${flags.database.spec}` : "";
   await show(
     flags,
-    await writeBrief(openProject(flags), name),
-    ({ path }) => `Wrote ${path}. Check the scheduler with: watchctl preflight ${name} --cron`,
+    await writeBrief(openProject(flags), name, storeFlag),
+    ({ path }) => `Wrote ${path}. Check the scheduler with: watchctl preflight ${name} --cron${storeFlag}`,
   );
 }
 

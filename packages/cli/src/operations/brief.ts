@@ -12,7 +12,11 @@ const BRIEF = ".claude/loop.md";
 const MAX_READ_BYTES = 1024 * 1024;
 
 /** Writes the `loop.md` that has a host's scheduler run one pass. It replaces only this watch's own. */
-export async function writeBrief(project: Project, name: string): Promise<{ path: string; bytes: number }> {
+export async function writeBrief(
+  project: Project,
+  name: string,
+  storeFlag = "",
+): Promise<{ path: string; bytes: number }> {
   await requireWatch(project, name);
   const home = { store: project.store, watch: name, rules: builtInRules };
   const { ledger } = orThrow(await readStoredLedger(home));
@@ -21,7 +25,10 @@ export async function writeBrief(project: Project, name: string): Promise<{ path
   const path = isAbsolute(located) ? relative(project.dir, located) : located;
   const file = join(project.dir, BRIEF);
   const prompt = wakePrompt({ ...ledger, name }, { path });
-  const brief = orThrow(renderBrief({ name, prompt, existing: readBrief(file) }));
+  const plain = orThrow(renderBrief({ name, prompt, existing: readBrief(file) }));
+  const brief = onStore(plain, storeFlag);
+  // The flags count towards the host's limit, as would a prompt that much longer.
+  orThrow(renderBrief({ name, prompt: prompt + ".".repeat(brief.length - plain.length) }));
   const aside = `${file}.${process.pid}.new`;
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(aside, brief, { mode: 0o600 });
@@ -38,6 +45,12 @@ export function removeBrief({ dir }: Project, name: string): { path: string; rem
   if (briefOwner(existing) !== name) throw notOurs(`${BRIEF} is not the brief of ${name}`);
   rmSync(file);
   return { path: BRIEF, removed: true };
+}
+
+/** A scheduler's shell may lack `WATCH_STORE`, so each step names the store. The prohibitions stay as written. */
+function onStore(brief: string, storeFlag: string): string {
+  const at = brief.lastIndexOf("\n## Steps\n");
+  return brief.slice(0, at) + brief.slice(at).replace(/(`watchctl [^`]*)`/g, `$1${storeFlag}\``);
 }
 
 function readBrief(file: string): string | undefined {
