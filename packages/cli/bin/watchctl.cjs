@@ -5,7 +5,10 @@ const onlyReads =
   (command === "status" && !rest.some((flag) => /^--(html|serve)/.test(flag))) ||
   (command === "ledger" && ["show", "prompt"].includes(rest[0]));
 
-if (onlyReads) runReader();
+// That build has its own copy of the libraries, which @watch/fleet would not share.
+const needsFleet = [process.env.WATCH_STORE, ...rest].some((word) => word?.includes("postgres:"));
+
+if (onlyReads && !needsFleet) runReader();
 else void import("./full/watchctl.js");
 
 /**
