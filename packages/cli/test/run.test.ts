@@ -56,7 +56,7 @@ test("a second run names the owner, even a paused one, which then goes on alone"
   expect(await app.ctl("run")).toMatchObject(refusal);
   owner.child.kill("SIGCONT");
   await app.sees("ERROR");
-  expect(owner.lines()).toMatchObject([{ event: "change", attempt: 1 }]);
+  await eventually(() => expect(owner.lines()).toMatchObject([{ event: "change", attempt: 1 }]));
   expect(app.read(".kit/watch/deploy/journal.jsonl").match(/"wake":true/g)).toHaveLength(1);
 });
 

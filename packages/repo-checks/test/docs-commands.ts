@@ -11,7 +11,7 @@ export function callsIn(script: string): string[][] {
     else commands.at(-1).push(token);
   }
   return commands.flatMap((words) => {
-    const at = words.findIndex((word) => /(^|\/)watchctl(\.js)?$/.test(word));
+    const at = words.findIndex((word) => /(^|\/)watchctl(\.cjs)?$/.test(word));
     return at === -1 ? [] : [words.slice(at + 1)];
   });
 }

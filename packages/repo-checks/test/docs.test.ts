@@ -10,6 +10,8 @@ const root = fileURLToPath(new URL("../../..", import.meta.url));
 const pages = Object.fromEntries(
   [
     "README.md",
+    "CONTRIBUTING.md",
+    "SECURITY.md",
     ...readdirSync(join(root, "docs")).map((name) => `docs/${name}`),
     ...readdirSync(join(root, "examples")).map((name) => `examples/${name}/README.md`),
   ]
