@@ -25,6 +25,6 @@ const sim = await simulate(release, {
   interventions: { deploy: (): void => sim.set({ release: { candidate: "v2", live: "v2" } }) },
 });
 await sim.advance("45m");
-await sim.retire("year-end", "release-manager");
+await sim.retire("year-end", { by: "release-manager" });
 await sim.advance("30m");
 console.log(`\n# A runbook, simulated. The freeze is lifted after 45 minutes\n${sim.transcript}`);

@@ -17,7 +17,7 @@ test("a freeze outlasts a crash and is reported once, and the release ships when
   expect(sim.interventions).toEqual([]);
   expect(sim.pings).toMatchObject([{ body: "A freeze holds the release. Ask #releases." }]);
 
-  await sim.retire("year-end", "release-manager");
+  await sim.retire("year-end", { by: "release-manager" });
   await sim.advance("1h");
   expect(sim.interventions).toMatchObject([{ subject: "production/v2", outcome: "done" }]);
   expect(sim.pings.map(({ type }) => type)).toEqual(["report", "recovery"]);

@@ -2,7 +2,7 @@ export { type Clock, systemClock } from "./clock.ts";
 export { type Duration, formatDuration, parseDuration } from "./duration.ts";
 export { orThrow, WatchError } from "./error.ts";
 export type { Json } from "./json.ts";
-export { type LedgerRead, type ReadLine, readLedger } from "./ledger/bounded-read.ts";
+export { boundedRead, type LedgerRead, type ReadLine } from "./ledger/bounded-read.ts";
 export { type Distilled, distil, type Lesson } from "./ledger/distil.ts";
 export type { Draft, DraftBasics, KeeperAnswer } from "./ledger/draft.ts";
 export { type Ledger, ledgerSchema, linesOf, renderLedger } from "./ledger/ledger.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { lintLedger, parseLedger, readLedger, renderLedger } from "../src/index.ts";
+import { boundedRead, lintLedger, parseLedger, renderLedger } from "../src/index.ts";
 import { add, ban, linesIn, NOW, offer, parse, refusal, textOf, trap } from "./ledgers.ts";
 
 const HEAD = "## Standing\n### Prohibitions\n- `first` Do not.\n";
@@ -39,7 +39,7 @@ test.each([
   const ledger = parse(HEAD + flood);
   expect(renderLedger(ledger) === HEAD + flood).toBe(true);
   expect(lintLedger(ledger, NOW).filter(({ key }) => key === "first")).toEqual([]);
-  expect(readLedger(add(ledger, trap).ledger, NOW, { maxBytes: 2000 }).lines[0].key).toBe("first");
+  expect(boundedRead(add(ledger, trap).ledger, NOW, { maxBytes: 2000 }).lines[0].key).toBe("first");
 });
 
 test.each(RUNS_OF)("a long line of %j comes back whole, or is refused as too long", (unit) => {

@@ -2,11 +2,11 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import {
   appendRetired,
+  boundedRead,
   linesOf,
   lintLedger,
   parseLedger,
   prune,
-  readLedger,
   record,
   renderLedger,
   retire,
@@ -114,7 +114,7 @@ test("whatever parses renders to the same bytes, and nothing makes a reader thro
       if (parsed.isErr()) return void expect(parsed.error.code).toBe("damaged-ledger");
       expect(renderLedger(parsed.value)).toBe(text);
       for (const { line } of lintLedger(parsed.value, NOW)) expect(line).toBeGreaterThan(0);
-      expect(readLedger(parsed.value, NOW).omitted).toEqual([]);
+      expect(boundedRead(parsed.value, NOW).omitted).toEqual([]);
     }),
     runs(300),
   );
@@ -239,7 +239,7 @@ test("every superseded byte is in exactly one of the retired lines and the archi
 test("a bounded read is within its limit, and accounts for every line", () => {
   fc.assert(
     fc.property(hostileDrafts, fc.nat(1500), (drafts, maxBytes) => {
-      const read = readLedger(ledgerOf([...drafts, trap, mechanism]), NOW, { maxBytes });
+      const read = boundedRead(ledgerOf([...drafts, trap, mechanism]), NOW, { maxBytes });
       expect(Buffer.byteLength(read.text)).toBeLessThanOrEqual(maxBytes);
       expect([...read.lines.map(({ key }) => key), ...read.omitted]).toEqual(["a", "cache", "retry", "b"]);
       expect(read.safeToAct).toBe(!read.omitted.includes("cache"));

@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { ledgerSchema, linesOf, lintLedger, readLedger, renderLedger } from "../src/index.ts";
+import { boundedRead, ledgerSchema, linesOf, lintLedger, renderLedger } from "../src/index.ts";
 import {
   add,
   ban,
@@ -96,7 +96,7 @@ describe("hand edits", () => {
     const rederive = `touch ${join(dir, "ran")}`;
     const ledger = parse(textOf([{ ...board, rederive }]));
     expect(lintLedger(ledger, NOW)).toEqual([]);
-    expect(readLedger(ledger, NOW).lines).toMatchObject([{ rederive }]);
+    expect(boundedRead(ledger, NOW).lines).toMatchObject([{ rederive }]);
     expect(existsSync(join(dir, "ran"))).toBe(false);
   });
 });
@@ -111,7 +111,7 @@ describe("a bounded read", () => {
       ...many(trap, 10),
       ...many(ban, 10),
     ]);
-    const read = readLedger(ledger, NOW, { maxBytes: 2500 });
+    const read = boundedRead(ledger, NOW, { maxBytes: 2500 });
     expect(read.text).toContain("Read Standing in full first");
     expect(read.lines.slice(0, 20).map((line) => line.class)).toEqual([
       ...Array(10).fill("prohibition"),
@@ -124,7 +124,7 @@ describe("a bounded read", () => {
   test.each([20, 200])(
     "it says that acting is unsafe when the exempt lines do not fit in %i bytes",
     (maxBytes) => {
-      expect(readLedger(ledgerOf([ban]), NOW, { maxBytes })).toMatchObject({
+      expect(boundedRead(ledgerOf([ban]), NOW, { maxBytes })).toMatchObject({
         safeToAct: false,
         text: expect.stringContaining("UNSAFE"),
       });
@@ -132,13 +132,13 @@ describe("a bounded read", () => {
   );
 
   test("it shows each line's age", () => {
-    expect(readLedger(ledgerOf([board]), NOW + 5 * MINUTE).text).toContain("(5 minutes ago)");
+    expect(boundedRead(ledgerOf([board]), NOW + 5 * MINUTE).text).toContain("(5 minutes ago)");
   });
 
   test("offsets and line numbers point into the ledger as last edited", () => {
     const ledger = ledgerOf([board, { ...ban, text: "Café ☕" }, trap]);
     const text = renderLedger(ledger);
-    const { offset, lineNumber } = readLedger(ledger, NOW).lines[2];
+    const { offset, lineNumber } = boundedRead(ledger, NOW).lines[2];
     expect(Buffer.from(text).subarray(offset).toString()).toMatch(/^- `board:deploy`/);
     expect(text.split("\n")[lineNumber - 1]).toMatch(/^- `board:deploy`/);
   });

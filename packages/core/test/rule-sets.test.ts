@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { defineRules, linesOf, prune, readLedger, renderLedger, retire } from "../src/index.ts";
+import { boundedRead, defineRules, linesOf, prune, renderLedger, retire } from "../src/index.ts";
 import {
   add,
   archive,
@@ -43,7 +43,7 @@ describe("a consumer's exempt class", () => {
     const store = archive();
     await prune(history(retired), store);
     expect(store.days.get("2026-03-04").match(/^- `.*`/gm)).toEqual(["- `board:deploy`"]);
-    expect(readLedger(ledger, NOW, { maxBytes: 380 })).toMatchObject({
+    expect(boundedRead(ledger, NOW, { maxBytes: 380 })).toMatchObject({
       lines: [{ key: "hold" }],
       safeToAct: true,
     });

@@ -28,6 +28,12 @@ export function answer(
     if (chosen === undefined && text === undefined)
       return fail("bad-answer", "An answer needs an option or a text. Give one.");
     const incident = withId(pings, id);
+    const keyed = incident ? undefined : findIncident(pings, id)?.message.id;
+    if (keyed)
+      return fail(
+        "bad-answer",
+        `${quote(id)} is a key, and an answer names one ping. The open one is ${keyed}.`,
+      );
     if (!incident) return notOpen(id);
     return optionOf(incident, chosen, +now).map((option) => {
       const given = { ping: id, key: incident.message.key, option, text, by, at: formatTime(now) };

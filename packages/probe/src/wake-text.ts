@@ -4,6 +4,7 @@ import type { Change } from "./gate/delta.ts";
 /** A host that turns each line into an event may cut longer ones. */
 const MAX_LENGTH = 500;
 const MAX_LABEL = 160;
+const BRACKET = /^[+-] [[\]{}],?$/;
 
 /** The fields of a wake line that its text shows. */
 export interface WakeFacts {
@@ -69,6 +70,8 @@ export function changeText({ from, to, added, removed, more = 0, error, note }: 
 function linesText(added: string[], removed: string[], more: number, space: number): string {
   const lines = [...added.map((line) => `+ ${line.trim()}`), ...removed.map((line) => `- ${line.trim()}`)];
   const shown: string[] = [];
+  // A bracket on a line of its own, as JSON has many of, says the least, so those go last.
+  lines.sort((a, b) => Number(BRACKET.test(a)) - Number(BRACKET.test(b)));
   let left = space - " (+0,000,000 more)".length;
   for (const line of lines) {
     if (shown.length > 0 && Math.min(line.length, 40) > left) break;

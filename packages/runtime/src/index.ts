@@ -7,7 +7,7 @@ export { type Briefing, beginPass, endPass, intervene, type PassEnding } from ".
 export type { Board, Changes, Check, Checks, ValueOf } from "./pass/board.ts";
 export type { Intervention, InterventionResult } from "./pass/intervention.ts";
 export type { OpenIntervention } from "./pass/intervention-records.ts";
-export type { Pass, PassLine } from "./pass/pass.ts";
+export type { OpenPing, Pass, PassLine } from "./pass/pass.ts";
 export type { JudgedDispatch } from "./pass/remeasure.ts";
 export { acknowledgePing, answerPing, mutePings } from "./pings/ping-edits.ts";
 export { defineWatch, givenAtStart } from "./runbook/define-watch.ts";

@@ -37,7 +37,7 @@ export interface Status extends GateView {
   quietStreak: number;
   /** The checks that are thresholds. */
   thresholds: string[];
-  openPings: (Pick<Message, "id" | "key" | "type" | "severity" | "at" | "body" | "options"> & {
+  openPings: (Pick<Message, "id" | "key" | "type" | "severity" | "at" | "body" | "options" | "expiresAt"> & {
     answered: boolean;
     acknowledged: boolean;
     /** Whether a mute, a group wait or a parent is holding it. */
@@ -97,8 +97,13 @@ function statusOf(
     budget,
     checks: checks.map((check) => ({ ...check, state: check.state && clip(check.state, 500) })),
     openPings: pings.incidents.map(
-      ({ message: { id, key, type, severity, at, body, options }, answer, sinks, acknowledged }) => ({
-        ...{ id, key, type, severity, at, options },
+      ({
+        message: { id, key, type, severity, at, body, options, expiresAt },
+        answer,
+        sinks,
+        acknowledged,
+      }) => ({
+        ...{ id, key, type, severity, at, options, expiresAt },
         body: clip(body, 500),
         answered: answer !== undefined,
         acknowledged: acknowledged !== undefined,

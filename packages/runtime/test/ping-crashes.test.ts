@@ -52,7 +52,7 @@ function mortalWatch(pings) {
     });
     const act = (pass) => {
       const red = pass.board.red.value;
-      pass.resolve(...pass.openPings.filter((key) => !red.includes(key)));
+      pass.resolve(...pass.openPings.map(({ key }) => key).filter((key) => !red.includes(key)));
       for (const key of red) pass.ping({ key, report: "It fails.", evidence: [pass.board.red] });
     };
     const checks = { red: () => world.red };

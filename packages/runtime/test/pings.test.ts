@@ -18,7 +18,7 @@ async function alerting({ reply, others = [], draft, ...definition } = {}, optio
   };
   const act = (pass) => {
     const red = pass.board.svc.value.split(" ").filter((key) => key !== "UP");
-    pass.resolve(...pass.openPings.filter((key) => !red.includes(key)));
+    pass.resolve(...pass.openPings.map(({ key }) => key).filter((key) => !red.includes(key)));
     for (const key of red) pass.ping({ key, ask: "Take over?", evidence: [pass.board.svc], ...draft?.(key) });
   };
   // The gate would otherwise hold back a return to a state that it has just seen.

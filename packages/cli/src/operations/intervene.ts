@@ -25,6 +25,7 @@ export interface Intervened {
   reason: string;
   /** The key of the prohibition, or the rule, that refused it. */
   by?: string;
+  code?: string;
 }
 
 /** Runs a command in the project's folder, unless something forbids it. An abort ends it, and leaves the outcome unknown. */

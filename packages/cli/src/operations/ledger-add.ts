@@ -1,9 +1,10 @@
-import type { DraftBasics, Json, Placed, Refusal } from "@watch/core";
-import { hashText, recordDraft, toResult } from "@watch/core/internal";
+import type { DraftBasics, Json, Line, Placed, Refusal } from "@watch/core";
+import { hashText, quote, recordDraft, toResult } from "@watch/core/internal";
+import type { Runbook } from "@watch/runtime";
 import { type LedgerHome, reviseLedger, sendLine } from "@watch/runtime/internal";
 import { readCitedFile } from "@watch/runtime/node/internal";
 import { ledgerHome } from "./ledger-home.ts";
-import type { Project } from "./project.ts";
+import { findRunbook, type Project, watchNames } from "./project.ts";
 
 export interface OfferedLine extends DraftBasics {
   class?: string;
@@ -52,6 +53,7 @@ export async function addLine(
 ): Promise<Admitted | Refused> {
   const home = await ledgerHome(project, watch);
   const draft = line.cites === undefined ? line : { ...line, cites: await citation(project, line.cites) };
+  const stray = await strayWarnings(project, watch);
   // The time is taken on each attempt, so that a writer who lost a race is not left with older evidence.
   const recorded = await reviseLedger(home, (ledger) => recordDraft(ledger, draft, Date.now(), home.rules));
   if (recorded.isErr()) return sendAway(home, line, recorded.error);
@@ -66,8 +68,28 @@ export async function addLine(
     effect,
     key: placed.key,
     class: placed.class,
-    warnings,
+    warnings: [...warnings, ...stray, ...idleWarnings(placed, await findRunbook(project, watch))],
   };
+}
+
+/** A ledger needs no runbook, so a misspelt name would otherwise start one in silence. */
+async function strayWarnings(project: Project, watch: string): Promise<string[]> {
+  const known = await watchNames(project);
+  if (known.length === 0 || known.includes(watch)) return [];
+  return [`This starts a new ledger, for ${watch}. The watches here are: ${known.slice(0, 20).join(", ")}.`];
+}
+
+/** Where a line will not do what its writer is likely to expect of it. */
+function idleWarnings(line: Line, runbook: Runbook | undefined): string[] {
+  if (line.kind !== "standing" || !runbook) return [];
+  const warnings: string[] = [];
+  if (line.class === "prohibition" && line.forbids.length === 0)
+    warnings.push(
+      "It names no action that it forbids, so it is shown to each pass and refuses no intervention.",
+    );
+  if (line.while !== undefined && !Object.hasOwn(runbook.conditions, line.while))
+    warnings.push(`The runbook has no condition ${quote(line.while)}, so it is never measured.`);
+  return warnings;
 }
 
 async function citation({ dir }: Project, file: string): Promise<{ path: string; hash: string }> {

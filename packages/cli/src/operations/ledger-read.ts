@@ -1,10 +1,10 @@
 import { isAbsolute } from "node:path";
 import {
+  boundedRead,
   type Json,
   type Ledger,
   orThrow,
   type ReadLine,
-  readLedger,
   WatchError,
   wakePrompt,
 } from "@watch/core";
@@ -46,7 +46,7 @@ export async function showLedger(
   limit: { maxBytes?: number | undefined } = {},
 ): Promise<Shown> {
   const ledger = await requireLedger({ store, watch, rules: builtInRules });
-  const { lines, omitted, safeToAct, text } = readLedger(ledger, Date.now(), limit);
+  const { lines, omitted, safeToAct, text } = boundedRead(ledger, Date.now(), limit);
   return { lines: lines.map(toShown), omitted, safeToAct, markdown: text };
 }
 

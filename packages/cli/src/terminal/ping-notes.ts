@@ -1,8 +1,13 @@
 import type { PingList } from "../operations/ping-tend.ts";
 
 export function openPingNote(ping: PingList["openPings"][number]): string {
-  const { id, key, type, at, body, options, held, answered, acknowledged } = ping;
-  const facts = [id, `since ${at}`, answered && "answered", acknowledged && "acknowledged"].filter(Boolean);
+  const { id, key, type, at, body, options, expiresAt, held, answered, acknowledged } = ping;
+  const facts = [
+    id,
+    `since ${at}`,
+    answered ? "answered" : expiresAt && `answer by ${expiresAt}`,
+    acknowledged && "acknowledged",
+  ].filter(Boolean);
   const choices = options?.length && !answered ? ` [${options.join(" | ")}]` : "";
   return `${held ? "held" : "open"} ${type}: ${key} (${facts.join(", ")}): ${body}${choices}`;
 }

@@ -24,7 +24,7 @@ export interface LedgerRead {
 const UNSAFE = "UNSAFE TO ACT: not every line that binds fits here. Read the whole ledger first.\n";
 
 /** Reads as much of a ledger as fits: the protocol and the exempt lines first, cutting only between lines. */
-export function readLedger(
+export function boundedRead(
   ledger: Ledger,
   now: Instant,
   { maxBytes = Number.POSITIVE_INFINITY } = {},

@@ -96,6 +96,8 @@ export const bookkeepingSchema = z.object({
   memo: z.optional(jsonSchema),
   interventions: z.array(interventionSchema),
   acted: z.array(actedSchema),
+  /** Actions that were refused, each `by` a prohibition that has not been lifted since. */
+  forbidden: z.array(z.object({ by: z.string(), action: z.string(), subject: z.optional(z.string()) })),
 
   /** Committed, and not yet applied to the ledger. */
   edits: z.array(editSchema),
@@ -151,6 +153,7 @@ export function newBookkeeping(watch: string, now: number): Bookkeeping {
     measured: { conditions: {}, documents: [], dispatches: [] },
     interventions: [],
     acted: [],
+    forbidden: [],
     edits: [],
     declared: [],
     hasLedger: false,

@@ -1,7 +1,7 @@
 import { clip, formatTime } from "@watch/core/internal";
 import type { Message } from "@watch/ping";
 import type { Change, QuietEvent } from "@watch/probe";
-import type { InterventionResult } from "../pass/intervention.ts";
+import type { InterventionResult, RefusalCode } from "../pass/intervention.ts";
 import type { Reason } from "./reason.ts";
 
 /** One attempt at one wake. It carries the fields of the first of its `reasons`. */
@@ -29,6 +29,7 @@ export type Note =
       outcome: "began" | InterventionResult["outcome"];
       reason?: string | undefined;
       /** What refused it. */
+      code?: RefusalCode;
       by?: string;
     }
   /** A pass finished. It has the `id` of its wake, if it had one, and the ids of the `pings` that it sent. */

@@ -25,6 +25,7 @@ export const reasonSchema = z.discriminatedUnion("event", [
   event("start", {}),
   event("answer", { answer: answerSchema }),
   event("condition", { condition: z.string(), holds: z.nullable(z.boolean()) }),
+  event("lifted", { key: z.string() }),
   event("document", { path: z.string() }),
   event("dispatch", { dispatch: z.string(), verdict: z.enum(["silent", "wedged", "finished"]) }),
   event("follow-up", { note: z.optional(z.string()) }),
@@ -48,6 +49,8 @@ function subjectOf(reason: Reason): string {
       return reason.answer.ping;
     case "condition":
       return reason.condition;
+    case "lifted":
+      return reason.key;
     case "document":
       return reason.path;
     case "dispatch":

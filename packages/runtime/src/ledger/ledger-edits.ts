@@ -17,7 +17,7 @@ function homeOf(watch: string, { store, rules = builtInRules }: LedgerOptions): 
   return { store, rules, watch: orThrow(checkName(watch)) };
 }
 
-/** The ledger as it now stands. It writes nothing. */
+/** The ledger as it now stands. `linesOf` gives its lines. It writes nothing. */
 export function loadLedger(watch: string, options: LedgerOptions): Promise<Result<Ledger, WatchError>> {
   return toResult(async () => {
     const { ledger, stored } = orThrow(await readStoredLedger(homeOf(watch, options)));

@@ -172,7 +172,9 @@ export function operatingState({
       const queued = await world.desk.edit((desk) => withReds(desk, all));
       for (const standing of all) pingStanding(pass, standing, ownersOf(queued, standing));
       // Pings go out when the pass ends, so a new red does not wait for a runner.
-      const newRed = all.some((one) => isRed(one) && !pass.openPings.includes(`red:${one.name}`));
+      const newRed = all.some(
+        (one) => isRed(one) && !pass.openPings.some(({ key }) => key === `red:${one.name}`),
+      );
       if (!newRed) await nextJob(loop, queued, +pass.now)?.(pass);
 
       const desk = await world.desk.read();
@@ -205,7 +207,7 @@ function announce(pass: LoopPass, watch: string, proposal: Proposal): void {
   const { id, state, kind, owner, agent, marker, proposedBy, text, reviewers, reviews } = proposal;
   const key = `proposal:${id}`;
   if (state !== "draft") {
-    if (pass.openPings.includes(key)) pass.resolveWith({ silent: true }, key);
+    if (pass.openPings.some((open) => open.key === key)) pass.resolveWith({ silent: true }, key);
     return;
   }
   const wordOf = (name: string) => {

@@ -47,7 +47,12 @@ export async function act(
     changes: typedChanges(moves, wake.changes),
     answers: wake.reasons.flatMap((reason) => (reason.event === "answer" ? [reason.answer] : [])),
     openInterventions: openInterventions(book),
-    openPings: book.pings.incidents.map(({ message }) => message.key),
+    openPings: book.pings.incidents.map(({ message: { key, id, expiresAt }, answer = null }) => ({
+      key,
+      id,
+      answer,
+      expired: !answer && Date.parse(expiresAt ?? "") <= Date.parse(wake.at),
+    })),
     dispatches: begun.remeasured.dispatches ?? [],
     memo: readMemo(runbook, book.memo),
     deps: options.deps,

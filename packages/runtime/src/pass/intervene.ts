@@ -11,9 +11,11 @@ import {
   type InterventionResult,
   type NotRun,
   type Request,
+  refusal,
   requestSchema,
 } from "./intervention.ts";
 import { closeIntervention, closeUnknown, openIntervention } from "./intervention-records.ts";
+import { withForbidden } from "./lifting.ts";
 import { type Guards, obstacle } from "./obstacle.ts";
 import { judgeDispatches, measureConditions, standingLines } from "./remeasure.ts";
 
@@ -59,9 +61,11 @@ export async function carryOut<Value>(
       (setting.token !== undefined && book.lease?.token !== setting.token);
     const stopped = over ? PASS_OVER : "outcome" in guards ? guards : obstacle(book, request, guards, now);
     if (!stopped) return openIntervention(book, request, now);
+    const forbidden = stopped.outcome === "refused" && stopped.code === "prohibition";
+    const noted = forbidden ? withForbidden(before, stopped.by, request) : before;
     return {
-      book: before,
-      lazy: true,
+      book: noted,
+      lazy: noted === before,
       stopped,
       journal: [{ event: "intervention", action: request.action, subject: request.subject, ...stopped }],
     };
@@ -79,11 +83,7 @@ export async function carryOut<Value>(
   return result;
 }
 
-const PASS_OVER: NotRun = {
-  outcome: "refused",
-  by: "pass-over",
-  reason: "The pass has timed out or was stopped, or the watch has ended.",
-};
+const PASS_OVER = refusal("pass-over", "The pass has timed out or was stopped, or the watch has ended.");
 
 /** Reads the prohibitions again, and measures the conditions of those that matter, just before the action. */
 async function readGuards(run: Run, { recorded = [] }: Setting, request: Request): Promise<Guards | NotRun> {
@@ -98,7 +98,7 @@ async function readGuards(run: Run, { recorded = [] }: Setting, request: Request
   const waited = Object.keys(conditions).length > 0 || run.runbook.dispatches !== undefined;
   return (waited ? await read() : first).match(
     (standing) => ({ standing, conditions, dispatches }),
-    ({ code, message }) => ({ outcome: "refused", by: code, reason: message }),
+    ({ message }) => refusal("damaged-ledger", message),
   );
 }
 

@@ -49,8 +49,12 @@ export function openIntervention(
   const kept = book.interventions.filter(
     ({ state, keepUntil }, index) => state === "open" || (keepUntil > now && index > surplus),
   );
+  // It is running, so whatever once forbade it is known to be lifted.
+  const forbidden = book.forbidden.filter((refused) => !same(record)(refused));
   return {
-    book: withEdits({ ...book, interventions: [...kept, record] }, [interventionLine(record, book.watch)]),
+    book: withEdits({ ...book, forbidden, interventions: [...kept, record] }, [
+      interventionLine(record, book.watch),
+    ]),
     journal: [
       {
         event: "intervention",

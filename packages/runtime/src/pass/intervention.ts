@@ -41,10 +41,18 @@ export const requestSchema = z
   );
 export type Request = z.infer<typeof requestSchema>;
 
-/** Why an intervention did not run. `by` is the key of the prohibition, or the rule, that refused it. */
+/** The rule that refused an intervention. */
+export type RefusalCode =
+  "prohibition" | "one-way-door" | "not-wedged" | "limit" | "pass-over" | "damaged-ledger";
+
+/** Why an intervention did not run. `by` is the key of the prohibition that refused it, or else the same as `code`. */
 export type NotRun =
-  | { outcome: "refused"; reason: string; by: string }
+  | { outcome: "refused"; reason: string; code: RefusalCode; by: string }
   | { outcome: "failed" | "already-done" | "unknown-outcome"; reason: string };
+
+export function refusal(code: RefusalCode, reason: string, by: string = code): NotRun {
+  return { outcome: "refused", code, by, reason };
+}
 
 export type InterventionResult<Value = unknown> = { outcome: "done"; reason: string; value: Value } | NotRun;
 

@@ -1,7 +1,7 @@
 import { binds, type Conditions, checkDoor, formatDuration, type StandingLine } from "@watch/core";
 import { count, forbids, formatTime, wordsOf } from "@watch/core/internal";
 import type { Bookkeeping } from "../books/bookkeeping.ts";
-import { describeAction, interventionKey, type NotRun, type Request, same } from "./intervention.ts";
+import { describeAction, interventionKey, type NotRun, type Request, refusal, same } from "./intervention.ts";
 import type { JudgedDispatch } from "./remeasure.ts";
 
 export interface Guards {
@@ -33,14 +33,17 @@ export function obstacle(
   if (ran)
     return { outcome: "failed", reason: ran.error ?? `${what} failed on an earlier attempt at this wake.` };
 
-  const refused = (by: string, reason: string): NotRun => ({ outcome: "refused", by, reason });
   const prohibition = guards.standing.find(
     (line) => forbids(line, request) && binds(line, guards.conditions),
   );
   if (prohibition)
-    return refused(prohibition.key, `${what} is forbidden by ${prohibition.key}: ${prohibition.text}`);
+    return refusal(
+      "prohibition",
+      `${what} is forbidden by ${prohibition.key}: ${prohibition.text}`,
+      prohibition.key,
+    );
   const door = checkDoor({ ...request, oneWay: request.oneWay || request.stalled });
-  if (door.isErr()) return refused(door.error.code, door.error.message);
+  if (door.isErr()) return refusal("one-way-door", door.error.message);
 
   const dispatch = guards.dispatches?.find(({ id }) => id === request.subject);
   const forStalling =
@@ -48,7 +51,7 @@ export function obstacle(
     (wordsOf(request.action).includes("kill") && (dispatch !== undefined || guards.dispatches === null));
   if (forStalling && dispatch?.verdict !== "wedged") {
     const state = dispatch ? `is ${dispatch.verdict}` : "is not a dispatch that could be listed";
-    return refused(
+    return refusal(
       "not-wedged",
       `${request.subject} ${state}. Kill it for stalling only once it has been silent, and left a message unanswered.`,
     );
@@ -59,7 +62,7 @@ export function obstacle(
   const blocking = earlier.filter(({ at }) => now - at < per).at(-limit);
   return (
     blocking &&
-    refused(
+    refusal(
       "limit",
       `${what} has run ${count(limit, "time")} in ${formatDuration(per)}, its limit. It can run again at ${formatTime(blocking.at + per)}.`,
     )

@@ -20,6 +20,15 @@ import type { CitedDocument, JudgedDispatch } from "./remeasure.ts";
 
 export type Pinged = Result<Pick<PingDecision, "reason" | "id" | "warnings">, WatchError>;
 
+export interface OpenPing {
+  /** A key that was given as a structure is its JSON. */
+  key: string;
+  id: string;
+  answer: Answer | null;
+  /** Whether it is an ask that can no longer be answered, and never was. */
+  expired: boolean;
+}
+
 type WithFields<Line, Fields> = Omit<Line, "fields"> & { fields: Fields };
 
 /** A ledger line as a pass sees it. Only a standing line binds; any other is a hint. */
@@ -48,8 +57,8 @@ export interface Pass<
   readonly answers: readonly Answer[];
   /** Interventions that began, and whose outcome is not known. */
   readonly openInterventions: readonly OpenIntervention[];
-  /** The keys of the pings that are open. */
-  readonly openPings: readonly string[];
+  /** The pings that were open when the attempt began. An ask stays open, with its answer, until it is resolved. */
+  readonly openPings: readonly OpenPing[];
   readonly dispatches: readonly JudgedDispatch[];
   /** Kept between passes. Change it in place, or assign to it. */
   memo: Memo;

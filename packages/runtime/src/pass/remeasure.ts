@@ -10,7 +10,7 @@ import { hashText, messageOf, own, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 import type { Bookkeeping } from "../books/bookkeeping.ts";
 import type { Reason } from "../books/reason.ts";
-import { holds, pollProbe } from "../running/polling.ts";
+import { holds, pollProbe } from "../running/poll-probe.ts";
 import type { Run } from "../running/run.ts";
 
 /** A cited document as it is now. `text` is `null` if it cannot be read. */

@@ -1,41 +1,25 @@
-import type { Json, Measured, Reading } from "@watch/core";
+import type { Measured, Reading } from "@watch/core";
 import { formatTime, own, SECOND, sameJson } from "@watch/core/internal";
-import { metricsOf } from "@watch/measure";
-import { type Gate, type GateWake, observe, type Probe, poll } from "@watch/probe";
+import { type Gate, type GateWake, observe } from "@watch/probe";
 import { firesBetween, nextFire } from "@watch/probe/internal";
 import { type Bookkeeping, withReasons } from "../books/bookkeeping.ts";
 import type { Decision } from "../books/books.ts";
 import type { Entry } from "../books/journal.ts";
 import type { Reason } from "../books/reason.ts";
 import { describeAction } from "../pass/intervention.ts";
+import { lookForLifts } from "../pass/lifting.ts";
+import { holds, pollProbe } from "./poll-probe.ts";
 import type { Run } from "./run.ts";
 
 /** Shorter silences are a busy machine, and not worth a line in the journal. */
 const SHORTEST_GAP = 10 * SECOND;
 
+const LOOK_FOR_LIFTS_EVERY = 30 * SECOND;
+
 interface Poll {
   startedAt: number;
   readings: Record<string, Reading>;
   stop: boolean;
-}
-
-export function pollProbe(
-  { clock, signal, options, scores, runbook }: Run,
-  probe: Probe,
-  cursor?: Json,
-): Promise<Reading> {
-  const metrics = async () => {
-    const { evidence, earlier } = await scores.read(clock.now());
-    return metricsOf(evidence, clock.now(), { earlier, latency: runbook.latency });
-  };
-  return poll(probe, { clock, signal, dir: options.host?.dir, cursor, metrics });
-}
-
-/** Yes or no from a condition's reading, or `null` if it cannot be measured. */
-export function holds(reading: Reading): boolean | null {
-  if (!reading.measured) return null;
-  if (typeof reading.value === "boolean") return reading.value;
-  return reading.exit === 0 ? true : reading.exit === 1 ? false : null;
 }
 
 /** How early a poll may be and still count as the one that is due. A caller on a timer of its own is never exact. */
@@ -126,6 +110,7 @@ export class Poller {
   /** Set to ask for a poll that begins after now. */
   triggered = false;
   hasPolled = false;
+  #lookedAt = Number.NEGATIVE_INFINITY;
   #running: Promise<void> | undefined;
 
   poll(run: Run): Promise<void> {
@@ -151,5 +136,9 @@ export class Poller {
     if (signal.aborted) return;
     await books.update((book, now) => takePoll(book, { startedAt, readings, stop }, now));
     this.hasPolled = true;
+    if (books.book.forbidden.length === 0 || Math.abs(startedAt - this.#lookedAt) < LOOK_FOR_LIFTS_EVERY)
+      return;
+    this.#lookedAt = startedAt;
+    await lookForLifts(run);
   }
 }

@@ -5,7 +5,7 @@ import { deliverNext, deliveryDueAt, releaseDueAt } from "../pings/delivery.ts";
 import { releasePings } from "../pings/pinging.ts";
 import type { Runbook } from "../runbook/runbook.ts";
 import type { Lane } from "./lanes.ts";
-import { pollProbe } from "./polling.ts";
+import { pollProbe } from "./poll-probe.ts";
 import type { Run } from "./run.ts";
 
 /** All that a watch does, as lanes that never wait for each other. `pollDueAt` is the caller's, as it differs for `tick`. */

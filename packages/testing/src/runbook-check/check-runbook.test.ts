@@ -8,7 +8,7 @@ const ask = (pass, key = "failed") =>
 /** A correct runbook, but for the parts that are replaced. */
 function runbook({
   blind = (pass) => pass.ping({ key: "blind", report: "Cannot read it.", evidence: [pass.board.deploy] }),
-  healthy = (pass) => pass.resolve(...pass.openPings),
+  healthy = (pass) => pass.resolve(...pass.openPings.map(({ key }) => key)),
   bound = () => ({ limit: 1, per: "6h" }),
   stuck = ask,
 } = {}) {

@@ -48,7 +48,7 @@ export class Witness {
       spell: this.spell,
       answers: this.answers,
       unmeasured: Object.keys(pass.board).filter((name) => !pass.board[name]?.measured),
-      openPings: [...pass.openPings],
+      openPings: pass.openPings.map(({ key }) => key),
       spoke: false,
       opened: [],
       ran: [],

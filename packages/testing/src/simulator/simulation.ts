@@ -168,7 +168,7 @@ export class Simulation<Given extends Checks = Checks, Condition extends string 
   }
 
   /** Retires a line, as `watchctl ledger retire` does. */
-  async retire(key: string, by = "operator"): Promise<void> {
+  async retire(key: string, { by = "operator" }: { by?: string } = {}): Promise<void> {
     const { name: watch, rules } = this.runbook;
     orThrow(
       await reviseLedger({ store: this.#store, watch, rules }, (ledger) =>
