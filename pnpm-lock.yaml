@@ -238,6 +238,25 @@ importers:
         specifier: ^2.7.0
         version: 2.7.0
 
+  examples/pull-requests:
+    dependencies:
+      '@watch/ping':
+        specifier: workspace:*
+        version: link:../../packages/ping
+      '@watch/probe':
+        specifier: workspace:*
+        version: link:../../packages/probe
+      '@watch/runtime':
+        specifier: workspace:*
+        version: link:../../packages/runtime
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@watch/testing':
+        specifier: workspace:*
+        version: link:../../packages/testing
+
   examples/release-freeze:
     dependencies:
       '@watch/core':
