@@ -21,7 +21,7 @@ export interface Measured<Value = unknown> extends Taken {
   readonly raw: unknown;
   /** The value as lines: text as it is, anything else as indented JSON with sorted keys. */
   readonly text: string;
-  /** Equal for two readings exactly when they are the same state. */
+  /** Equal for two readings that are the same state: the same `text`, exit code and status. */
   readonly fingerprint: string;
   readonly exit?: number;
   readonly status?: number;

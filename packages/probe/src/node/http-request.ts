@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import type { Request } from "./http-transport.ts";
 import { type Hide, headerSecrets, hider, urlSecrets } from "./secrets.ts";
 
-/** A value that is read from the environment at each poll, so that no secret enters a runbook. */
+/** A value that is read from the environment, so that no secret enters a runbook: a URL at the first poll, a header at each. */
 export interface FromEnv {
   env: string;
   /** Put before the variable's value, such as `"Bearer "`. */
@@ -30,6 +30,8 @@ export const requestFields = {
 
 export interface RequestDefinition {
   url: string | FromEnv;
+  /** What `url` gave at the first poll. */
+  href: string;
   method: string;
   body?: string | undefined;
   headers: Record<string, string | FromEnv>;
@@ -50,8 +52,8 @@ export function checkHeader(name: string, value: string): void {
 
 /** The request as the environment now has it, and the means to keep its secrets out of a reading. */
 export function buildRequest(definition: RequestDefinition): { request: Request; hide: Hide | undefined } {
-  const { url: address, method, body } = definition;
-  const url = parseUrl(settingValue(address), typeof address === "string" ? "The URL" : `$${address.env}`);
+  const { url: address, href, method, body } = definition;
+  const url = parseUrl(href, typeof address === "string" ? "The URL" : `$${address.env}`);
   const secrets = urlSecrets(url);
   if (typeof address !== "string") {
     // An address is kept in the environment because it is a secret, often by a long part of its path.

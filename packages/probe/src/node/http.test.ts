@@ -158,3 +158,11 @@ test("connections are kept to at most 256 origins, and the rest are still polled
   expect(kept.length).toBeGreaterThan(100);
   expect(kept.length).toBeLessThanOrEqual(256);
 });
+
+test("an address from the environment stays as it was at the first poll", async () => {
+  const probe = http({ env: "PROBE_URL" });
+  for (const body of ["first", "second"]) {
+    vi.stubEnv("PROBE_URL", (await serve((response) => response.end(body))).url);
+    expect((await poll(probe)).value).toBe("first");
+  }
+});

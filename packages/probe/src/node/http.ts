@@ -57,15 +57,18 @@ export function http<Value = unknown>(
     if (typeof value === "string") checkHeader(name, value.trim());
   }
 
-  const fromEnv = [address, ...Object.values(headers)].filter((setting) => typeof setting !== "string");
+  const fromEnv = Object.values(headers).filter((setting) => typeof setting !== "string");
+  let href: string | undefined;
   let current: { values: string; read: Probe<Value>["read"] } | undefined;
   return {
     source,
     timeout,
     async read(context) {
-      // What was learned under one address or token says nothing of another.
+      // The address is fixed once it is known. A token may change, and what was learned under the old one is dropped.
+      href ??= settingValue(address);
       const values = fromEnv.map(settingValue).join("\n");
-      if (current?.values !== values) current = { values, read: reader<Value>(definition, source) };
+      if (current?.values !== values)
+        current = { values, read: reader<Value>({ ...definition, href }, source) };
       return current.read(context);
     },
   };

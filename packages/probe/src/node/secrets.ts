@@ -10,14 +10,14 @@ export type Hide = (text: string) => string;
 
 /** A URL fit to show: no user, password or fragment, and no value of a parameter named like a secret. */
 export function publicUrl(url: URL): string {
-  const query = url.search.replace(/([^?&=]+)=[^&]+/g, (pair, name: string) =>
+  const query = url.search.replace(/(?<![^?&=])([^?&=]+)=[^&]+/g, (pair, name: string) =>
     SECRET_PARAMETER.test(percentDecode(name)) ? `${name}=***` : pair,
   );
   return url.origin + url.pathname + query;
 }
 
 export function urlSecrets({ username, password, search }: URL): string[] {
-  const values = [...search.matchAll(/([^?&=]+)=([^&]+)/g)]
+  const values = [...search.matchAll(/(?<![^?&=])([^?&=]+)=([^&]+)/g)]
     .filter(([, name = ""]) => SECRET_PARAMETER.test(percentDecode(name)))
     .flatMap(([, , value = ""]) => [value, value.replaceAll("+", " ")]);
   const pair = password && `${username}:${password}`;
