@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { backlogSchema, emptyBacklog, hasNews, joinBacklogs } from "./backlog.ts";
 import { CANNOT_MEASURE, stateSchema, valueStateSchema } from "./state.ts";
-import { differs, type Track, withStateTold } from "./track.ts";
+import { differs, lastToldValue, type Track, withStateTold } from "./track.ts";
 
 /** One check's way from its told state to the state that a wake carries. A `Change` is its description. */
 export const moveSchema = z.object({
@@ -28,7 +28,7 @@ export function tellTrack(check: string, track: Track, now: number): { track: Tr
   const move = {
     check,
     ...track.inSet,
-    from: track.toldValue,
+    from: lastToldValue(track),
     wasBlind: track.told === CANNOT_MEASURE,
     to: state,
   };

@@ -45,8 +45,7 @@ export function pollsOf(
   const polls: TrackPoll[] = [{ name: check, before, reading: standIn(LISTED) }];
 
   // At the baseline the items that are there are no news. Afterwards, a new one was known to be absent.
-  const wasAbsent =
-    before.told === null ? {} : { state: valueState(absent), told: ABSENT, toldValue: valueState(absent) };
+  const wasAbsent = before.told === null ? {} : { state: valueState(absent), told: ABSENT };
   for (const [item, ofItem] of set) {
     const name = trackName(check, item);
     polls.push({

@@ -9,6 +9,7 @@ import {
   inSetSchema,
   type State,
   stateSchema,
+  type ValueState,
   valueState,
   valueStateSchema,
 } from "./state.ts";
@@ -20,7 +21,7 @@ export const trackSchema = z.object({
   at: z.number(),
   /** The fingerprint of the told state. */
   told: z.nullable(z.string()),
-  /** The last value told, which deltas run from. It outlasts a spell of cannot-measure. */
+  /** The last value told, where that is not `state` itself, so that a large one is stored once. Read it with `lastToldValue`. */
   toldValue: z.nullable(valueStateSchema),
   register: registerSchema,
   /** How long, on balance, the told state has been wrong. */
@@ -65,6 +66,11 @@ export type Step =
 
 export function differs(track: Track): boolean {
   return track.state !== null && track.state.fingerprint !== track.told;
+}
+
+/** What deltas run from. It outlasts a spell of cannot-measure. */
+export function lastToldValue({ state, told, toldValue }: Track): ValueState | null {
+  return state?.kind === "value" && state.fingerprint === told ? state : toldValue;
 }
 
 /** Whether a stream's poll gave items, or a note about them. */
@@ -119,7 +125,9 @@ export function advance(before: Track, reading: Reading, now: number, bounds: St
   }
 
   const { register, entry, due } = sight(before.register, polled.fingerprint, leftAt, now, bounds);
-  const sighted = { ...track, state: polled, register, due: due && polled.fingerprint !== track.told };
+  const isTold = polled.fingerprint === track.told;
+  const toldValue = isTold && polled.kind === "value" ? null : lastToldValue(before);
+  const sighted = { ...track, state: polled, toldValue, register, due: due && !isTold };
   return { kind: "sighting", track: settled(sighted, bounds), entry };
 }
 
@@ -138,7 +146,7 @@ export function withStateTold(track: Track, state: State, now: number): Track {
     ...track,
     state,
     told: state.fingerprint,
-    toldValue: state.kind === "value" ? state : track.toldValue,
+    toldValue: state.kind === "value" ? null : lastToldValue(track),
     register: markTold(track.register, state.fingerprint, now),
     lag: 0,
     due: false,
