@@ -1,10 +1,10 @@
 import { orThrow } from "@watch/core";
-import { codeOf, SECOND, stableJson } from "@watch/core/internal";
+import { stableJson } from "@watch/core/internal";
 import * as z from "zod/mini";
+import { timeLimited } from "./time-limit.ts";
 
-const LIMIT = 2 * SECOND;
-
-let runLimited: ((work: () => unknown) => unknown) | undefined;
+/** Finding one match is linear, but finding every one can take the square of that. Below this length it is still quick. */
+const SHORT = 2048;
 
 /** A pattern whose time grows in step with the text, so that it cannot hang. */
 export interface LinearPattern {
@@ -49,32 +49,13 @@ export function applyMasks(state: unknown, masks: readonly Mask[]): unknown {
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, walk(item)]));
   };
   // The walk would flatten a Map, and never leave a cycle.
-  if (typeof state !== "string") orThrow(stableJson(state));
-  // The limiter starts a thread each time, and only a RegExp needs it.
-  if (!masks.some((mask) => mask instanceof RegExp)) return walk(state);
-  runLimited ??= createLimiter();
-  return runLimited(() => walk(state));
+  const { length } = typeof state === "string" ? state : orThrow(stableJson(state));
+  if (length < SHORT && !masks.some((mask) => mask instanceof RegExp)) return walk(state);
+  const fix = "Simplify it: avoid nested repeats such as (a+)+.";
+  return timeLimited({ what: "A mask", fix, length }, () => walk(state));
 }
 
 function applyMask(text: string, mask: Mask): string {
   if (mask instanceof RegExp) return text.replace(mask, (found) => found && MASKED);
   return mask.replaceAll(text, mask.replacement ?? MASKED);
-}
-
-/** No timer can stop a pattern that backtracks, but a script's timeout can, on hosts that have one. */
-function createLimiter(): (work: () => unknown) => unknown {
-  const vm = globalThis.process?.getBuiltinModule?.("vm");
-  if (!vm) return (work) => work();
-  const script = new vm.Script("work()");
-  const context = vm.createContext();
-  return (work) => {
-    try {
-      return script.runInContext(Object.assign(context, { work }), { timeout: LIMIT });
-    } catch (thrown) {
-      if (codeOf(thrown) !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw thrown;
-      throw new Error("A mask ran past the limit of 2s. Simplify it: avoid nested repeats such as (a+)+.");
-    } finally {
-      Object.assign(context, { work: undefined });
-    }
-  };
 }

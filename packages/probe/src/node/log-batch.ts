@@ -1,12 +1,11 @@
-import { runInNewContext } from "node:vm";
 import { orThrow } from "@watch/core";
-import { codeOf, messageOf, SECOND, stableJson } from "@watch/core/internal";
+import { messageOf, stableJson } from "@watch/core/internal";
+import { timeLimited } from "../time-limit.ts";
 import type { LineSink } from "./log-lines.ts";
 
 const MAX_LINES = 1000;
 const MAX_KEPT_BYTES = 1024 * 1024;
 const MAX_SCANNED_BYTES = 32 * 1024 * 1024;
-const MATCH_LIMIT = 2 * SECOND;
 
 export interface LineFilter {
   match?: { test(line: string): boolean } | undefined;
@@ -66,18 +65,8 @@ export class Batch implements LineSink {
   }
 }
 
-/** No timer can stop a pattern that backtracks, but a script's timeout can. */
 function matching(pattern: RegExp, lines: readonly string[]): boolean[] {
-  const found: boolean[] = [];
+  const limit = { what: "The match", fix: "Simplify it: avoid nested repeats such as (a+)+.", length: 0 };
   // Unlike `test`, `search` does not start where a global pattern's last match ended.
-  const work = () => {
-    for (const line of lines) found.push(line.search(pattern) !== -1);
-  };
-  try {
-    runInNewContext("work()", { work }, { timeout: MATCH_LIMIT });
-    return found;
-  } catch (thrown) {
-    if (codeOf(thrown) !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw thrown;
-    throw new Error("The match ran past the limit of 2s. Simplify it: avoid nested repeats such as (a+)+.");
-  }
+  return timeLimited(limit, () => lines.map((line) => line.search(pattern) !== -1));
 }

@@ -4,6 +4,7 @@ import { clip, codeOf, messageOf, oneLine } from "@watch/core/internal";
 import { err, ok, type Result } from "neverthrow";
 import * as z from "zod/mini";
 import { toContent } from "../node/content.ts";
+import { timeLimited } from "../time-limit.ts";
 import {
   CONVERSIONS,
   createEnvironment,
@@ -32,6 +33,8 @@ export interface CelExpression {
   evaluate(input: CelInput): Result<Json, WatchError>;
 }
 
+const LOOPS = ["all", "exists", "exists_one", "filter", "map"];
+
 let environment: Environment | undefined;
 
 /**
@@ -49,9 +52,16 @@ export function compileCel(source: string): Result<CelExpression, WatchError> {
     const { error } = run.check();
     if (error) throw error;
     const names = new Set(nodes.flatMap((node) => (node.op === "id" ? [node.args] : [])));
+    const loops = nodes.some((node) => node.op === "rcall" && LOOPS.includes(node.args[0]));
     const evaluate = (input: CelInput) => {
       try {
-        return ok(toJson(run(variables(input, names))));
+        const work = () => toJson(run(variables(input, names)));
+        const limit = {
+          what: "The expression",
+          fix: "Put no loop inside another.",
+          length: input.text.length,
+        };
+        return ok(loops ? timeLimited(limit, work) : work());
       } catch (thrown) {
         return err(new WatchError("expression-failed", explain(source, thrown)));
       }

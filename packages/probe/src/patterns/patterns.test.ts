@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { fromFunction } from "../function.ts";
 import { celPredicate, celSelect, compileCel, linearPattern, maskFromText } from "../patterns.ts";
 import { poll } from "../probe.ts";
+import { applyMasks } from "../shape-mask.ts";
 
 const text = '{"count": 5, "items": ["x"], "a": null, "id": 9007199254740993}';
 const run = (source: string, input = {}) =>
@@ -117,4 +118,12 @@ test.each([
 test("conversions take what they should", () => {
   const source = '[int("-7"), int(json.count), int(exit), duration("1m30s").getSeconds()]';
   expect(run(source)._unsafeUnwrap()).toEqual([-7, 5, 0, 90]);
+});
+
+test("a mask whose matches take quadratic time, and nested loops, are stopped by name", () => {
+  const mask = linearPattern("a*b|a")._unsafeUnwrap();
+  expect(() => applyMasks("a".repeat(500_000), [mask])).toThrow("A mask ran past the limit of 2s");
+  const nested = compileCel("json.all(a, json.all(b, json.all(c, a + b + c >= 0)))")._unsafeUnwrap();
+  const text = JSON.stringify(Array.from({ length: 5000 }, (_, at) => at));
+  expect(nested.evaluate({ text }).error.message).toContain("ran past the limit of 2s");
 });
