@@ -24,6 +24,6 @@ export { forbids } from "./pass/binding.ts";
 export { wordsOf } from "./pass/one-way-door.ts";
 export { PACE } from "./pass/pacing.ts";
 export { codeSuffix, MAX_OUTPUT_BYTES } from "./reading.ts";
-export { byteLength, clip, count, oneLine, printable, quote } from "./text.ts";
+export { byteLength, clip, count, exceedsBytes, oneLine, printable, quote } from "./text.ts";
 export { formatAge, formatTime, parseTime } from "./time.ts";
 export { functionSchema, standardSchema, validate, validateStandard } from "./validate.ts";

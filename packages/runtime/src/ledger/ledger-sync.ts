@@ -1,5 +1,5 @@
 import { type Ledger, linesOf, WatchError } from "@watch/core";
-import { applyEdits, ownKey, SECOND } from "@watch/core/internal";
+import { applyEdits, exceedsBytes, MAX_LEDGER_BYTES, ownKey, SECOND } from "@watch/core/internal";
 import { err, ok, type Result } from "neverthrow";
 import { type Bookkeeping, withEdits, withReasons } from "../books/bookkeeping.ts";
 import type { Decision } from "../books/books.ts";
@@ -52,6 +52,11 @@ export async function syncLedger({ books, home, runbook }: Run): Promise<Result<
       ledger: second.ledger,
       retired: [...first.retired, ...second.retired],
     });
+    if (writes.some(({ document, text }) => document === LEDGER && exceedsBytes(text, MAX_LEDGER_BYTES))) {
+      const message =
+        "The ledger is full: its next lines would take it over the limit of 32 MiB. Retire some.";
+      return damaged(before, new WatchError("ledger-too-large", message), home, now);
+    }
     const overruled = first.overruled.map(
       ({ key }): Entry => ({
         event: "refused",
@@ -85,7 +90,7 @@ function damaged(book: Bookkeeping, error: WatchError, { store, watch }: LedgerH
   const draft = {
     key: LEDGER_DAMAGED,
     severity: "critical",
-    report: `Nothing will act until the ledger can be read again; polling goes on. ${message}`,
+    report: `Nothing will act until the ledger is mended; polling goes on. ${message}`,
     evidence: [{ subject: LEDGER, value: error.code, source: store.locate?.(watch, LEDGER) ?? "the store" }],
   } as const;
   const pinged = applyPings(faulty, [{ type: "raise", draft }], now);
