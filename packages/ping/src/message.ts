@@ -34,9 +34,11 @@ const singleSchema = z.object({
   evidence: z.array(evidenceSchema),
 });
 
-/** What a sink is given. It is data, so a bot can draw buttons from `options`; `renderMessage` gives its text. */
-export const messageSchema = z.extend(singleSchema, {
+export const messageShape = z.extend(singleSchema, {
   /** In a `group`: the pings that it stands for. Each keeps its own id, corrections and evidence. */
   items: z.optional(z.array(singleSchema)),
 });
-export type Message = z.infer<typeof messageSchema>;
+
+/** What a sink is given. It is data, so a bot can draw buttons from `options`; `renderMessage` gives its text. */
+export type Message = z.infer<typeof messageShape>;
+export const messageSchema: z.ZodMiniType<Message> = messageShape;

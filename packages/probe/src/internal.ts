@@ -11,6 +11,7 @@ export {
   usualInterval,
 } from "./cadence.ts";
 export { type Cadence, cadenceSchema } from "./cadence-schema.ts";
+export { pendingShape } from "./gate/pending.ts";
 export { LISTED } from "./gate/sets.ts";
 export { ABSENT } from "./gate/state.ts";
 export { NEEDS } from "./mechanism.ts";

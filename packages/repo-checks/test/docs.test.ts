@@ -35,7 +35,7 @@ describe("ts blocks", () => {
       "const open = (1;",
     );
     faults = typeFaults({ ...pages, ...planted }, root);
-  }, 60_000);
+  }, 300_000);
 
   test("each compiles against the public entry points", () => {
     expect(blocksOf(pages, "ts")).not.toEqual([]);

@@ -64,3 +64,17 @@ test("an instance whose parameters no longer fit is reported once, and holds up 
   expect(errors).toMatchObject([{ code: "bad-params", message: expect.stringContaining("repo.a") }]);
   await Promise.all([running.stop(), clock.advance(0)]);
 });
+
+test.each([
+  ["torn", '{"format":1,"par', "damaged", "add the instance again"],
+  ["of a later format", '{"format":2}', "newer-format", "Upgrade watch"],
+])("stored parameters that are %s are refused by name", async (_, text, code, fix) => {
+  const { errors, template, clock, run, add } = await repos();
+  await add("a");
+  const { version } = await run.store.load("repo.a", "instance.json");
+  await run.store.commit("repo.a", [{ document: "instance.json", text, version }]);
+  const running = (await startInstances(template(), run))._unsafeUnwrap();
+  await clock.advance("1m");
+  expect(errors).toMatchObject([{ code, message: expect.stringMatching(`repo.a.*${fix}`) }]);
+  await Promise.all([running.stop(), clock.advance(0)]);
+});

@@ -8,8 +8,7 @@ const FIRST_RETRY = 30 * SECOND;
 const LONGEST_RETRY = 4 * HOUR;
 const FAILURES_WORTH_A_PING = 5;
 
-/** A wake that no handler has finished yet. Store it beside the gate, before the handler starts. */
-export const pendingSchema = z.object({
+export const pendingShape = z.object({
   id: z.string(),
   /** How many attempts have begun. */
   attempt: z.int(),
@@ -18,7 +17,10 @@ export const pendingSchema = z.object({
   retryAt: z.number(),
   moves: z.array(moveSchema),
 });
-export type Pending = z.infer<typeof pendingSchema>;
+
+/** A wake that no handler has finished yet. Store it beside the gate, before the handler starts. */
+export type Pending = z.infer<typeof pendingShape>;
+export const pendingSchema: z.ZodMiniType<Pending> = pendingShape;
 
 export function openPending(id: string, moves: readonly Move[], now: Instant): Pending {
   return { id, attempt: 0, failures: 0, retryAt: +now, moves: [...moves] };

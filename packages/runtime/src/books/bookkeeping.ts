@@ -1,7 +1,7 @@
 import { editSchema, HOUR, jsonSchema } from "@watch/core/internal";
 import { createPings, pingsSchema } from "@watch/ping";
-import { createGate, gateSchema, pendingSchema } from "@watch/probe";
-import { cadenceSchema } from "@watch/probe/internal";
+import { createGate, gateSchema } from "@watch/probe";
+import { cadenceSchema, pendingShape } from "@watch/probe/internal";
 import * as z from "zod/mini";
 import { actedSchema, joinReasons, type Reason, reasonSchema } from "./reason.ts";
 
@@ -81,8 +81,8 @@ export const bookkeepingSchema = z.object({
   gap: z.nullable(z.object({ from: time, to: time })),
 
   /** News that no attempt has been given yet. */
-  queued: z.object({ reasons: z.array(reasonSchema), moves: pendingSchema.shape.moves }),
-  wake: z.nullable(z.extend(pendingSchema, { reasons: z.array(reasonSchema), openedAt: time })),
+  queued: z.object({ reasons: z.array(reasonSchema), moves: pendingShape.shape.moves }),
+  wake: z.nullable(z.extend(pendingShape, { reasons: z.array(reasonSchema), openedAt: time })),
   wakes: z.int(),
   lease: z.nullable(leaseSchema),
   timers: timersSchema,

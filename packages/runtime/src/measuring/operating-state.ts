@@ -23,7 +23,15 @@ import type { Runbook, WatchDefinition } from "../runbook/runbook.ts";
 import { checkName } from "../store/names.ts";
 import type { Store } from "../store/store.ts";
 import { type Desk, OPERATING_STATE, openDesk, restOf, withRequest } from "./desk.ts";
-import { dueReviewer, type Loop, type LoopPass, nextJob, type Reviewer, type Runner } from "./jobs.ts";
+import {
+  dueReviewer,
+  type Loop,
+  type LoopPass,
+  nextJob,
+  type Promoted,
+  type Reviewer,
+  type Runner,
+} from "./jobs.ts";
 import { Scores } from "./scores.ts";
 import { storeSchema, UNBOUNDED } from "./settings.ts";
 import { isRed, pingsOf, type ThresholdReading } from "./threshold.ts";
@@ -34,7 +42,7 @@ type Passed = Pick<
   "every" | "sinks" | "pings" | "latency"
 >;
 
-export interface OperatingStateOptions extends Passed, Pick<Loop, "ownerOf" | "onPromoted"> {
+export interface OperatingStateOptions extends Passed {
   /** The world. */
   name: string;
   store: Store;
@@ -52,6 +60,10 @@ export interface OperatingStateOptions extends Passed, Pick<Loop, "ownerOf" | "o
   critic: Runner;
   /** By name. Each must pass a draft before it can be promoted. */
   reviewers?: Readonly<Record<string, Reviewer>>;
+  /** Who owns an agent, and so its drafts. */
+  ownerOf(agent: string): string | Promise<string>;
+  /** Applies a promoted proposal. It is called at least once for each. */
+  onPromoted?: ((promoted: Promoted, context: { signal: AbortSignal }) => unknown) | undefined;
   /** How long a runner, a reviewer or `onPromoted` may take. Default: `"2m"`. */
   timeout?: Duration;
 }

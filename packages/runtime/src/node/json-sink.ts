@@ -1,11 +1,12 @@
-import { messageSchema, type Sink } from "@watch/ping";
+import type { Sink } from "@watch/ping";
+import { severitySchema } from "@watch/ping/internal";
 import { consoleSink, discord, ntfy, slack, telegram, webhook } from "@watch/ping/sinks";
 import * as z from "zod/mini";
 
 const common = {
   name: z.optional(z.string().check(z.minLength(1))),
   severities: z.optional(
-    z.array(messageSchema.shape.severity).check(z.minLength(1, "must list a severity, or be left out")),
+    z.array(severitySchema).check(z.minLength(1, "must list a severity, or be left out")),
   ),
 };
 const env = z.string("must name the environment variable that holds the sink's URL");

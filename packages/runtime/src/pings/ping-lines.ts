@@ -1,7 +1,7 @@
 import type { Line } from "@watch/core";
 import { clip, type Edit, ownKey } from "@watch/core/internal";
-import { type Incident, type Message, messageSchema, type Pings } from "@watch/ping";
-import { sinksFor } from "@watch/ping/internal";
+import type { Incident, Message, Pings } from "@watch/ping";
+import { messageShape, sinksFor } from "@watch/ping/internal";
 import * as z from "zod/mini";
 import { fittedLine } from "../pass/own-lines.ts";
 
@@ -79,7 +79,7 @@ export function pingEdits(before: Pings, after: Pings): Edit[] {
 }
 
 const fieldsSchema = z.object({
-  ...z.pick(messageSchema, { id: true, type: true, severity: true, options: true }).shape,
+  ...z.pick(messageShape, { id: true, type: true, severity: true, options: true }).shape,
   key: z.optional(z.string()),
   expires: z.optional(z.string()),
   answer: z.optional(z.string()),
@@ -88,7 +88,7 @@ const fieldsSchema = z.object({
   acknowledged: z.optional(z.string()),
   delivered: z.string(),
   unsent: z.optional(
-    z.pick(messageSchema, {
+    z.pick(messageShape, {
       title: true,
       stakes: true,
       recommendation: true,

@@ -12,6 +12,7 @@ import type { Result } from "neverthrow";
 import * as z from "zod/mini";
 import { armWatch } from "../arming.ts";
 import type { StoreOptions } from "../running/run.ts";
+import { readVersioned } from "../store/json-document.ts";
 import { checkName, INSTANCE } from "../store/names.ts";
 import { revise } from "../store/revise.ts";
 import type { Store } from "../store/store.ts";
@@ -72,7 +73,8 @@ export function isTemplate(value: unknown): value is Template {
   return z.object({ name: z.string(), instance: functionSchema() }).safeParse(value).success;
 }
 
-const instanceSchema = z.object({ format: z.literal(1), params: z.unknown() });
+const FORMAT = 1;
+const instanceSchema = z.object({ format: z.literal(FORMAT), params: z.unknown() });
 
 /** Stores an instance's parameters, and arms it. They are kept as JSON, so they must hold no secret. `disarmWatch` removes it. */
 export function addInstance<Params>(
@@ -82,7 +84,7 @@ export function addInstance<Params>(
   options: StoreOptions,
 ): Promise<Result<string, WatchError>> {
   return toResult(async () => {
-    const text = orThrow(stableJson({ format: 1, params }));
+    const text = orThrow(stableJson({ format: FORMAT, params }));
     const runbook = template.instance(id, JSON.parse(text).params);
     const { store } = options;
     await revise({ store, watch: runbook.name }, async () => {
@@ -112,8 +114,11 @@ export async function runbookFor(
       "unknown-watch",
       `${watch} has no parameters. Add it as an instance of ${template.name}.`,
     );
-  const { params } = orThrow(
-    validate(instanceSchema, JSON.parse(stored.text), "damaged", `The parameters of ${watch}`),
+  const where = store.locate?.(watch, INSTANCE) ?? `${INSTANCE} of ${watch}`;
+  const { params } = readVersioned(
+    stored.text,
+    { schema: instanceSchema, format: FORMAT, where },
+    "Repair it, or add the instance again.",
   );
   return template.instance(watch.slice(template.name.length + 1), params);
 }

@@ -35,12 +35,23 @@ export class JsonDocument<Value extends { format: number }> {
     const stored = await store.load(watch, this.name);
     if (!stored) return { value: this.empty };
     const where = store.locate?.(watch, this.name) ?? `${this.name} of ${watch}`;
-    const json = jsonOrNothing(stored.text);
-    if ((versioned.safeParse(json).data?.format ?? 0) > this.empty.format)
-      throw new WatchError("newer-format", `${where} is newer than this version reads. Upgrade watch.`);
-    const checked = validate(this.schema, json, "damaged", where);
-    if (checked.isOk()) return { value: checked.value, version: stored.version };
-    const cause = json === undefined ? `${where} is not JSON.` : checked.error.message;
-    throw new WatchError("damaged", `${cause} Repair it, or move it away to start afresh.`);
+    const reading = { schema: this.schema, format: this.empty.format, where };
+    const value = readVersioned(stored.text, reading, "Repair it, or move it away to start afresh.");
+    return { value, version: stored.version };
   }
+}
+
+/** What a stored JSON text holds. One of a later `format` throws `newer-format`, and a damaged one says the `fix`. */
+export function readVersioned<Value>(
+  text: string,
+  { schema, format, where }: { schema: z.ZodMiniType<Value>; format: number; where: string },
+  fix: string,
+): Value {
+  const json = jsonOrNothing(text);
+  if ((versioned.safeParse(json).data?.format ?? 0) > format)
+    throw new WatchError("newer-format", `${where} is newer than this version reads. Upgrade watch.`);
+  const checked = validate(schema, json, "damaged", where);
+  if (checked.isOk()) return checked.value;
+  const cause = json === undefined ? `${where} is not JSON.` : checked.error.message;
+  throw new WatchError("damaged", `${cause} ${fix}`);
 }

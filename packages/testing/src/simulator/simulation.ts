@@ -47,6 +47,7 @@ export class Simulation<Given extends Checks = Checks, Condition extends string 
   #watch: RunningWatch | undefined;
   #comingCrash: { during: Moment; downFor: number } | undefined;
 
+  /** @internal */
   constructor(
     private readonly runbook: Runbook,
     private readonly options: SimulateOptions,
@@ -186,7 +187,7 @@ export class Simulation<Given extends Checks = Checks, Condition extends string 
     for (const sink of this.#sinksNamed(name)) this.#stage.sinksDown.delete(sink);
   }
 
-  /** Starts a process, if none is running. `simulate` and `crash` do this for you. */
+  /** @internal Starts a process, if none is running. */
   async start(predecessor?: SignOfLife): Promise<void> {
     if (this.#life) return;
     const life = new Life(this.#store, this.#clock, predecessor);
