@@ -9,13 +9,16 @@ const toSource = Object.entries(base.compilerOptions.paths).flatMap(([name, file
   })),
 );
 
+/** Only a hang should run out of time: a busy machine can take a minute to start Postgres. */
+const patience = { testTimeout: 120_000, hookTimeout: 120_000 };
+
 /** Packages are tested against each other's source; examples against the build, as a user has it. */
 export default [
   {
     resolve: { alias: toSource },
-    test: { name: "packages", include: ["packages/*/{src,test}/**/*.test.ts"], testTimeout: 60_000 },
+    test: { name: "packages", include: ["packages/*/{src,test}/**/*.test.ts"], ...patience },
   },
   {
-    test: { name: "examples", include: ["examples/*/{src,test,watches}/**/*.test.ts"], testTimeout: 60_000 },
+    test: { name: "examples", include: ["examples/*/{src,test,watches}/**/*.test.ts"], ...patience },
   },
 ] satisfies TestProjectInlineConfiguration[];

@@ -44,7 +44,7 @@ export function urlIn(variable: string, what: string): string {
 
 /** Explains a failed import of `@watch/fleet`. */
 export function withoutFleet(thrown: unknown): never {
-  if (codeOf(thrown) !== "ERR_MODULE_NOT_FOUND") throw thrown;
+  if (!["ERR_MODULE_NOT_FOUND", "MODULE_NOT_FOUND"].includes(codeOf(thrown) ?? "")) throw thrown;
   throw new WatchError(
     "no-fleet",
     "A database needs @watch/fleet, which this watchctl lacks; the plugin's never has it. Install @watch/cli and @watch/fleet, and run that watchctl.",
