@@ -85,8 +85,8 @@ importers:
         specifier: ^2.2.3
         version: 2.2.3
       neverthrow:
-        specifier: ^8.2.0
-        version: 8.2.0
+        specifier: 8.0.0
+        version: 8.0.0
       pg:
         specifier: ^8.23.1
         version: 8.23.1
@@ -341,8 +341,8 @@ importers:
         specifier: ^7.0.3
         version: 7.0.3
       neverthrow:
-        specifier: ^8.2.0
-        version: 8.2.0
+        specifier: 8.0.0
+        version: 8.0.0
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -359,8 +359,8 @@ importers:
         specifier: ^2.1.0
         version: 2.1.0
       neverthrow:
-        specifier: ^8.2.0
-        version: 8.2.0
+        specifier: 8.0.0
+        version: 8.0.0
       xxhash-wasm:
         specifier: ^1.1.0
         version: 1.1.0
@@ -383,8 +383,8 @@ importers:
         specifier: ^5.8.2
         version: 5.11.1
       neverthrow:
-        specifier: ^8.2.0
-        version: 8.2.0
+        specifier: 8.0.0
+        version: 8.0.0
       pg:
         specifier: ^8.23.1
         version: 8.23.1
@@ -401,8 +401,8 @@ importers:
         specifier: ^7.0.1
         version: 7.0.1
       neverthrow:
-        specifier: ^8.2.0
-        version: 8.2.0
+        specifier: 8.0.0
+        version: 8.0.0
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -416,8 +416,8 @@ importers:
         specifier: ^2.1.0
         version: 2.1.0
       neverthrow:
-        specifier: ^8.2.0
-        version: 8.2.0
+        specifier: 8.0.0
+        version: 8.0.0
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -436,8 +436,8 @@ importers:
         specifier: ^11.2.0
         version: 11.2.0
       neverthrow:
-        specifier: ^8.2.0
-        version: 8.2.0
+        specifier: 8.0.0
+        version: 8.0.0
       re2js:
         specifier: ^2.10.0
         version: 2.10.0
@@ -474,8 +474,8 @@ importers:
         specifier: ^2.2.3
         version: 2.2.3
       neverthrow:
-        specifier: ^8.2.0
-        version: 8.2.0
+        specifier: 8.0.0
+        version: 8.0.0
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -505,8 +505,8 @@ importers:
         specifier: ^4.11.1
         version: 4.11.1
       neverthrow:
-        specifier: ^8.2.0
-        version: 8.2.0
+        specifier: 8.0.0
+        version: 8.0.0
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -1390,8 +1390,8 @@ packages:
     engines: {node: ^10 || ^12 || ^13.7 || ^14 || >=15.0.1}
     hasBin: true
 
-  neverthrow@8.2.0:
-    resolution: {integrity: sha512-kOCT/1MCPAxY5iUV3wytNFUMUolzuwd/VF/1KCx7kf6CutrOsTie+84zTGTpgQycjvfLdBBdvBvFLqFD2c0wkQ==}
+  neverthrow@8.0.0:
+    resolution: {integrity: sha512-SX2Z50+U27I+CF3NwHE9J8MB6+bYRRub3U+1nAKxnL6c+2vW2l/WsYEC0e3Wqg8DwiJvrquqE0YhxlVTzGJGsg==}
     engines: {node: '>=18'}
 
   node-abort-controller@3.1.1:
@@ -2550,9 +2550,7 @@ snapshots:
 
   nanoid@3.3.20: {}
 
-  neverthrow@8.2.0:
-    optionalDependencies:
-      '@rollup/rollup-linux-x64-gnu': 4.71.1
+  neverthrow@8.0.0: {}
 
   node-abort-controller@3.1.1: {}
 

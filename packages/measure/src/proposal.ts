@@ -97,13 +97,13 @@ export function decline(
 }
 
 function stillDraft({ id, state }: Proposal): Result<void, WatchError> {
-  return state === "draft" ? ok() : fail("already-decided", `${id} has been ${state} already.`);
+  return state === "draft" ? ok(undefined) : fail("already-decided", `${id} has been ${state} already.`);
 }
 
 function ownersWord(proposal: Proposal, by: string): Result<void, WatchError> {
   return stillDraft(proposal).andThen(() =>
     by === proposal.owner
-      ? ok()
+      ? ok(undefined)
       : fail("not-the-owner", `Only ${proposal.owner}, who owns ${proposal.id}, decides on it.`),
   );
 }

@@ -1,19 +1,14 @@
-import { readdirSync, rmSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
 import { blocksOf } from "../test/docs.ts";
 import { consumer } from "./consumer.ts";
 
-/** neverthrow 8.1 and 8.2 list this part of their own build as an optional dependency. Nothing loads it. */
-const STRAY = "@rollup/rollup-linux-x64-gnu/";
-
-test("@watch/core alone works, with no database driver, CLI or native module but neverthrow's stray one", async () => {
+test("@watch/core alone works, with no native module, database driver or CLI", async () => {
   const app = consumer();
   await app.run("npm", "install", inject("packed").tarballs.core);
 
-  const files = readdirSync(join(app.dir, "node_modules"), { recursive: true }).filter(
-    (file) => !file.startsWith(STRAY),
-  );
+  const files = readdirSync(join(app.dir, "node_modules"), { recursive: true });
   expect(files).toContain("@watch/core/package.json");
   expect(files.filter((file) => /\.node$|binding\.gyp$|^\.bin\//.test(file))).toEqual([]);
   const { packages } = JSON.parse(app.read("package-lock.json"));
@@ -22,7 +17,6 @@ test("@watch/core alone works, with no database driver, CLI or native module but
     Object.keys(packages).filter((path) => unwanted.test(path) || packages[path].hasInstallScript),
   ).toEqual([]);
 
-  rmSync(join(app.dir, "node_modules", STRAY), { recursive: true, force: true });
   const [example] = blocksOf({ readme: app.read("node_modules/@watch/core/README.md") }, "ts");
   app.write("example.mjs", example.code);
   expect(await app.run("node", "example.mjs")).toContain("# Ledger: deploy");

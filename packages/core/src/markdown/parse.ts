@@ -78,7 +78,7 @@ function checkWhole(text: string): Result<void, WatchError> {
   if (text.trim() === "") return damaged("is empty");
   if (text.includes("\0")) return damaged("holds binary data");
   const long = text.length > MAX_LINE_BYTES && splitRows(text).find((row) => row.length > MAX_LINE_BYTES);
-  return long ? lineTooLong(text, long) : ok();
+  return long ? lineTooLong(text, long) : ok(undefined);
 }
 
 function damaged(how: string): Result<never, WatchError> {

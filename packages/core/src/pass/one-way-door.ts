@@ -37,7 +37,7 @@ export function checkDoor({
 }: Door): Result<void, WatchError> {
   const removed = [removes].flat();
   const isOneWay = oneWay || removed.length > 0 || wordsOf(action).some((word) => ONE_WAY.test(word));
-  if (!isOneWay || final?.approvedBy.trim()) return ok();
+  if (!isOneWay || final?.approvedBy.trim()) return ok(undefined);
 
   const successor = wordsOf(afterwards).join(" ");
   const otherwise = "or say that the ending is final and who approved it.";
@@ -48,7 +48,7 @@ export function checkDoor({
     );
   }
   const lost = removed.find((thing) => ` ${successor} `.includes(` ${wordsOf(thing).join(" ")} `));
-  if (lost === undefined) return ok();
+  if (lost === undefined) return ok(undefined);
   return fail(
     "one-way-door",
     `${quote(action)} removes ${quote(lost)}, which is what would act afterwards. Name something else, ${otherwise}`,

@@ -3,6 +3,7 @@ import { DAY, formatTime, toWatchError, within } from "@watch/core/internal";
 import { parseRow, type Row, type RowDraft } from "@watch/measure";
 import { compareUsd, spentToday } from "@watch/measure/internal";
 import type { Bookkeeping } from "../books/bookkeeping.ts";
+import { noting } from "../pass/noting.ts";
 import type { Pass } from "../pass/pass.ts";
 import { applyPings } from "../pings/pinging.ts";
 import type { Run } from "../running/run.ts";
@@ -20,7 +21,7 @@ export function meters(
   const take = (row: RowDraft) =>
     parseRow(row, `The ${row.type}`)
       .andTee((checked) => rows.push(checked))
-      .orTee((error) => refused(row.type, error))
+      .mapErr(noting((error) => refused(row.type, error)))
       .map(() => undefined);
   return {
     spend: (spend) =>

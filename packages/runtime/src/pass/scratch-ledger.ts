@@ -2,6 +2,7 @@ import { type DraftBasics, linesOf, type WatchError } from "@watch/core";
 import { decideRecord, decideRetire, type Edit, ofClass } from "@watch/core/internal";
 import type { Run } from "../running/run.ts";
 import type { Begun } from "./begin.ts";
+import { noting } from "./noting.ts";
 import type { Pass, PassLine } from "./pass.ts";
 import { passLine } from "./pass-lines.ts";
 
@@ -38,16 +39,18 @@ export function scratchLedger(
           edits.push(edit);
           return placed;
         })
-        .orTee((refusal) => {
-          refused(String(draft?.key), refusal);
-          sent.push(refusal);
-        }),
+        .mapErr(
+          noting((refusal) => {
+            refused(String(draft?.key), refusal);
+            sent.push(refusal);
+          }),
+        ),
     retire: (key, { by } = {}) =>
       decideRetire(byKey.get(key), key, by)
         .andTee(() => byKey.delete(key))
         .andTee((edit) => edits.push(edit))
         .map(() => undefined)
-        .orTee((error) => refused(key, error)),
+        .mapErr(noting((error) => refused(key, error))),
   };
   return { methods, edits, sent };
 }

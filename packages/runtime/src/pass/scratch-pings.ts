@@ -2,6 +2,7 @@ import type { WatchError } from "@watch/core";
 import type { PingKey, ResolveOptions } from "@watch/ping";
 import { decidePing, type PingRequest } from "../pings/pinging.ts";
 import type { Run } from "../running/run.ts";
+import { noting } from "./noting.ts";
 import type { Pass, Pinged } from "./pass.ts";
 
 export interface ScratchPings {
@@ -25,7 +26,7 @@ export function scratchPings(
         requests.push({ ...asked, at });
         return { reason, id, ...(warnings?.length && { warnings }) };
       })
-      .orTee((error) => refused("ping", error));
+      .mapErr(noting((error) => refused("ping", error)));
   };
   const resolveWith = (options: ResolveOptions, ...keys: PingKey[]) => {
     for (const key of keys) request({ type: "resolve", key, options });
