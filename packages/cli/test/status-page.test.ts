@@ -81,7 +81,7 @@ describe.skipIf(!executablePath)("in Chromium (skipped where it is not on PATH)"
   let browser;
   beforeAll(async () => {
     browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-  }, 60_000);
+  });
   afterAll(() => browser?.close());
 
   async function phone() {

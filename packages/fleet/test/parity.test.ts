@@ -38,7 +38,7 @@ async function play(store, start) {
     vi.waitFor(async () => {
       expect([wakes.length, pings.length]).toEqual(counts);
       expect(orThrow(await readStatus("svc", { store })).pendingWake).toBeNull();
-    }, 60_000);
+    });
 
   await armWatch(runbook, { store });
   const running = orThrow(await start(runbook, { store, onWake: (wake) => wakes.push(wake) }));

@@ -128,4 +128,4 @@ test("through crashes, failures and mutes, each sink gets every ping and then it
   await fc.assert(property, { seed: 6, numRuns: 40, endOnFailure: true });
   expect(seen.incidents).toBeGreaterThan(40);
   expect(seen.repeats).toBeGreaterThan(0);
-}, 30_000);
+});

@@ -184,7 +184,7 @@ describe("refusals", () => {
     ["a CSV line that is huge in bytes", `${CSV}${at(9)},api,${wide}`, /line 6: .*16 MiB/],
     ["a huge CSV line", `${CSV}${huge}`, /line 6: .*16 MiB/],
     ["too many polls", `${CSV}2027-01-01,api,up`, /--every 1ms .* 1,000,000,000 polls/, { every: 1 }],
-  ])("refuses %s before any line", { timeout: 30_000 }, async (_, content, message, options) => {
+  ])("refuses %s before any line", async (_, content, message, options) => {
     const { lines, error } = await run(content, options);
     expect(error).toMatch(message);
     expect(error).toContain("deploy.log");
@@ -207,13 +207,13 @@ describe.skipIf(!existsSync(uptime))("three months of real uptime checks (skippe
   const summarise = async (bounds: ReplayOptions["bounds"]) =>
     (await replay(uptime, { ...options, bounds }, () => {}))._unsafeUnwrap();
 
-  test("wake 509 times in 687,435 polls", { timeout: 60_000 }, async () => {
+  test("wake 509 times in 687,435 polls", async () => {
     const summary = await summarise({});
     expect(summary).toMatchObject({ polls: 687_435, wakes: 509, changes: 543, longestWrongHours: 0.5 });
     expect(summary.wrongHours).toBeCloseTo(42.2, 1);
   });
 
-  test("leave the told state wrong far longer without settle", { timeout: 60_000 }, async () => {
+  test("leave the told state wrong far longer without settle", async () => {
     expect((await summarise({ settle: "never" })).wrongHours).toBeCloseTo(323.1, 1);
   });
 });

@@ -48,7 +48,7 @@ test("blocks real probes that lie, and warns of doubtful ones", async () => {
     "filter warn success-only false",
   ]);
   expect(readings.head).toMatchObject({ value: "1" });
-}, 20_000);
+});
 
 test("warns of an interval that is short, and shorter than the probe", async () => {
   const { findings } = await preflight({ checks: { slow: command("sleep 0.2; echo up") }, every: 100 });
