@@ -1,5 +1,4 @@
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { join, relative } from "node:path";
 import { orThrow, WatchError } from "@watch/core";
 import { armWatch } from "@watch/runtime";
 import type { JsonRunbook } from "@watch/runtime/node";
@@ -9,6 +8,7 @@ import { refuseCredentials } from "./credentials.ts";
 import { type Examined, examine, isBlocked } from "./preflight.ts";
 import { findTemplate, loadNamed, type Project, runbookFile } from "./project.ts";
 import { sinkFindings } from "./sinks.ts";
+import { writeWhole } from "./write-whole.ts";
 
 export interface ArmInput {
   name: string;
@@ -71,14 +71,7 @@ export async function arm(
     ? { findings: sinkFindings(runbook), states: {} }
     : await examine(project, runbook, { name, definition, signal });
   if (isBlocked(examined)) return { armed: false, ...examined, runbook: shown };
-  if (json) writeRunbook(file, json);
+  if (json) writeWhole(file, `${JSON.stringify(json, null, 2)}\n`);
   orThrow(await armWatch(runbook, project));
   return { armed: true, ...examined, runbook: shown };
-}
-
-function writeRunbook(file: string, json: object): void {
-  const aside = `${file}.${process.pid}.new`;
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(aside, `${JSON.stringify(json, null, 2)}\n`, { mode: 0o600 });
-  renameSync(aside, file);
 }

@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { lstatSync, readFileSync, rmSync } from "node:fs";
 import { dirname, isAbsolute, join, relative } from "node:path";
 import { orThrow, WatchError, wakePrompt } from "@watch/core";
 import { builtInRules, byteLength, decodeText } from "@watch/core/internal";
@@ -7,6 +7,7 @@ import { briefOwner } from "@watch/probe/internal";
 import { checkName, readStoredLedger } from "@watch/runtime/internal";
 import { ledgerPath } from "./ledger-read.ts";
 import { type Project, requireWatch } from "./project.ts";
+import { writeWhole } from "./write-whole.ts";
 
 const BRIEF = ".claude/loop.md";
 const MAX_READ_BYTES = 1024 * 1024;
@@ -29,10 +30,7 @@ export async function writeBrief(
   const brief = onStore(plain, storeFlag);
   // The flags count towards the host's limit, as would a prompt that much longer.
   orThrow(renderBrief({ name, prompt: prompt + ".".repeat(brief.length - plain.length) }));
-  const aside = `${file}.${process.pid}.new`;
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(aside, brief, { mode: 0o600 });
-  renameSync(aside, file);
+  writeWhole(file, brief);
   return { path: BRIEF, bytes: byteLength(brief) };
 }
 
