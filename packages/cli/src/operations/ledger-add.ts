@@ -3,7 +3,7 @@ import { hashText, quote, recordDraft, toResult } from "@watch/core/internal";
 import type { Runbook } from "@watch/runtime";
 import { type LedgerHome, reviseLedger, sendLine } from "@watch/runtime/internal";
 import { readCitedFile } from "@watch/runtime/node/internal";
-import { ledgerHome } from "./ledger-home.ts";
+import { homeUnder } from "./ledger-home.ts";
 import { findRunbook, type Project, watchNames } from "./project.ts";
 
 export interface OfferedLine extends DraftBasics {
@@ -51,7 +51,8 @@ export async function addLine(
   watch: string,
   line: OfferedLine,
 ): Promise<Admitted | Refused> {
-  const home = await ledgerHome(project, watch);
+  const runbook = await findRunbook(project, watch);
+  const home = homeUnder(project, watch, runbook);
   const draft = line.cites === undefined ? line : { ...line, cites: await citation(project, line.cites) };
   const stray = await strayWarnings(project, watch);
   // The time is taken on each attempt, so that a writer who lost a race is not left with older evidence.
@@ -68,7 +69,7 @@ export async function addLine(
     effect,
     key: placed.key,
     class: placed.class,
-    warnings: [...warnings, ...stray, ...idleWarnings(placed, await findRunbook(project, watch))],
+    warnings: [...warnings, ...stray, ...idleWarnings(placed, runbook)],
   };
 }
 

@@ -1,9 +1,14 @@
 import { builtInRules } from "@watch/core/internal";
+import type { Runbook } from "@watch/runtime";
 import type { LedgerHome } from "@watch/runtime/internal";
 import { findRunbook, type Project } from "./project.ts";
 
 /** A watch's ledger with its runbook's rule set. With no runbook, the built-in rules apply. */
 export async function ledgerHome(project: Project, watch: string): Promise<LedgerHome> {
-  const runbook = await findRunbook(project, watch);
-  return { store: project.store, watch, rules: runbook?.rules ?? builtInRules };
+  return homeUnder(project, watch, await findRunbook(project, watch));
+}
+
+/** The same, for a caller that has looked for the runbook already. */
+export function homeUnder({ store }: Project, watch: string, runbook: Runbook | undefined): LedgerHome {
+  return { store, watch, rules: runbook?.rules ?? builtInRules };
 }

@@ -1,6 +1,6 @@
 import { type Distilled, distil, type LintFinding, lintLedger, orThrow, retire } from "@watch/core";
 import { loadHistory, pruneLedger, reviseLedger } from "@watch/runtime/internal";
-import { ledgerHome } from "./ledger-home.ts";
+import { homeUnder, ledgerHome } from "./ledger-home.ts";
 import { ledgerFile, requireLedger } from "./ledger-read.ts";
 import { findRunbook, type Project } from "./project.ts";
 
@@ -27,8 +27,8 @@ export async function findFaults(
   project: Project,
   watch: string,
 ): Promise<{ path: string; findings: LintFinding[] }> {
-  const home = await ledgerHome(project, watch);
   const runbook = await findRunbook(project, watch);
+  const home = homeUnder(project, watch, runbook);
   const conditions = runbook && Object.keys(runbook.conditions);
   return {
     path: ledgerFile(home),
