@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { hashText } from "./hash.ts";
-import { failedReading, MAX_OUTPUT_BYTES, toReading } from "./reading.ts";
+import { MAX_OUTPUT_BYTES } from "./json.ts";
+import { failedReading, toReading } from "./reading.ts";
 
 test("text is fingerprinted as it is, with nothing masked", async () => {
   expect(await toReading("up 31ms")).toMatchObject({

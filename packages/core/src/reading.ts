@@ -63,8 +63,6 @@ export interface ReadingOptions {
   status?: number;
 }
 
-export { MAX_OUTPUT_BYTES };
-
 /**
  * Fingerprints a value for the gate. A value that JSON would flatten, such as a `Map` or `NaN`,
  * gives an unmeasured reading that says why.

@@ -1,7 +1,7 @@
 import { orThrow } from "@watch/core";
 import { stableJson } from "@watch/core/internal";
 import * as z from "zod/mini";
-import { timeLimited } from "./time-limit.ts";
+import { SIMPLIFY_PATTERN, timeLimited } from "./time-limit.ts";
 
 /** Finding one match is linear, but finding every one can take the square of that. Below this length it is still quick. */
 const SHORT = 2048;
@@ -51,8 +51,7 @@ export function applyMasks(state: unknown, masks: readonly Mask[]): unknown {
   // The walk would flatten a Map, and never leave a cycle.
   const { length } = typeof state === "string" ? state : orThrow(stableJson(state));
   if (length < SHORT && !masks.some((mask) => mask instanceof RegExp)) return walk(state);
-  const fix = "Simplify it: avoid nested repeats such as (a+)+.";
-  return timeLimited({ what: "A mask", fix, length }, () => walk(state));
+  return timeLimited({ what: "A mask", fix: SIMPLIFY_PATTERN, length }, () => walk(state));
 }
 
 function applyMask(text: string, mask: Mask): string {

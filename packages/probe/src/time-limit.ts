@@ -4,6 +4,9 @@ import { codeOf, SECOND } from "@watch/core/internal";
 const BASE = 2 * SECOND;
 const MEBI = 1024 * 1024;
 
+/** The `fix` for a pattern that ran too long. */
+export const SIMPLIFY_PATTERN = "Simplify it: avoid nested repeats such as (a+)+.";
+
 type Runner = (work: () => void, timeout: number) => void;
 
 let runner: Runner | undefined;

@@ -9,7 +9,7 @@ type Definition = Runbook | Template;
 
 /**
  * What `watches/` defines, as one array that `refresh` keeps up to date in place. A file that will not
- * load is reported once for each time it is saved. A module that has loaded stays as it was loaded.
+ * load is reported once for each time it is saved.
  */
 export function runbookShelf(
   project: Project,

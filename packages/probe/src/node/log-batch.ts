@@ -1,6 +1,6 @@
 import { orThrow } from "@watch/core";
 import { messageOf, stableJson } from "@watch/core/internal";
-import { timeLimited } from "../time-limit.ts";
+import { SIMPLIFY_PATTERN, timeLimited } from "../time-limit.ts";
 import type { LineSink } from "./log-lines.ts";
 
 const MAX_LINES = 1000;
@@ -66,7 +66,7 @@ export class Batch implements LineSink {
 }
 
 function matching(pattern: RegExp, lines: readonly string[]): boolean[] {
-  const limit = { what: "The match", fix: "Simplify it: avoid nested repeats such as (a+)+.", length: 0 };
+  const limit = { what: "The match", fix: SIMPLIFY_PATTERN, length: 0 };
   // Unlike `test`, `search` does not start where a global pattern's last match ended.
   return timeLimited(limit, () => lines.map((line) => line.search(pattern) !== -1));
 }
