@@ -31,6 +31,7 @@ export function pluginBundle(program: string, libraries: Record<string, string>)
   return {
     entry: { watchctl: program, ...Object.fromEntries(entries) },
     outDir: OUT,
+    clean: true,
     format: "esm",
     target: "node20",
     splitting: true,

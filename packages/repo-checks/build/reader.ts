@@ -20,6 +20,7 @@ export function readerBundle(program: string): Options {
   return {
     entry: [program],
     outDir: OUT,
+    clean: true,
     target: "node20",
     minify: true,
     noExternal: [/^(?!jiti$|@watch\/fleet)/],
