@@ -10,7 +10,7 @@ const toSource = Object.entries(base.compilerOptions.paths).flatMap(([name, file
 );
 
 /** Only a hang should run out of time: a busy machine can take a minute to start Postgres. */
-const patience = { testTimeout: 120_000, hookTimeout: 120_000 };
+const patience = { testTimeout: 300_000, hookTimeout: 300_000 };
 
 /** Packages are tested against each other's source; examples against the build, as a user has it. */
 export default [

@@ -3,7 +3,7 @@ import { promisify } from "node:util";
 import { expect, test } from "vitest";
 
 test("the demo goes from a thumb down, through a red and a promotion, to green", async () => {
-  const options = { cwd: new URL("..", import.meta.url), timeout: 110_000 };
+  const options = { cwd: new URL("..", import.meta.url), timeout: 280_000 };
   const { stdout, stderr } = await promisify(execFile)("npm", ["start", "--silent"], options);
   const story = [...stdout.matchAll(/^ {2}([a-z]+) /gm)].map(([, label]) => label).join(" ");
   expect(story).toMatch(

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import {
   freePort,
   hasPostgres,
@@ -11,8 +11,6 @@ import {
   startRedis,
 } from "../../fleet/test/servers.ts";
 import { eventually, project } from "./project.ts";
-
-vi.setConfig({ testTimeout: 300_000, hookTimeout: 120_000 });
 
 const DB = ["--store", "postgres:DB"];
 const TRAP = ["--class", "trap", "--key", "cache", "--text", "Warming the cache does not help."];

@@ -7,7 +7,7 @@ import { eventually } from "./project.ts";
 const KILLS = Number(process.env.WATCH_KILLS ?? 8);
 
 test(`every lasting change is told across ${KILLS} kills, and only a wake in flight repeats`, {
-  timeout: 120_000 + KILLS * 5000,
+  timeout: 300_000 + KILLS * 5000,
 }, async ({ annotate }) => {
   const app = await armed("--every", "0.02", "--budget", "1000000");
   await app.ctl("run", "--once");

@@ -4,6 +4,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { eventually } from "../../repo-checks/test/eventually.ts";
 import { project } from "./project.ts";
 
 // It ends a child that hangs, and says nothing of speed.
@@ -107,7 +108,7 @@ describe("16 MiB of output", () => {
     const { polls } = await app.status();
     const run = app.start("run");
     const pollsReach = (count) =>
-      vi.waitFor(async () => expect((await app.status()).polls).toBeGreaterThanOrEqual(count), {
+      eventually(async () => expect((await app.status()).polls).toBeGreaterThanOrEqual(count), {
         timeout: 300_000,
         interval: 1000,
       });

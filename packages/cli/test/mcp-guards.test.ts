@@ -1,10 +1,8 @@
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { DEPLOY, host, listener } from "./mcp-host.ts";
 import { eventually, project, ROOT } from "./project.ts";
-
-vi.setConfig({ testTimeout: 180_000, hookTimeout: 120_000 });
 
 const name = "deploy";
 const REFUSAL = /watchctl mcp --allow-commands.*file and log probes/;

@@ -21,7 +21,7 @@ export async function host({ dir }, { flags = [], env = {}, options = {} } = {})
   const ended = once(transport.stderr, "end");
   /** The client gives up on a server that is slow to stop, and its stderr ends only once it has. */
   const close = () => Promise.all([client.close(), ended]);
-  onTestFinished(close, 60_000);
+  onTestFinished(close);
   // The client checks results against the output schemas that it has listed.
   const { tools } = await client.listTools();
 

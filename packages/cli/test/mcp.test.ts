@@ -1,8 +1,6 @@
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { DEPLOY, host, listener } from "./mcp-host.ts";
 import { eventually, project } from "./project.ts";
-
-vi.setConfig({ testTimeout: 180_000, hookTimeout: 120_000 });
 
 const name = "deploy";
 

@@ -13,13 +13,12 @@ import {
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { onTestFinished, vi } from "vitest";
+import { onTestFinished } from "vitest";
 
 export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 export const WATCHCTL = join(ROOT, "packages/cli/bin/watchctl.cjs");
 
-/** Waits for something that another process will do. */
-export const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 20 });
+export { eventually } from "../../repo-checks/test/eventually.ts";
 
 /** An empty project folder, in which the built `watchctl` is run as a user would run it. */
 export function project(env = {}) {

@@ -1,17 +1,16 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { processFleet } from "./processes.ts";
 import { hasPostgres, PASSWORD, startPostgres } from "./servers.ts";
-
-vi.setConfig({ testTimeout: 300_000, hookTimeout: 120_000 });
 
 /** `CHAOS_WATCHES=1000` runs the full form, with the default lease, and prints its figures. */
 const full = process.env.CHAOS_WATCHES !== undefined;
 const watches = Number(process.env.CHAOS_WATCHES ?? 24);
+/** The lease is long enough that a busy machine costs no worker its watches, as only a signal should. */
 const pace = full
   ? { every: "2s" }
-  : { every: "300ms", lease: "4s", shift: "1h", concurrency: watches / 2 + 4 };
+  : { every: "300ms", lease: "10s", shift: "1h", concurrency: watches / 2 + 4 };
 
 test.skipIf(!hasPostgres)(
   "worker processes outlast a kill, a pause, a restart of Postgres and a SIGTERM (skipped without Postgres)",
@@ -57,6 +56,7 @@ test.skipIf(!hasPostgres)(
     const stoppedAt = Date.now();
     await postgres.stop();
     await fleet.until("error", ({ code, at }) => code === "store-failed" && at >= stoppedAt, 1);
+    // This is the length of the outage, and nothing waits on it.
     await sleep(full ? 5000 : 2000);
     await postgres.start();
     const backAt = Date.now();

@@ -2,13 +2,10 @@ import { execFileSync } from "node:child_process";
 import { inspect } from "node:util";
 import { orThrow } from "@watch/core";
 import { armWatch, defineWatch, readStatus } from "@watch/runtime";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { eventually } from "../../repo-checks/test/eventually.ts";
 import { postgresStore, startWorker } from "../src/index.ts";
 import { freePort, hasPostgres, hasRedis, PASSWORD, startPostgres, startRedis } from "./servers.ts";
-
-vi.setConfig({ testTimeout: 180_000, hookTimeout: 120_000 });
-
-const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 50 });
 
 describe.skipIf(!hasPostgres || !hasRedis)("outages (skipped without Postgres and Redis)", () => {
   const servers = {};

@@ -4,11 +4,10 @@ import { join } from "node:path";
 import { orThrow } from "@watch/core";
 import { armWatch, defineWatch, readStatus, startWatch } from "@watch/runtime";
 import { fileStore } from "@watch/runtime/node";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { eventually } from "../../repo-checks/test/eventually.ts";
 import { postgresStore, startWorker } from "../src/index.ts";
 import { hasPostgres, startPostgres } from "./servers.ts";
-
-vi.setConfig({ testTimeout: 180_000, hookTimeout: 120_000 });
 
 /** Workers keep real time, so times, and the ids made from them, are all that may differ. */
 const timeless = (value) =>
@@ -35,7 +34,7 @@ async function play(store, start) {
     },
   });
   const settled = (counts) =>
-    vi.waitFor(async () => {
+    eventually(async () => {
       expect([wakes.length, pings.length]).toEqual(counts);
       expect(orThrow(await readStatus("svc", { store })).pendingWake).toBeNull();
     });

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { eventually } from "../../repo-checks/test/eventually.ts";
 
 /** Instances of one template, all watching one file, and the worker processes that run them. */
 export async function processFleet(watches, settings) {
@@ -25,14 +25,16 @@ export async function processFleet(watches, settings) {
     return seen.filter(({ event }) => event === kind);
   };
   /** Waits until `count` watches have such an event, and gives when the last of them first had one. */
-  const until = async (kind, matches, count = watches) => {
-    for (const giveUpAt = Date.now() + 90_000; ; await sleep(200)) {
-      const found = events(kind).filter(matches).reverse();
-      const first = new Map(found.map(({ watch, at }) => [watch, at]));
-      if (first.size >= count) return Math.max(...first.values());
-      if (Date.now() > giveUpAt) throw new Error(`Only ${first.size} of ${count} were ${kind}. See ${cwd}.`);
-    }
-  };
+  const until = (kind, matches, count = watches) =>
+    eventually(
+      () => {
+        const found = events(kind).filter(matches).reverse();
+        const first = new Map(found.map(({ watch, at }) => [watch, at]));
+        if (first.size < count) throw new Error(`Only ${first.size} of ${count} were ${kind}. See ${cwd}.`);
+        return Math.max(...first.values());
+      },
+      { interval: 200 },
+    );
 
   writeFileSync(join(cwd, "events"), "");
   become("calm");

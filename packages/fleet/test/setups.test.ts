@@ -5,13 +5,10 @@ import { promisify } from "node:util";
 import { orThrow } from "@watch/core";
 import { armWatch, defineWatch } from "@watch/runtime";
 import { Redis } from "ioredis";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { eventually } from "../../repo-checks/test/eventually.ts";
 import { postgresStore, startWorker } from "../src/index.ts";
 import { hasPostgres, hasRedis, PASSWORD, startPostgres, startRedis } from "./servers.ts";
-
-vi.setConfig({ testTimeout: 180_000, hookTimeout: 120_000 });
-
-const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 50 });
 
 /** Passes each connection to the server that `target` names at the time, with its first packet edited. */
 async function relay(target, edit = (packet) => packet) {

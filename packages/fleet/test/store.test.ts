@@ -1,9 +1,7 @@
 import { checkStore } from "@watch/testing";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { postgresStore } from "../src/postgres.ts";
 import { freePort, hasPostgres, PASSWORD, startPostgres } from "./servers.ts";
-
-vi.setConfig({ testTimeout: 180_000, hookTimeout: 120_000 });
 
 describe.skipIf(!hasPostgres)("the Postgres store (skipped without Postgres)", () => {
   let server;

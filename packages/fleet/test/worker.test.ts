@@ -1,13 +1,10 @@
 import { orThrow } from "@watch/core";
 import { addInstance, armWatch, defineTemplate, defineWatch, disarmWatch, readStatus } from "@watch/runtime";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import * as z from "zod";
+import { eventually } from "../../repo-checks/test/eventually.ts";
 import { postgresStore, startWorker } from "../src/index.ts";
 import { hasPostgres, hasRedis, startPostgres, startRedis } from "./servers.ts";
-
-vi.setConfig({ testTimeout: 180_000, hookTimeout: 120_000 });
-
-const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 50 });
 
 describe.skipIf(!hasPostgres || !hasRedis)("workers (skipped without Postgres and Redis)", () => {
   let postgres;

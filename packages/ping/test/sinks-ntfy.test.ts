@@ -1,7 +1,8 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { eventually } from "../../repo-checks/test/eventually.ts";
 import { ntfy } from "../src/sinks.ts";
 import { ask, send } from "./sinks-rig.ts";
 
@@ -21,7 +22,7 @@ describe.skipIf(!present)("a real ntfy server (skipped unless on PATH or in NTFY
     server = spawn(program, ["serve", "--config", "/dev/null", "--listen-http", address], {
       stdio: "ignore",
     });
-    await vi.waitFor(() => fetch(`${origin}/v1/health`), { timeout: 8000 });
+    await eventually(() => fetch(`${origin}/v1/health`));
   });
   afterAll(() => void server?.kill());
 
@@ -30,7 +31,7 @@ describe.skipIf(!present)("a real ntfy server (skipped unless on PATH or in NTFY
     const message = ask({ title: "a → b", severity: "critical", body: unit.repeat(9000) });
     const result = await send(ntfy({ env: "TO" }), { TO }, message);
     expect(result.outcome).toBe("accepted");
-    const stored = await vi.waitFor(async () => (await fetch(`${TO}/json?poll=1`)).json());
+    const stored = await eventually(async () => (await fetch(`${TO}/json?poll=1`)).json());
     expect(stored).toMatchObject({ id: result.reference, priority: 5, title: "deploy" });
     expect(stored.message).toMatch(
       /^Correction: .*\nASK deploy: a → b\n> [^\ufffd]+…\[cut\]\n.*\n.*\nEvidence: .*\)$/,

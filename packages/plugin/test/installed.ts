@@ -13,11 +13,11 @@ import {
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { afterAll, onTestFinished, vi } from "vitest";
+import { afterAll, onTestFinished } from "vitest";
 
 export const PLUGIN = fileURLToPath(new URL("..", import.meta.url));
 
-export const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 20 });
+export { eventually } from "../../repo-checks/test/eventually.ts";
 
 const scratch = (prefix) => realpathSync(mkdtempSync(join(tmpdir(), prefix)));
 

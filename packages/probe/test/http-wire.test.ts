@@ -10,6 +10,7 @@ import { join } from "node:path";
 import tls from "node:tls";
 import { gzipSync } from "node:zlib";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { eventually } from "../../repo-checks/test/eventually.ts";
 import { http } from "../src/node/http.ts";
 import { openSession } from "../src/node/http-session.ts";
 import { inTurn } from "../src/node/turnstile.ts";
@@ -25,7 +26,6 @@ afterEach(() => {
   vi.restoreAllMocks();
 });
 
-const until = (check) => vi.waitFor(check, { timeout: 40_000 });
 const errorOf = async (url) => (await poll(http(url))).error;
 
 async function listen(server) {
@@ -135,7 +135,7 @@ describe("a poll that is cut off", () => {
     );
     const probe = http(`http://${host}`);
     expect((await poll(probe, { signal: stop.signal })).error).toMatch(/stopped/);
-    await until(() => expect(sockets[0].destroyed).toBe(true));
+    await eventually(() => expect(sockets[0].destroyed).toBe(true));
     expect((await poll(probe)).value).toBe("up");
   });
 
@@ -143,13 +143,13 @@ describe("a poll that is cut off", () => {
     const stalled = await raw(() => "");
     const stop = new AbortController();
     const polls = [poll(http(`https://${stalled.host}`), { signal: stop.signal })];
-    await until(() => expect(stalled.seen).toHaveLength(1));
+    await eventually(() => expect(stalled.seen).toHaveLength(1));
     vi.stubEnv("https_proxy", stalled.host);
     polls.push(poll(http(`https://${stalled.host}`), { signal: stop.signal }));
-    await until(() => expect(stalled.seen[1]).toMatch(/^CONNECT/));
+    await eventually(() => expect(stalled.seen[1]).toMatch(/^CONNECT/));
     stop.abort();
     for (const { measured } of await Promise.all(polls)) expect(measured).toBe(false);
-    await until(() => expect(stalled.sockets.map(({ destroyed }) => destroyed)).toEqual([true, true]));
+    await eventually(() => expect(stalled.sockets.map(({ destroyed }) => destroyed)).toEqual([true, true]));
   });
 });
 
@@ -213,7 +213,7 @@ describe.skipIf(spawnSync("openssl", ["version"]).status !== 0)("HTTPS (skipped 
     if (trusted) vi.spyOn(tls, "connect").mockImplementation((options) => real({ ...options, ca: cert }));
     if (days === 0) {
       const expired = Date.parse(new X509Certificate(cert).validTo) + 2000;
-      await until(() => expect(Date.now()).toBeGreaterThan(expired));
+      await eventually(() => expect(Date.now()).toBeGreaterThan(expired));
     }
     const seen = [];
     const server = httpsServer({ cert, key }, ({ headers }, response) =>

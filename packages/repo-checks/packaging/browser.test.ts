@@ -5,7 +5,8 @@ import { delimiter, join } from "node:path";
 import { json } from "node:stream/consumers";
 import { build } from "esbuild";
 import { chromium } from "playwright-core";
-import { beforeAll, describe, expect, inject, onTestFinished, test, vi } from "vitest";
+import { beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
+import { eventually } from "../test/eventually.ts";
 import { type Consumer, consumer } from "./consumer.ts";
 import { ENTRY_POINTS } from "./repository.ts";
 
@@ -15,8 +16,6 @@ const executablePath = (process.env.PATH ?? "")
   .split(delimiter)
   .map((folder) => join(folder, "chromium"))
   .find(existsSync);
-
-const eventually = (check) => vi.waitFor(check, { timeout: 120_000, interval: 50 });
 
 let app: Consumer;
 beforeAll(async () => {

@@ -10,19 +10,18 @@ import { apiReports, builtEntries } from "./api-report.ts";
 import { cliReference } from "./cli-reference.ts";
 import { fieldsOf, schemaOutline } from "./json-outline.ts";
 
-const SLOW = 300_000;
 const inDocs = (name) => join(ROOT, "docs", name);
 const page = (title, about, sections) =>
   `${[`# ${title}`, `${about} See [the index](README.md).`, ...sections].join("\n\n")}\n`;
 const fenced = (...lines) => ["```text", ...lines, "```"].join("\n");
 
-describe("the entry points", { timeout: SLOW }, () => {
+describe("the entry points", () => {
   const entries = builtEntries(ROOT);
   const fileOf = (entry) => `${entry.replace("@watch/", "").replaceAll("/", "-")}.md`;
   let reports;
   beforeAll(() => {
     reports = apiReports(entries);
-  }, SLOW);
+  });
 
   test.each(Object.keys(entries))("%s matches its report", (entry) =>
     expect(reports[entry]).toMatchFileSnapshot(inDocs(`api/${fileOf(entry)}`)),
@@ -91,7 +90,7 @@ describe("the command line", () => {
   });
 });
 
-test("the MCP tools match their report", { timeout: SLOW }, async () => {
+test("the MCP tools match their report", async () => {
   const { client, tools } = await host(project(), { flags: ["--allow-commands"] });
   const { resourceTemplates } = await client.listResourceTemplates();
   const sections = tools.map(({ name, inputSchema, outputSchema }) => {
@@ -105,7 +104,7 @@ test("the MCP tools match their report", { timeout: SLOW }, async () => {
   );
 });
 
-test("the fields that --json prints match their report", { timeout: SLOW }, async () => {
+test("the fields that --json prints match their report", async () => {
   const app = project();
   const sections = [];
   const run = async (line, ...more) => {

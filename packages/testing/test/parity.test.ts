@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { linesOf, parseLedger } from "@watch/core";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { eventually } from "../../repo-checks/test/eventually.ts";
 import { simulate } from "../src/index.ts";
 import { runbookWith } from "./parity-runbook.mjs";
 
@@ -27,7 +28,7 @@ async function real() {
   const heard = [];
   const all = (kind) => heard.flatMap((item) => item[kind] ?? []);
   const journaled = (event) => all("line").filter((line) => line.event === event).length;
-  const until = (holds) => vi.waitUntil(holds, { timeout: 20_000, interval: 10 });
+  const until = (holds) => eventually(() => expect(holds(), String(holds)).toBe(true));
   let child;
   const start = async () => {
     const before = all("ready").length;

@@ -5,6 +5,7 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { eventually } from "../../../repo-checks/test/eventually.ts";
 import { poll } from "../probe.ts";
 import { command } from "./command.ts";
 
@@ -20,7 +21,7 @@ const running = (pid) =>
   new RegExp(`^ *${pid} +[^Z ]`, "m").test(
     execFileSync("ps", ["-A", "-o", "pid=,stat="], { encoding: "utf8" }),
   );
-const ended = (pids) => vi.waitFor(() => expect(pids.filter(running)).toEqual([]), 30_000);
+const ended = (pids) => eventually(() => expect(pids.filter(running)).toEqual([]));
 
 test.each([
   ["printf 'a\\r\\nb\\n\\n'; exit 3", "a\nb", 3],
@@ -111,7 +112,7 @@ test("an idle launcher lets Node exit, and ends with it", async () => {
 
 test("a running poll ends when Node is killed", async () => {
   const node = inNode("sleep 300 & echo $PPID $$ $! >killed; wait");
-  const pids = await vi.waitFor(() => pidsIn("killed"), 45_000);
+  const pids = await eventually(() => pidsIn("killed"));
   expect(pids.filter(running)).toHaveLength(3);
   node.kill("SIGKILL");
   await ended(pids);
