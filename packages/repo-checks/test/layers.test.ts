@@ -3,7 +3,14 @@ import { join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import ts from "typescript";
 import { describe, expect, test } from "vitest";
-import { importFaults, purityFaults, rootFaults } from "./layers.ts";
+import {
+  circleFaults,
+  decisionFaults,
+  folderFaults,
+  importFaults,
+  purityFaults,
+  rootFaults,
+} from "./layers.ts";
 
 describe("this repository", () => {
   const root = fileURLToPath(new URL("../../..", import.meta.url));
@@ -18,6 +25,19 @@ describe("this repository", () => {
   test("packages import only declared entry points of earlier layers", () => {
     expect(Object.keys(tree)).toContain("packages/probe/src/gate/observe.ts");
     expect(importFaults(tree)).toEqual([]);
+  });
+
+  test("the runtime's folders import only from earlier ones", () => {
+    expect(folderFaults(tree)).toEqual([]);
+  });
+
+  test("the runtime's decisions are synchronous, and name no store", () => {
+    expect(Object.keys(tree)).toContainEqual(expect.stringContaining("packages/runtime/src/decide/"));
+    expect(decisionFaults(tree)).toEqual([]);
+  });
+
+  test("no imports form a circle", () => {
+    expect(circleFaults(tree)).toEqual([]);
   });
 
   test("the root lists every package's dependencies, at the same versions", () => {
@@ -35,6 +55,7 @@ describe("a tree with one fault", () => {
     "@watch/core/node": ["./packages/core/src/node.ts"],
     "@watch/ping": ["./packages/ping/src/index.ts"],
     "@watch/probe": ["./packages/probe/src/index.ts"],
+    "@watch/runtime": ["./packages/runtime/src/index.ts"],
     "@watch/cli": ["./packages/cli/src/index.ts"],
   };
   const clean = {
@@ -50,9 +71,18 @@ describe("a tree with one fault", () => {
     "packages/probe/package.json": '{ "dependencies": { "zod": "^4", "@watch/core": "*" } }',
     "packages/probe/src/index.ts": 'import "zod/mini"; import "@watch/core"; export * from "./deep.ts";',
     "packages/probe/src/deep.ts": "",
+    "packages/runtime/package.json": "{}",
+    "packages/runtime/src/index.ts": 'export * from "./engine/pass.ts"; export * from "./decide/poll.ts";',
+    "packages/runtime/src/ports/store.ts": "export interface Store { load(): Promise<string> }",
+    "packages/runtime/src/model/runbook.ts": 'import type { Store } from "../ports/store.ts";',
+    "packages/runtime/src/decide/poll.ts": 'import "../model/runbook.ts"; // No Store.\nlog("async, await");',
+    "packages/runtime/src/engine/pass.ts": 'import "../decide/poll.ts"; import "./writer.ts"; await run();',
+    "packages/runtime/src/engine/writer.ts": "",
   };
   const faults = (changes) =>
-    [importFaults, rootFaults, purityFaults].flatMap((check) => check({ ...clean, ...changes }));
+    [importFaults, folderFaults, decisionFaults, circleFaults, rootFaults, purityFaults].flatMap((check) =>
+      check({ ...clean, ...changes }),
+    );
 
   test("passes without it", () => {
     expect(faults({})).toEqual([]);
@@ -71,6 +101,42 @@ describe("a tree with one fault", () => {
     ['import "./index";', "names no file"],
   ])("fails on %s", (source, fault) => {
     expect(faults({ "packages/probe/src/deep.ts": source })).toContainEqual(expect.stringContaining(fault));
+  });
+
+  test.each([
+    [
+      "model/late.ts",
+      'import "../engine/writer.ts";',
+      "engine/writer.ts is not in this folder or an earlier",
+    ],
+    ["ports/late.ts", 'import type { X } from "../model/runbook.ts";', "model/runbook.ts is not in this"],
+    ["stores/deep/late.ts", 'type X = import("../../engine/pass.ts").X;', "engine/pass.ts is not in this"],
+    ["node/late.ts", 'export * from "../index.ts";', "index.ts is not in this folder or an earlier"],
+    ["api/late.ts", 'import "../engine/pass";', "names no source file"],
+    ["helpers/text.ts", "", "is neither an entry point nor in one of ports, model"],
+    ["loose.ts", "", "is neither an entry point nor in one of ports, model"],
+    ["decide/late.ts", 'import type { Store as S } from "../ports/store.ts";', "may not use Store"],
+    ["decide/late.ts", 'type S = import("../ports/store.ts").Store;', "may not use Store"],
+    ["decide/late.ts", "const next = async () => 1;", "may not use async"],
+    ["decide/late.ts", "export const next = await load();", "may not use await"],
+    ["decide/late.ts", "for await (const line of lines);", "may not use await"],
+    ["decide/late.ts", "type Next = () => Promise<void>;", "may not use Promise"],
+    ["decide/late.ts", "type Next = ResultAsync<void, Error>;", "may not use ResultAsync"],
+  ])("fails on the runtime's %s with %j", (file, source, fault) => {
+    expect(faults({ [`packages/runtime/src/${file}`]: source })).toEqual([expect.stringContaining(fault)]);
+  });
+
+  test.each([
+    'import "./a.ts";',
+    'import type { A } from "./a.ts";',
+    'export type { A } from "./a.ts";',
+    'type A = import("./a.ts").A;',
+    'const load = () => import("./a.ts");',
+  ])("fails on a circle that is closed by %s", (source) => {
+    const [a, b, c] = ["a", "b", "c"].map((name) => `packages/cli/src/${name}.ts`);
+    expect(faults({ [a]: 'import "./b.ts";', [b]: 'import "./c.ts";', [c]: source })).toEqual([
+      `${a} → ${b} → ${c} → ${a}`,
+    ]);
   });
 
   test.each(["{}", '{ "dependencies": { "zod": "^3" } }'])("fails on a root manifest of %s", (manifest) => {

@@ -15,6 +15,11 @@ const LAYERS = [
   ["cli"],
   ["bench"],
 ];
+/** Inside the runtime, a folder imports only from itself and those before it. */
+const RUNTIME_FOLDERS = ["ports", "model", "decide", "stores", "engine", "api", "watches", "node"];
+const RUNTIME = "packages/runtime/src/";
+/** A decision is synchronous and never sees a store, so it has no use for these. */
+const NOT_IN_DECISIONS = ["Store", "Promise", "PromiseLike", "ResultAsync", "async", "await"];
 const IMPURE_PACKAGES = ["fleet", "cli"];
 
 const layerOf = (name: string) => LAYERS.findIndex((layer) => layer.includes(name));
@@ -23,16 +28,34 @@ const packageOf = (specifier: string) => specifier.split("/", specifier.startsWi
 const isRelative = (specifier: string) => specifier.startsWith(".");
 const resolve = (file: string, specifier: string) => posix.join(posix.dirname(file), specifier);
 
-function importsOf(tree: Tree, file: string): string[] {
-  const found: string[] = [];
+const sourcesIn = (tree: Tree, folder = "packages/") =>
+  Object.keys(tree).filter(
+    (file) => file.startsWith(folder) && /^packages\/[^/]+\/src\/.*(?<!\.test)\.ts$/.test(file),
+  );
+
+function nodesOf(tree: Tree, file: string): ts.Node[] {
+  const nodes: ts.Node[] = [];
   const visit = (node: ts.Node) => {
-    const specifier = specifierOf(node);
-    if (specifier && ts.isStringLiteralLike(specifier)) found.push(specifier.text);
+    nodes.push(node);
     ts.forEachChild(node, visit);
   };
   visit(ts.createSourceFile(file, tree[file], ts.ScriptTarget.Latest));
-  return found;
+  return nodes;
 }
+
+/** Every kind of import counts: of a type, on demand, or to export it again. */
+function importsOf(tree: Tree, file: string): string[] {
+  return nodesOf(tree, file)
+    .map(specifierOf)
+    .flatMap((specifier) => (specifier && ts.isStringLiteralLike(specifier) ? specifier.text : []));
+}
+
+const filesImportedBy = (tree: Tree, file: string) =>
+  new Set(
+    importsOf(tree, file)
+      .filter(isRelative)
+      .map((specifier) => resolve(file, specifier)),
+  );
 
 function specifierOf(node: ts.Node) {
   if (ts.isImportDeclaration(node) || ts.isExportDeclaration(node)) return node.moduleSpecifier;
@@ -60,7 +83,10 @@ export function importFaults(tree: Tree): string[] {
   const faultIn = (file: string, specifier: string) => {
     const owner = ownerOf(file);
     if (isRelative(specifier)) {
-      return resolve(file, specifier).startsWith(`packages/${owner}/`) ? undefined : "is outside its package";
+      const target = resolve(file, specifier);
+      if (!target.startsWith(`packages/${owner}/`)) return "is outside its package";
+      // The other checks follow a path as it is written, so one without its extension would escape them.
+      return target in tree || target.endsWith(".json") ? undefined : "names no source file";
     }
     if (isBuiltin(specifier)) return undefined;
     if (specifier.startsWith("@watch/")) {
@@ -71,14 +97,54 @@ export function importFaults(tree: Tree): string[] {
     const declared = dependenciesOf(tree[`packages/${owner}/package.json`]);
     return declared.has(packageOf(specifier)) ? undefined : "is not in its package.json";
   };
-  return Object.keys(tree)
-    .filter((file) => /^packages\/[^/]+\/src\/.*(?<!\.test)\.ts$/.test(file))
-    .flatMap((file) =>
-      importsOf(tree, file).flatMap((specifier) => {
-        const fault = faultIn(file, specifier);
-        return fault ? [`${file}: ${specifier} ${fault}`] : [];
-      }),
+  return sourcesIn(tree).flatMap((file) =>
+    importsOf(tree, file).flatMap((specifier) => {
+      const fault = faultIn(file, specifier);
+      return fault ? [`${file}: ${specifier} ${fault}`] : [];
+    }),
+  );
+}
+
+/** Files of the runtime that are in no layer, and imports that go against its layers. */
+export function folderFaults(tree: Tree): string[] {
+  const entries = new Set(entryPoints(tree).values());
+  const rankOf = (file: string) => RUNTIME_FOLDERS.findIndex((name) => file.startsWith(`${RUNTIME}${name}/`));
+  return sourcesIn(tree, RUNTIME).flatMap((file) => {
+    if (entries.has(file) && `${posix.dirname(file)}/` === RUNTIME) return [];
+    const rank = rankOf(file);
+    if (rank === -1) return [`${file} is neither an entry point nor in one of ${RUNTIME_FOLDERS.join(", ")}`];
+    return [...filesImportedBy(tree, file)]
+      .filter((target) => rankOf(target) === -1 || rankOf(target) > rank)
+      .map((target) => `${file}: ${target.replace(RUNTIME, "")} is not in this folder or an earlier one`);
+  });
+}
+
+/** Words in the code of the runtime's decisions that would let one wait, or reach a store. */
+export function decisionFaults(tree: Tree): string[] {
+  const wordOf = (node: ts.Node) => {
+    if (ts.isIdentifier(node)) return node.text;
+    return ts.isAwaitExpression(node) ? "await" : ts.tokenToString(node.kind);
+  };
+  return sourcesIn(tree, `${RUNTIME}decide/`).flatMap((file) => {
+    const words = new Set(nodesOf(tree, file).map(wordOf));
+    return NOT_IN_DECISIONS.filter((word) => words.has(word)).map(
+      (word) => `${file}: a decision may not use ${word}`,
     );
+  });
+}
+
+/** Circles of imports inside a package. Between packages, the layers leave room for none. */
+export function circleFaults(tree: Tree): string[] {
+  const faults: string[] = [];
+  const visited = new Set<string>();
+  const visit = (file: string, path: string[]) => {
+    if (path.includes(file)) faults.push([...path.slice(path.indexOf(file)), file].join(" → "));
+    if (visited.has(file) || !(file in tree)) return;
+    visited.add(file);
+    for (const target of filesImportedBy(tree, file)) visit(target, [...path, file]);
+  };
+  for (const file of sourcesIn(tree)) visit(file, []);
+  return faults;
 }
 
 /** An install from a git URL reads only the root's dependencies, so they must cover every package's. */
