@@ -1,39 +1,40 @@
 /**
- * Reads bytes as the text that someone saved: UTF-8 or UTF-16, with or without a byte order mark,
- * and Windows-1252 where they are not valid UTF-8. A byte order mark outranks `charset`.
+ * Reads bytes as text, with the platform's decoders. The first of these that applies chooses one: a byte
+ * order mark, `charset`, the zero bytes of UTF-16, valid UTF-8, and last Windows-1252, which extends Latin-1.
+ * Stored fingerprints depend on these choices, so changing one would wake watches for nothing.
  */
 export function decodeText(bytes: Uint8Array, charset?: string): string {
-  const encoding = markedEncoding(bytes) ?? known(charset) ?? unmarkedUtf16(bytes);
-  if (encoding !== undefined) return decode(bytes, encoding);
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    return decodeMixed(bytes);
-  }
+  const encoding = encodingOf(bytes, charset);
+  const text = decode(bytes, encoding);
+  if (encoding !== undefined || !text.includes("\ufffd")) return text;
+
+  // Only the lines with invalid bytes fall back, so that one stray byte does not garble the rest.
+  // U+FFFD marks such a byte, unless the file really holds that character, which Windows-1252 reads as "ï¿½".
+  const legacy = decode(bytes, "windows-1252").split("\n");
+  const choose = (line: string, other = "") =>
+    line.split("\ufffd").length === other.split("ï¿½").length ? line : other;
+  return text
+    .split("\n")
+    .map((line, at) => choose(line, legacy[at]))
+    .join("\n");
 }
 
-/** One line typed in another encoding must not garble the rest, so each line is judged alone. */
-function decodeMixed(bytes: Uint8Array): string {
-  const asUtf8 = new TextDecoder().decode(bytes).split("\n");
-  const asLegacy = decode(bytes, "windows-1252").split("\n");
-  // A replacement character that was saved as such is valid UTF-8, and Windows-1252 reads it as "ï¿½".
-  const isValid = (line: string, legacy = "") => line.split("\ufffd").length === legacy.split("ï¿½").length;
-  return asUtf8.map((line, at) => (isValid(line, asLegacy[at]) ? line : asLegacy[at])).join("\n");
+/** The encoding of a whole text, told from its start. With `undefined`, each line is UTF-8 or Windows-1252. */
+export function encodingOf(bytes: Uint8Array, charset?: string): string | undefined {
+  const [first, second, third] = bytes;
+  if (first === 0xff && second === 0xfe) return "utf-16le";
+  if (first === 0xfe && second === 0xff) return "utf-16be";
+  if (first === 0xef && second === 0xbb && third === 0xbf) return "utf-8";
+  return knownCharset(charset) ?? unmarkedUtf16(bytes);
 }
 
 /** Without `stream`, some Node releases read Windows-1252 as Latin-1, and lose "€" and curly quotes. */
-function decode(bytes: Uint8Array, encoding: string): string {
+function decode(bytes: Uint8Array, encoding: string | undefined): string {
   const decoder = new TextDecoder(encoding);
-  return decoder.decode(bytes, { stream: true }) + decoder.decode();
+  return decoder.decode(bytes, { stream: encoding !== undefined }) + decoder.decode();
 }
 
-function markedEncoding([first, second, third]: Uint8Array): string | undefined {
-  if (first === 0xff && second === 0xfe) return "utf-16le";
-  if (first === 0xfe && second === 0xff) return "utf-16be";
-  return first === 0xef && second === 0xbb && third === 0xbf ? "utf-8" : undefined;
-}
-
-function known(charset: string | undefined): string | undefined {
+function knownCharset(charset: string | undefined): string | undefined {
   try {
     return charset === undefined ? undefined : new TextDecoder(charset).encoding;
   } catch {

@@ -3,7 +3,7 @@
 export { findSecrets, hideCredentials, SECRET_HEADER } from "./credentials.ts";
 export type { Cutoff } from "./cutoff.ts";
 export { within, withinLazily } from "./deadline.ts";
-export { decodeText } from "./decode.ts";
+export { decodeText, encodingOf } from "./decode.ts";
 export { DAY, durationSchema, HOUR, MINUTE, positiveDurationSchema, SECOND } from "./duration.ts";
 export { codeOf, fail, isWatchError, messageOf, toResult, toWatchError } from "./error.ts";
 export { hashText } from "./hash.ts";

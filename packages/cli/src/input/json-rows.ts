@@ -1,6 +1,11 @@
+import { type ParsedTokenInfo, Tokenizer, TokenizerError, TokenType } from "@streamparser/json";
 import type { WatchError } from "@watch/core";
-import { MAX_DEPTH, MAX_OUTPUT_BYTES, quote } from "@watch/core/internal";
+import { jsonOrNothing, MAX_DEPTH, MAX_OUTPUT_BYTES, quote } from "@watch/core/internal";
 import { faultAt, type TextStream } from "./text-stream.ts";
+
+const TOO_DEEP = `the row is nested deeper than the limit of ${MAX_DEPTH} levels. Flatten it, or remove it.`;
+const TOO_LONG = "the row runs past the limit of 16 MiB. Close it, or shorten it.";
+const UNCLOSED = 'the array never ends. Check that the file is whole, and close it with "]".';
 
 /** Whether a text starts as JSON rows do. A title such as `[Export]` does not. */
 export function looksLikeJson(head: string): boolean {
@@ -10,8 +15,8 @@ export function looksLikeJson(head: string): boolean {
 /**
  * Visits each JSON object in a text, with the line it starts on. They may be one to a line, indented
  * over several, or in one array. Comments and Markdown fences between them are passed over.
- * Throws a `WatchError` at the first thing that is not such an object. With `onFault` it reports
- * that and reads on, and a "{" in the first column always starts a row.
+ * Throws a `WatchError` at the first thing that is not such an object. With `onFault` it reports that
+ * and reads on from the next line, unless the wrong row already spans several.
  */
 export async function eachJsonRow(
   { name, pieces }: TextStream,
@@ -19,100 +24,90 @@ export async function eachJsonRow(
   onFault?: (fault: WatchError) => void,
 ): Promise<void> {
   let line = 1;
-  let arrayLine: number | undefined;
-  let rowLine = 0;
-  /** What earlier pieces held of the open row. */
-  let begun = "";
+  let rowLine = 1;
   let depth = 0;
-  /** How many arrays are open in the row. Only braces end it, so that a missing bracket spoils no other. */
-  let arrays = 0;
-  let inString = false;
-  let escaped = false;
-  /** Whether the character before was the first slash of a comment. */
-  let slash = false;
-  let inComment = false;
-  let previous = "";
+  let arrayLine: number | undefined;
+  /** The rest of this line is a comment, or has been reported. */
+  let skippedLine: number | undefined;
+  let source = tokenize(onToken);
 
-  const malformed = (text: string) =>
-    faultAt(name, rowLine, `${quote(text)} is not a whole JSON object. Correct the row, or remove it.`);
-  const tooDeep = `the row is nested deeper than the limit of ${MAX_DEPTH} levels. Flatten it, or remove it.`;
-  const checkLength = (text: string, bytes: number) => {
-    if (bytes <= MAX_OUTPUT_BYTES) return;
-    throw faultAt(
-      name,
-      rowLine,
-      `${quote(text)} runs past the limit of 16 MiB. Close the row, or shorten it.`,
-    );
-  };
-  const abandon = (text: string) => {
-    const fault = malformed(text.trimEnd());
-    if (!onFault) throw fault;
-    onFault(fault);
-    [begun, depth, inString, escaped] = ["", 0, false, false];
-  };
-  const finish = (text: string) => {
-    checkLength(text, Buffer.byteLength(text));
-    begun = "";
-    let row: object;
-    try {
-      // It runs from "{" to "}", so whatever parses is an object.
-      row = JSON.parse(text);
-    } catch {
-      return abandon(text);
+  // The tokens only say where a row ends. Its value is `JSON.parse`'s, since the library drops U+FEFF from strings.
+  function onToken({ token, offset }: ParsedTokenInfo) {
+    if (depth === 0) {
+      if (token === TokenType.LEFT_BRACE) depth = 1;
+      else if (token === TokenType.LEFT_BRACKET && !arrayLine) arrayLine = line;
+      else if (token === TokenType.RIGHT_BRACKET && arrayLine) arrayLine = undefined;
+      else if (token !== TokenType.COMMA) throw new SyntaxError("Not a row.");
+      source.drop(depth === 0 ? offset + 1 : offset);
+    } else if (token === TokenType.LEFT_BRACE || token === TokenType.LEFT_BRACKET) {
+      if (depth++ > MAX_DEPTH) throw faultAt(name, rowLine, TOO_DEEP);
+    } else if ((token === TokenType.RIGHT_BRACE || token === TokenType.RIGHT_BRACKET) && --depth === 0) {
+      if (source.size(offset + 1) > MAX_OUTPUT_BYTES) throw faultAt(name, rowLine, TOO_LONG);
+      visit(JSON.parse(source.text(offset + 1)), rowLine);
+      source.drop(offset + 1);
+      rowLine = line;
     }
-    visit(row, rowLine);
-  };
+  }
 
+  /** Starts afresh, and reports the text that was left over unless it is blank or a comment. */
+  function giveUpRow(canReadOn: boolean) {
+    const text = source.text().trim();
+    [source, depth] = [tokenize(onToken), 0];
+    if (/^(#|`|\/\/|\/?$)/.test(text)) return;
+    const fix = `${quote(text)} is not a whole JSON object. Correct the row, or remove it.`;
+    if (!onFault || !canReadOn) throw faultAt(name, rowLine, fix);
+    onFault(faultAt(name, rowLine, fix));
+  }
+
+  let atLineStart = true;
   for await (const piece of pieces) {
-    let start = 0;
-    for (let at = 0; at < piece.length; at++) {
-      const character = piece.charAt(at);
-      if (slash && character !== "/")
-        throw faultAt(name, line, 'a lone "/" is not JSON. Start a comment with "//".');
-      if (onFault && depth > 0 && previous === "\n" && character === "{")
-        abandon(begun + piece.slice(start, at));
-      previous = character;
-      if (character === "\n") {
-        if (inString) abandon(begun + piece.slice(start, at));
-        inComment = false;
-        line++;
-      } else if (inString) {
-        inString = escaped || character !== '"';
-        escaped = !escaped && character === "\\";
-      } else if (depth > 0) {
-        if (character === '"') inString = true;
-        else if (character === "{") depth++;
-        else if (character === "[") arrays++;
-        else if (character === "]") arrays--;
-        else if (character === "}" && --depth === 0) finish(begun + piece.slice(start, at + 1));
-        // The row itself is no level of the values in it.
-        if (depth + arrays > MAX_DEPTH + 1) throw faultAt(name, rowLine, tooDeep);
-      } else if (inComment || "#/`".includes(character)) {
-        slash = !inComment && character === "/";
-        inComment = true;
-      } else if (character === "{") {
-        depth = 1;
-        arrays = 0;
-        start = at;
-        rowLine = line;
-      } else if (character === (arrayLine === undefined ? "[" : "]")) {
-        arrayLine = arrayLine === undefined ? line : undefined;
-      } else if (character !== "," && character.trim() !== "") {
-        rowLine = line;
-        abandon(piece.slice(at).split("\n", 1).join());
-        inComment = true;
+    for (const part of piece.match(/[^\n]*\n|[^\n]+/g) ?? []) {
+      // One cut row of JSON Lines must not swallow the rows after it.
+      if (onFault && depth > 0 && atLineStart && part.startsWith("{")) giveUpRow(true);
+      if (depth === 0) rowLine = line;
+      try {
+        const row = depth === 0 && atLineStart ? shortRow(part) : undefined;
+        if (row) visit(row, line);
+        else if (line !== skippedLine) source.write(part);
+      } catch (thrown) {
+        if (!(thrown instanceof TokenizerError || thrown instanceof SyntaxError)) throw thrown;
+        giveUpRow(rowLine === line);
+        skippedLine = line;
       }
+      if (source.size() > MAX_OUTPUT_BYTES) throw faultAt(name, rowLine, TOO_LONG);
+      atLineStart = part.endsWith("\n");
+      if (atLineStart) line++;
     }
-    if (depth > 0) begun += piece.slice(start);
-    // No text has fewer bytes than units, and counting them at every piece would be quadratic.
-    checkLength(begun, begun.length);
   }
-  if (depth > 0) abandon(begun);
-  if (arrayLine !== undefined) {
-    throw faultAt(
-      name,
-      arrayLine,
-      'the array never ends. Check that the file is whole, and close it with "]".',
-    );
-  }
+  giveUpRow(true);
+  if (arrayLine) throw faultAt(name, arrayLine, UNCLOSED);
+}
+
+/** Most rows need no tokenizer: a line that is one object, and too short to pass the limit of nesting. */
+function shortRow(line: string): object | undefined {
+  const fits = line.length <= 2 * MAX_DEPTH && line.startsWith("{") && line.endsWith("}\n");
+  const row = fits ? jsonOrNothing(line) : undefined;
+  return row instanceof Object ? row : undefined;
+}
+
+/** A streaming tokenizer that keeps its input until told to drop it. Offsets are bytes from its start. */
+function tokenize(onToken: (token: ParsedTokenInfo) => void) {
+  const tokenizer = Object.assign(new Tokenizer({ stringBufferSize: 64 * 1024 }), { onToken });
+  let kept: Buffer[] = [];
+  let [dropped, written] = [0, 0];
+  const joined = () => (kept.length === 1 && kept[0]) || Buffer.concat(kept);
+  return {
+    write(text: string) {
+      const bytes = Buffer.from(text);
+      kept.push(bytes);
+      written += bytes.length;
+      tokenizer.write(bytes);
+    },
+    size: (end = written) => end - dropped,
+    text: (end = written) => joined().toString("utf8", 0, end - dropped),
+    drop(end: number) {
+      kept = [joined().subarray(end - dropped)];
+      dropped = end;
+    },
+  };
 }

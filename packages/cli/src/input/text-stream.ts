@@ -1,8 +1,7 @@
-import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { WatchError } from "@watch/core";
-import { codeOf, decodeText, isWatchError, messageOf, oneLine } from "@watch/core/internal";
+import { codeOf, decodeText, encodingOf, isWatchError, messageOf, oneLine } from "@watch/core/internal";
 
 const LF = 0x0a;
 const CR = 0x0d;
@@ -82,25 +81,21 @@ async function* bytesOf(file: string, name: string, onProgress?: (fraction: numb
 
 async function* decoded(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
   let held: Buffer = Buffer.alloc(0);
-  let encoding: string | undefined;
-  let wide: InstanceType<typeof TextDecoder> | undefined;
+  let started = false;
+  let utf16: InstanceType<typeof TextDecoder> | undefined;
   for await (const chunk of chunks) {
     held = Buffer.concat([held, chunk]);
-    if (encoding === undefined) {
-      if (held.length < 4) continue;
-      encoding = encodingOf(held);
-      if (encoding !== "8-bit") wide = new TextDecoder(encoding);
-    }
-    const end = wide ? held.length : safeCut(held);
-    yield wide ? wide.decode(held, { stream: true }) : decodeLines(held.subarray(0, end));
-    held = held.subarray(end);
+    if (!started && held.length < 4) continue;
+    const encoding = started ? undefined : encodingOf(held.subarray(0, 4));
+    started = true;
+    // Without its mark the first chunk is read as the later ones are, wherever it ends.
+    if (encoding === "utf-8") held = held.subarray(3);
+    else if (encoding) utf16 = new TextDecoder(encoding);
+    const ready = held.subarray(0, utf16 ? held.length : safeCut(held));
+    held = held.subarray(ready.length);
+    yield utf16 ? utf16.decode(ready, { stream: true }) : decodeText(ready);
   }
-  yield wide ? wide.decode() : decodeText(held);
-}
-
-function encodingOf([a, b, c, d]: Buffer): "utf-16le" | "utf-16be" | "8-bit" {
-  if ((a === 0xff && b === 0xfe) || (a && !b && c && !d)) return "utf-16le";
-  return (a === 0xfe && b === 0xff) || (!a && b && !c && d) ? "utf-16be" : "8-bit";
+  yield utf16 ? utf16.decode() : decodeText(held);
 }
 
 /** After the last whole line, or else before the last character, which may be incomplete. */
@@ -111,23 +106,12 @@ function safeCut(bytes: Buffer): number {
   return lead === -1 ? bytes.length : Math.max(0, bytes.length - 4) + lead;
 }
 
-/** Each line has its own encoding, so a stray byte changes no other line, wherever a chunk ends. */
-function decodeLines(bytes: Buffer): string {
-  if (isUtf8(bytes) || bytes.includes(0)) return bytes.toString();
-  return bytes
-    .toString("latin1")
-    .replace(/[^\r\n]+/g, (line) =>
-      /[\x80-\xff]/.test(line) ? decodeText(Buffer.from(line, "latin1")) : line,
-    );
-}
-
 async function* plainLines(name: string, pieces: AsyncIterable<string>): AsyncGenerator<string, void> {
   let line = 1;
   let last = "";
   for await (const piece of pieces) {
     if (piece === "") continue;
-    const seen = (last === "" && piece[0] === "\ufeff") || (last === "\r" && piece[0] === "\n");
-    const text = piece.slice(seen ? 1 : 0).replace(/\r\n?/g, "\n");
+    const text = piece.slice(last === "\r" && piece[0] === "\n" ? 1 : 0).replace(/\r\n?/g, "\n");
     last = piece.slice(-1);
     const zero = text.indexOf("\0");
     if (zero !== -1) {

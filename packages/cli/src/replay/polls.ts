@@ -1,4 +1,4 @@
-import { Heap } from "./heap.ts";
+import TinyQueue from "tinyqueue";
 import { inTimeOrder, type Row } from "./row.ts";
 
 /** The times of a watch's first and last rows. */
@@ -23,19 +23,19 @@ export function* pollEvery(
   goesOn: (watch: string, at: number) => boolean,
 ): Generator<Row> {
   const nextPolls = new Map<string, Row>();
-  const queue = new Heap<Row>(inTimeOrder);
+  const queue = new TinyQueue<Row>([], inTimeOrder);
 
   function* pollsBefore(end: number): Generator<Row> {
-    for (let next = queue.top; next && next.at < end; next = queue.top) {
+    for (let next = queue.peek(); next && next.at < end; next = queue.peek()) {
+      queue.pop();
       yield { at: next.at, watch: next.watch, kind: next.kind, text: next.text };
       next.at += every;
-      if (goesOn(next.watch, next.at)) queue.replaceTop(next);
-      else queue.removeTop();
+      if (goesOn(next.watch, next.at)) queue.push(next);
     }
   }
 
   for (const row of rows) {
-    if (queue.top && queue.top.at < row.at) yield* pollsBefore(row.at);
+    if ((queue.peek()?.at ?? row.at) < row.at) yield* pollsBefore(row.at);
     const next = nextPolls.get(row.watch);
     if (next) {
       next.kind = row.kind;
@@ -43,7 +43,7 @@ export function* pollEvery(
     } else {
       const first = { ...row };
       nextPolls.set(row.watch, first);
-      queue.add(first);
+      queue.push(first);
     }
   }
   yield* pollsBefore(Number.POSITIVE_INFINITY);

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { WatchError } from "@watch/core";
 import { messageOf } from "@watch/core/internal";
-import { Heap } from "./heap.ts";
+import TinyQueue from "tinyqueue";
 import { inTimeOrder, type Row } from "./row.ts";
 
 const RUN_BYTES = 8 * 1024 * 1024;
@@ -51,18 +51,18 @@ export class RowSorter {
 
   *sorted(): Generator<Row> {
     const sources = [...this.#runs.map((run) => this.#read(run)), this.#rows.sort(inTimeOrder).values()];
-    const heads = new Heap<{ row: Row; rest: Iterator<Row>; order: number }>(
-      (a, b) => inTimeOrder(a.row, b.row) || a.order - b.order,
+    const heads = new TinyQueue<{ row: Row; source: number }>(
+      [],
+      (a, b) => inTimeOrder(a.row, b.row) || a.source - b.source,
     );
-    for (const [order, rest] of sources.entries()) {
-      const first = rest.next();
-      if (!first.done) heads.add({ row: first.value, rest, order });
-    }
-    for (let head = heads.top; head; head = heads.top) {
+    const advance = (source: number) => {
+      const row = sources[source]?.next().value;
+      if (row) heads.push({ row, source });
+    };
+    for (const source of sources.keys()) advance(source);
+    for (let head = heads.pop(); head; head = heads.pop()) {
       yield head.row;
-      const next = head.rest.next();
-      if (next.done) heads.removeTop();
-      else heads.replaceTop({ row: next.value, rest: head.rest, order: head.order });
+      advance(head.source);
     }
   }
 
@@ -101,7 +101,7 @@ export class RowSorter {
     this.#weight = 0;
   }
 
-  *#read({ start, blockSizes }: Run): Generator<Row> {
+  *#read({ start, blockSizes }: Run): Generator<Row, undefined> {
     let position = start;
     for (const size of blockSizes) {
       const bytes = Buffer.alloc(size);

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { decodeText } from "@watch/core/internal";
+import { decodeText, encodingOf } from "@watch/core/internal";
 import { readAt } from "./file-open.ts";
 import type { LogFile, Place } from "./log-position.ts";
 
@@ -35,7 +35,7 @@ export async function readLines(
 ): Promise<Place> {
   let { offset, skipping } = from;
   if (offset >= file.size) return from;
-  const encoding = await encodingOf(file);
+  const encoding = await lineEncodingOf(file);
   const unit = encoding.newline.length;
   while (offset < file.size && !sink.isFull()) {
     const chunk = await readAt(file.handle, offset, Math.min(CHUNK_BYTES, file.size - offset));
@@ -68,7 +68,7 @@ export async function readLines(
 
 /** The start of the line that is still being written, so that it arrives whole. */
 export async function lastLineStart(file: LogFile): Promise<Place> {
-  const encoding = await encodingOf(file);
+  const encoding = await lineEncodingOf(file);
   const unit = encoding.newline.length;
   const end = file.size - (file.size % unit);
   const from = Math.max(0, end - MAX_LINE_BYTES);
@@ -90,13 +90,10 @@ function findNewline(bytes: Buffer, from: number, { newline }: Encoding): number
   return at < 0 ? undefined : at;
 }
 
-/** A log is UTF-16 if its start, read as any other file would be, is that reading of its bytes. */
-async function encodingOf({ handle, size }: LogFile): Promise<Encoding> {
-  const head = await readAt(handle, 0, Math.min(256, size - (size % 2)));
-  const text = decodeText(head);
-  const isIn = (charset: string) => text !== "" && text === new TextDecoder(charset).decode(head);
-  if (isIn("utf-16le")) return { charset: "utf-16le", newline: Buffer.of(10, 0) };
-  if (isIn("utf-16be")) return { charset: "utf-16be", newline: Buffer.of(0, 10) };
+async function lineEncodingOf({ handle, size }: LogFile): Promise<Encoding> {
+  const charset = encodingOf(await readAt(handle, 0, Math.min(256, size - (size % 2))));
+  if (charset === "utf-16le") return { charset, newline: Buffer.of(10, 0) };
+  if (charset === "utf-16be") return { charset, newline: Buffer.of(0, 10) };
   return { newline: Buffer.of(10) };
 }
 
