@@ -1,8 +1,9 @@
 import { parseArgs } from "node:util";
 import { inWords } from "./figure.ts";
 import { Lab, ROOT } from "./lab.ts";
-import { type Result, setting, writeResults } from "./report/results.ts";
-import type { Outcome, Row } from "./row.ts";
+import type { Outcome, Result } from "./outcome.ts";
+import { setting, writeResults } from "./report/results.ts";
+import type { Row } from "./row.ts";
 import { bundles } from "./rows/bundles.ts";
 import { cold } from "./rows/cold.ts";
 import { command } from "./rows/command.ts";

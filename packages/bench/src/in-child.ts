@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import type { Outcome } from "./row.ts";
+import type { Outcome } from "./outcome.ts";
 
 /** What `Lab.child` was given. */
 export function settings<Shape extends z.core.$ZodShape>(shape: Shape) {

@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
+import { type Outcome, outcomeSchema } from "./outcome.ts";
 import { Program } from "./program.ts";
-import { type Outcome, outcomeSchema } from "./row.ts";
 
 export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 export const PACKAGE = join(ROOT, "packages/bench");

@@ -1,16 +1,5 @@
-import * as z from "zod/mini";
-import { figureSchema } from "./figure.ts";
 import type { Lab } from "./lab.ts";
-
-export const outcomeSchema = z.object({
-  figures: z.array(figureSchema),
-  /** How many planted changes the contenders noticed. A row throws if they miss one. */
-  noticed: z.int(),
-  /** What could not be measured here, and why. */
-  skipped: z.optional(z.array(z.string())),
-});
-
-export type Outcome = z.infer<typeof outcomeSchema>;
+import type { Outcome } from "./outcome.ts";
 
 export interface Row {
   name: string;

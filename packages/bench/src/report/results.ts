@@ -3,13 +3,9 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus, totalmem, type } from "node:os";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { outcomeSchema } from "../row.ts";
+import { type Result, resultSchema } from "../outcome.ts";
 import { chart } from "./chart.ts";
 import { withTable } from "./table.ts";
-
-const resultSchema = z.extend(outcomeSchema, { name: z.string(), title: z.string(), setting: z.string() });
-
-export type Result = z.infer<typeof resultSchema>;
 
 export function setting(tiny: boolean): string {
   const machine = `${availableParallelism()} cores of ${cpus()[0]?.model.trim()}, ${Math.round(totalmem() / 2 ** 30)} GB`;

@@ -1,5 +1,5 @@
 import { inWords } from "../figure.ts";
-import type { Result } from "./results.ts";
+import type { Result } from "../outcome.ts";
 
 const BETWEEN_MARKERS = /(<!-- results:start -->).*(<!-- results:end -->)/s;
 
