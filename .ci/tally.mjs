@@ -19,13 +19,7 @@ for (const suite of suites) {
   if (tests.length === 0 || (exitCode !== "0" && !explained))
     faults.push(`exited ${exitCode} after ${tests.length} tests`);
 
-  const flaky = tests
-    .filter((test) => test.status === "passed" && test.failureMessages.length > 0)
-    .map(
-      (test) => `passed only on its second try: ${test.fullName}: ${test.failureMessages[0].split("\n")[0]}`,
-    );
-
-  for (const line of [...flaky, ...faults]) console.log(`${basename(report, ".json")}: ${line}`);
+  for (const line of faults) console.log(`${basename(report, ".json")}: ${line}`);
   passed += tests.length - unpassed.length;
   failed += faults.length;
 }

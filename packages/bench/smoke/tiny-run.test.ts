@@ -1,0 +1,38 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import { isInstalled, ROOT } from "../src/lab.ts";
+import { bench } from "../test/run-bench.ts";
+
+describe.skipIf(process.platform !== "linux")("a tiny run (needs Linux)", () => {
+  let run;
+  const section = (row) => run.stdout.split("\n\n").find((text) => text.startsWith(`${row}: `));
+  beforeAll(() => {
+    run = bench("--tiny");
+  });
+
+  test("fails no row", () => {
+    expect(run.status, run.stdout + run.stderr).toBe(0);
+  });
+
+  test.each("command http memory scale cold writes gate delta pass ledger simulate".split(" "))(
+    "%s gives figures and notices its changes",
+    (row) => {
+      expect(section(row)).toMatch(/^ {2}\S.* {2}\d[\d.,]*(×| ms| MB| {2}|$)/m);
+      expect(section(row)).toMatch(/noticed [1-9]\d* changes/);
+    },
+  );
+
+  test.each(["core", "probe", "ping"])("bundles gives the size of %s", (name) => {
+    expect(section("bundles")).toMatch(new RegExp(`@watch/${name}: minified +[\\d.]+ kB`));
+  });
+
+  test.each(["monit", "urlwatch"])("%s is measured, or said to be absent", (peer) => {
+    expect(section("http")).toContain(isInstalled(peer) ? `CPU a poll: ${peer}` : `${peer} is not installed`);
+  });
+
+  test("the trace is replayed, or said to be absent", () => {
+    const present = existsSync(join(ROOT, "../shared/traces/upptime-curc.csv"));
+    expect(section("trace")).toMatch(present ? /Wakes on the trace +\d+/ : /skipped: .* is absent/);
+  });
+});
