@@ -1,19 +1,21 @@
 /** What the other `@watch` packages share. It is not for consumers, and may change in any release. */
 
+export { storedLatency } from "./api/evidence.ts";
+export { runbookFor } from "./api/instances.ts";
+export { type Requested, requestPing, retryPings } from "./api/pings.ts";
+export { statusOrArmed } from "./api/status.ts";
+export { workFor } from "./api/work-for.ts";
+export type { PingRequest } from "./decide/pings.ts";
+export { needsAttention } from "./decide/status.ts";
+export { revise } from "./engine/documents.ts";
+export { EvidenceStore } from "./engine/evidence.ts";
 export {
-  type LedgerHome,
+  type LedgerLocation,
   loadHistory,
   pruneLedger,
   readStoredLedger,
   reviseLedger,
   sendLine,
-} from "./ledger/ledger-store.ts";
-export { Scores, storedLatency } from "./measuring/scores.ts";
-export { type Requested, requestPing, retryPings } from "./pings/ping-edits.ts";
-export type { PingRequest } from "./pings/pinging.ts";
-export { runbookFor } from "./runbook/template.ts";
-export { runShift } from "./running/shift.ts";
-export { needsAttention, statusOrArmed } from "./status.ts";
-export { BOOKKEEPING, checkName, JOURNAL, LEDGER } from "./store/names.ts";
-export { revise } from "./store/revise.ts";
-export { PASSING } from "./store/store.ts";
+} from "./engine/ledger.ts";
+export { BOOKKEEPING, checkName, JOURNAL, LEDGER } from "./model/names.ts";
+export { IDLE_CLAIMANT } from "./ports/store.ts";

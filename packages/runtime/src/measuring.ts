@@ -1,4 +1,8 @@
-export type { Improvement, Red } from "./measuring/desk.ts";
+export { readMeasurements, recordEvidence, thumbPing } from "./api/evidence.ts";
+export { type GradeBeatOptions, type Grader, gradeBeat } from "./watches/grade-beat.ts";
+export type { Promoted, Reviewer, Runner } from "./watches/jobs.ts";
+export { type OperatingStateOptions, operatingState } from "./watches/operating-state.ts";
+export type { Improvement, Red } from "./watches/proposal-store.ts";
 export {
   declineProposal,
   listProposals,
@@ -7,10 +11,5 @@ export {
   proposeWatch,
   rest,
   reviewProposal,
-} from "./measuring/desk-edits.ts";
-export { type GradeBeatOptions, type Grader, gradeBeat } from "./measuring/grade-beat.ts";
-export type { Promoted, Reviewer, Runner } from "./measuring/jobs.ts";
-export { type OperatingStateOptions, operatingState } from "./measuring/operating-state.ts";
-export { readMeasurements, recordEvidence } from "./measuring/scores.ts";
-export { type ThresholdOptions, type ThresholdState, threshold } from "./measuring/threshold.ts";
-export { thumbPing } from "./measuring/thumb.ts";
+} from "./watches/proposals.ts";
+export { type ThresholdOptions, type ThresholdState, threshold } from "./watches/threshold.ts";

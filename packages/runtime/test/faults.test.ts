@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import * as z from "zod/mini";
+import { loadHistory } from "../src/engine/ledger.ts";
 import { memoryStore, tick } from "../src/index.ts";
-import { loadHistory } from "../src/ledger/ledger-store.ts";
 import { fileStore } from "../src/node/file-store.ts";
 import { rig } from "./rig.ts";
 

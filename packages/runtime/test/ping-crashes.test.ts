@@ -2,7 +2,7 @@ import { virtualClock } from "@watch/testing";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { defineWatch, memoryStore, mutePings, startWatch } from "../src/index.ts";
-import { BOOKKEEPING } from "../src/store/names.ts";
+import { BOOKKEEPING } from "../src/model/names.ts";
 import { never, START } from "./rig.ts";
 
 const SINKS = ["chat", "pager"];

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { requestPing } from "../src/api/pings.ts";
 import { acknowledgePing, memoryStore, mutePings, tick } from "../src/index.ts";
-import { requestPing } from "../src/pings/ping-edits.ts";
 import { acting, never, rig, START } from "./rig.ts";
 
 const evidence = [{ subject: "svc", value: "DOWN", source: "probe" }];

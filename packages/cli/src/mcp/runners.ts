@@ -1,6 +1,6 @@
 import type { WatchError } from "@watch/core";
 import { type RunningWatch, startWatch } from "@watch/runtime";
-import { PASSING } from "@watch/runtime/internal";
+import { IDLE_CLAIMANT } from "@watch/runtime/internal";
 import { type Project, requireRunbook } from "../operations/project.ts";
 import { warn } from "../terminal/output.ts";
 import { troubleShower } from "../terminal/trouble.ts";
@@ -44,7 +44,7 @@ export class Runners {
   async #start(name: string): Promise<RunningWatch | undefined> {
     const { project, signal } = this;
     // Asked first, because the owner may have a runbook or a secret that this process lacks.
-    const claim = await project.store.claim(name, PASSING);
+    const claim = await project.store.claim(name, IDLE_CLAIMANT);
     if ("owner" in claim) return undefined;
     await claim.release();
 

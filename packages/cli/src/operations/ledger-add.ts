@@ -1,7 +1,7 @@
 import type { DraftBasics, Json, Line, Placed, Refusal } from "@watch/core";
 import { hashText, quote, recordDraft, toResult } from "@watch/core/internal";
 import type { Runbook } from "@watch/runtime";
-import { type LedgerHome, reviseLedger, sendLine } from "@watch/runtime/internal";
+import { type LedgerLocation, reviseLedger, sendLine } from "@watch/runtime/internal";
 import { readCitedFile } from "@watch/runtime/node/internal";
 import { homeUnder } from "./ledger-home.ts";
 import { findRunbook, type Project, watchNames } from "./project.ts";
@@ -98,7 +98,7 @@ async function citation({ dir }: Project, file: string): Promise<{ path: string;
   return { path, hash: await hashText(text) };
 }
 
-async function sendAway(home: LedgerHome, line: OfferedLine, refusal: Refusal): Promise<Refused> {
+async function sendAway(home: LedgerLocation, line: OfferedLine, refusal: Refusal): Promise<Refused> {
   const { code, message, remedy, destination } = refusal;
   const candidate = { key: line.key, text: line.text, class: line.class, fields: line.fields ?? {} };
   const sent = await toResult(() => sendLine(home, destination, candidate, Date.now()));

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { type Ledger, orThrow, parseLedger, type Retired, WatchError } from "@watch/core";
 import { decodeText, fail, formatTime, MAX_LEDGER_BYTES, oneLine, quote, tag } from "@watch/core/internal";
 import type { Stored } from "@watch/runtime";
-import { LEDGER, type LedgerHome, reviseLedger } from "@watch/runtime/internal";
+import { LEDGER, type LedgerLocation, reviseLedger } from "@watch/runtime/internal";
 import { ok } from "neverthrow";
 import {
   differences,
@@ -87,7 +87,7 @@ function displaced({ sections }: Ledger, before: Outline, after: Outline, by: st
 
 /** A damaged ledger has no lines to retire, so all of it is kept beside the new one. */
 async function repair(
-  { store, watch }: LedgerHome,
+  { store, watch }: LedgerLocation,
   stored: Stored,
   text: string,
   exports: readonly Outline[],
@@ -105,7 +105,7 @@ async function repair(
   if (outcome !== "committed") throw stale;
 }
 
-async function storedLedger(home: LedgerHome): Promise<Stored> {
+async function storedLedger(home: LedgerLocation): Promise<Stored> {
   const stored = await home.store.load(home.watch, LEDGER);
   if (stored) return stored;
   throw noLedger(home);

@@ -1,6 +1,6 @@
 import type { Ledger } from "@watch/core";
 import { jsonOrNothing, tag } from "@watch/core/internal";
-import { type LedgerHome, revise } from "@watch/runtime/internal";
+import { type LedgerLocation, revise } from "@watch/runtime/internal";
 import * as z from "zod/mini";
 
 const EXPORTS = "exports.json";
@@ -55,13 +55,13 @@ export function wouldLose(stored: Outline, edited: Outline, exports: readonly Ou
 export async function loadExports({
   store,
   watch,
-}: LedgerHome): Promise<{ exports: Outline[]; version: string | undefined }> {
+}: LedgerLocation): Promise<{ exports: Outline[]; version: string | undefined }> {
   const stored = await store.load(watch, EXPORTS);
   const exports = exportsSchema.safeParse(jsonOrNothing(stored?.text ?? "")).data?.exports ?? [];
   return { exports: exports.map((entries) => new Map(entries)), version: stored?.version };
 }
 
-export function noteExport(home: LedgerHome, outline: Outline): Promise<void> {
+export function noteExport(home: LedgerLocation, outline: Outline): Promise<void> {
   return revise(home, async () => {
     const { exports, version } = await loadExports(home);
     const kept = [outline, ...exports.filter((old) => differences(old, outline).length > 0)].slice(0, KEPT);

@@ -9,7 +9,7 @@ import {
   wakePrompt,
 } from "@watch/core";
 import { builtInRules } from "@watch/core/internal";
-import { LEDGER, type LedgerHome, readStoredLedger } from "@watch/runtime/internal";
+import { LEDGER, type LedgerLocation, readStoredLedger } from "@watch/runtime/internal";
 import type { Project } from "./project.ts";
 
 /** A line with every property present, so that a script need not know its kind first. */
@@ -60,25 +60,25 @@ export async function ledgerPrompt(
   return { prompt: wakePrompt(await requireLedger(home), { path }), path };
 }
 
-export function ledgerPath({ store, watch }: LedgerHome): string {
+export function ledgerPath({ store, watch }: LedgerLocation): string {
   return store.locate?.(watch, LEDGER) ?? LEDGER;
 }
 
 /** The ledger's file, for a message that points into it. A database has only the document's name. */
-export function ledgerFile(home: LedgerHome): string {
+export function ledgerFile(home: LedgerLocation): string {
   const path = ledgerPath(home);
   return isAbsolute(path) ? path : LEDGER;
 }
 
 /** The ledger under its watch's name, which a title copied or typed by hand may not give. */
-export async function requireLedger(home: LedgerHome): Promise<Ledger> {
+export async function requireLedger(home: LedgerLocation): Promise<Ledger> {
   const { watch } = home;
   const { ledger, stored } = orThrow(await readStoredLedger(home));
   if (stored) return { ...ledger, name: watch };
   throw noLedger(home);
 }
 
-export function noLedger(home: LedgerHome): WatchError {
+export function noLedger(home: LedgerLocation): WatchError {
   const { watch } = home;
   const path = ledgerPath(home);
   return new WatchError(

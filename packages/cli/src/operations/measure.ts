@@ -17,7 +17,7 @@ import {
   type Threshold,
   type Usd,
 } from "@watch/measure";
-import { Scores, statusOrArmed, storedLatency } from "@watch/runtime/internal";
+import { EvidenceStore, statusOrArmed, storedLatency } from "@watch/runtime/internal";
 import { eachEvidenceRow } from "../input/evidence-rows.ts";
 import { type Project, requireWatch } from "./project.ts";
 
@@ -59,7 +59,7 @@ export async function measureWatch(project: Project, name: string, input: Measur
 
   const { by, world, now } = input;
   const latency = { ...(await storedLatency(project.store, name)), ...input.latency };
-  const scores = new Scores({ store: project.store, watch: name });
+  const scores = new EvidenceStore({ store: project.store, watch: name });
   const history = inWorld(new Evidence((by ?? world) === undefined ? [] : await scores.history()), world);
   const { evidence, earlier } =
     world === undefined ? await scores.read(now) : { evidence: history, earlier: undefined };

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Duration, orThrow, systemClock, type WatchError } from "@watch/core";
 import { positiveDurationSchema, SECOND, tag, toResult, validate, within } from "@watch/core/internal";
 import type { Runbook, RunOptions, Store, Template } from "@watch/runtime";
-import { runbookFor, runShift } from "@watch/runtime/internal";
+import { runbookFor, workFor } from "@watch/runtime/internal";
 import type { Result } from "neverthrow";
 import * as z from "zod/mini";
 import type { PostgresStore } from "../store/postgres-store.ts";
@@ -87,7 +87,7 @@ export function startWorker(options: WorkerOptions): Promise<Result<RunningWorke
         if (!runbook) return Date.now();
         // Shifts that began together must not all end together.
         const timing = { linger: LINGER, length: shift * (0.5 + Math.random()), drain: draining.signal };
-        return runShift(
+        return workFor(
           runbook,
           {
             ...options,

@@ -16,8 +16,8 @@ import { fileStore, loadRunbook } from "@watch/runtime/node";
 import { virtualClock } from "@watch/testing";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { hasPostgres, startPostgres } from "../../../fleet/test/servers.ts";
-import { loadBookkeeping } from "../../../runtime/src/books/load-bookkeeping.ts";
-import { openDesk } from "../../../runtime/src/measuring/desk.ts";
+import { loadBookkeeping } from "../../../runtime/src/engine/writer.ts";
+import { proposalStore } from "../../../runtime/src/watches/proposal-store.ts";
 import { askDown, DRAIN, keyValueOver, lastSeen, minute, RESTART, rules, runbooksOf } from "./world.ts";
 
 const fixture = (name) => fileURLToPath(new URL(`../fixtures/format-1/${name}`, import.meta.url));
@@ -116,7 +116,7 @@ const PROMISES = [
       const keeps = (parsed, { format, ...stored }) => expect(parsed).toMatchObject(stored);
       for (const name of Object.keys(seen.watches))
         keeps((await loadBookkeeping(store, name)).book, await json(name, "bookkeeping.json"));
-      keeps(await openDesk(store, "support").read(), await json("support", "proposals.json"));
+      keeps(await proposalStore(store, "support").read(), await json("support", "proposals.json"));
       for (const name of ["shop", "support"]) {
         const scorebook = await json(name, "scorebook.json");
         keeps(scorebookSchema.parse(scorebook), scorebook);

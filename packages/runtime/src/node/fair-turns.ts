@@ -1,3 +1,5 @@
+import { setImmediate } from "node:timers/promises";
+
 const WATCHES_A_TURN = 8;
 
 /**

@@ -1,14 +1,13 @@
 import { resolve } from "node:path";
-import type { BuiltInClasses, RuleSet } from "@watch/core";
-import { orThrow } from "@watch/core";
+import { type BuiltInClasses, orThrow, type RuleSet } from "@watch/core";
 import { quote, validate } from "@watch/core/internal";
 import type { MeasureOptions } from "@watch/measure";
 import type { PingPolicy } from "@watch/ping";
 import type { Bounds, Probe } from "@watch/probe";
 import { command, http } from "@watch/probe/node";
 import * as z from "zod/mini";
-import { defineWatch } from "../runbook/define-watch.ts";
-import type { DeclaredLine, Runbook } from "../runbook/runbook.ts";
+import { defineWatch } from "../model/define-watch.ts";
+import type { DeclaredLine, Runbook } from "../model/runbook.ts";
 import { loadRules } from "./import-module.ts";
 import { checkSchema, type JsonCheck, probeFromJson } from "./json-check.ts";
 import { sinkFromJson, sinkSchema } from "./json-sink.ts";

@@ -1,7 +1,7 @@
 import { toResult } from "@watch/core/internal";
 import * as z from "zod/mini";
-import { loadBookkeeping } from "../books/load-bookkeeping.ts";
-import type { Store } from "../store/store.ts";
+import { loadBookkeeping } from "../engine/writer.ts";
+import type { Store } from "../ports/store.ts";
 import { checkSchema, probeFromJson } from "./json-check.ts";
 import { findRunbooks } from "./load-runbook.ts";
 

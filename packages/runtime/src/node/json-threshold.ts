@@ -3,7 +3,7 @@ import { quote, toWatchError } from "@watch/core/internal";
 import type { ThresholdDraft } from "@watch/measure";
 import type { Probe } from "@watch/probe";
 import * as z from "zod/mini";
-import { threshold } from "../measuring/threshold.ts";
+import { threshold } from "../watches/threshold.ts";
 import { type JsonCheck, probeFromJson } from "./json-check.ts";
 
 type JsonThreshold = string | (Exclude<ThresholdDraft, string> & { metric?: JsonCheck; ping?: boolean });

@@ -1,11 +1,11 @@
 import type { WatchError } from "@watch/core";
 import type { Result } from "neverthrow";
-import type { Checks } from "../pass/board.ts";
-import type { Runbook } from "../runbook/runbook.ts";
-import type { Host, RunOptions } from "../running/run.ts";
-import { type RunningWatch, startWatch as start } from "../running/start-watch.ts";
-import { type Ticked, type TickOptions, tick as tickOnce } from "../running/tick.ts";
-import type { Store } from "../store/store.ts";
+import { type RunningWatch, startWatch as start } from "../api/start.ts";
+import { type Ticked, type TickOptions, tick as tickOnce } from "../api/tick.ts";
+import type { Checks } from "../model/board.ts";
+import type { Runbook } from "../model/runbook.ts";
+import type { Host, RunOptions } from "../ports/options.ts";
+import type { Store } from "../ports/store.ts";
 import { readCitedFile } from "./cited-file.ts";
 import { fileStore } from "./file-store.ts";
 import { projectDir } from "./project-dir.ts";

@@ -3,7 +3,7 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { formatTime } from "@watch/core/internal";
 import * as z from "zod/mini";
-import type { Claim, Claimant, SignOfLife } from "../store/store.ts";
+import type { Claim, Claimant, SignOfLife } from "../ports/store.ts";
 import { ifPossible, readJson, replaceFiles } from "./files.ts";
 import { withLock } from "./kernel-lock.ts";
 import { appear, isAlive, type Presence, ring, signReader, sweep } from "./presence.ts";

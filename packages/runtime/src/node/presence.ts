@@ -15,7 +15,7 @@ import {
 import { join } from "node:path";
 import { own, SECOND } from "@watch/core/internal";
 import * as z from "zod/mini";
-import type { Claimant, SignOfLife } from "../store/store.ts";
+import type { Claimant, SignOfLife } from "../ports/store.ts";
 import { ifPossible, ifThere, makeFolder, readJson, replaceFiles } from "./files.ts";
 import { isLocked, lock } from "./kernel-lock.ts";
 

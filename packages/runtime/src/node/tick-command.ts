@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { hideCredentials } from "@watch/core/internal";
-import type { Host } from "../running/run.ts";
+import type { Host } from "../ports/options.ts";
 
 const MAX_OUTPUT = 64 * 1024;
 /** How long output is awaited from what the command left running in the background. */

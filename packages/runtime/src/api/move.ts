@@ -1,0 +1,84 @@
+import { orThrow, WatchError } from "@watch/core";
+import { toResult } from "@watch/core/internal";
+import type { Result } from "neverthrow";
+import { MOVED } from "../decide/arming.ts";
+import { loadBookkeeping } from "../engine/writer.ts";
+import { BOOKKEEPING, BOOKKEEPING_COPY, checkName, EVIDENCE, JOURNAL, TICK_LOG } from "../model/names.ts";
+import { type Claim, contendedError, IDLE_CLAIMANT, type Store, type Write } from "../ports/store.ts";
+
+/**
+ * Moves a watch that is not running to another store, with its ledger, its register and its open
+ * asks. What is left behind is disarmed, so that only one of the two can run. If it is cut short, run it again.
+ */
+export function moveWatch(
+  watch: string,
+  { from, to }: { from: Store; to: Store },
+): Promise<Result<{ documents: string[] }, WatchError>> {
+  return toResult(async () => {
+    const documents = await from.list(orThrow(checkName(watch)));
+    if (documents.length === 0)
+      throw new WatchError("unknown-watch", `The store that it would leave has no watch named ${watch}.`);
+    if (from === to) throw new WatchError("exists", `${watch} is in that store already.`);
+    const claims: Claim[] = [];
+    try {
+      for (const store of [from, to]) claims.push(await claim(store, watch));
+      await copy(watch, from, to, documents);
+      return { documents };
+    } finally {
+      for (const held of claims) await held.release();
+    }
+  });
+}
+
+async function claim(store: Store, watch: string): Promise<Claim> {
+  const claimed = await store.claim(watch, IDLE_CLAIMANT);
+  if ("owner" in claimed)
+    throw new WatchError("owned", `${watch} is running in ${claimed.owner}. Stop it, then move it.`);
+  return claimed;
+}
+
+async function copy(watch: string, from: Store, to: Store, documents: readonly string[]): Promise<void> {
+  const [source, target] = await Promise.all([loadBookkeeping(from, watch), loadBookkeeping(to, watch)]);
+  if (source.book?.end?.reason === MOVED)
+    throw new WatchError("moved", `${watch} has been moved out of that store already.`);
+
+  const writes: Write[] = [];
+  for (const document of documents.filter((name) => name !== BOOKKEEPING && name !== BOOKKEEPING_COPY)) {
+    const [stored, old] = await Promise.all([from.load(watch, document), to.load(watch, document)]);
+    if (!stored || stored.text === old?.text) continue;
+    if (old && target.book?.end?.reason !== MOVED) throw inTheWay(watch);
+    writes.push({ document, text: stored.text, version: old?.version });
+  }
+  const text = source.book && JSON.stringify(source.book);
+  if (target.book && target.book.end?.reason !== MOVED && JSON.stringify(target.book) !== text)
+    throw inTheWay(watch);
+
+  for (const log of [JOURNAL, EVIDENCE, TICK_LOG]) await copyLog(watch, log, from, to);
+  await commit(
+    to,
+    watch,
+    text === undefined ? writes : [...writes, { document: BOOKKEEPING, text, version: target.version }],
+  );
+  if (!source.book) return;
+  const left = { ...source.book, nextPollAt: null, end: { event: "gone", reason: MOVED, at: Date.now() } };
+  await commit(from, watch, [{ document: BOOKKEEPING, text: JSON.stringify(left), version: source.version }]);
+}
+
+const inTheWay = (watch: string) =>
+  new WatchError(
+    "exists",
+    `The other store has a different watch named ${watch}, which a move would overwrite. Move that one away first.`,
+  );
+
+async function commit(store: Store, watch: string, writes: readonly Write[]): Promise<void> {
+  if ((await store.commit(watch, writes)).outcome !== "committed") throw contendedError(watch);
+}
+
+/** A watch that moves back finds the start of its log already there. */
+async function copyLog(watch: string, log: string, from: Store, to: Store): Promise<void> {
+  let last: string | undefined;
+  for await (const line of to.read(watch, log)) last = line;
+  const lines: string[] = [];
+  for await (const line of from.read(watch, log)) lines.push(line);
+  await to.append(watch, log, lines.slice(last === undefined ? 0 : lines.lastIndexOf(last) + 1));
+}

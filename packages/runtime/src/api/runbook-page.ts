@@ -1,0 +1,58 @@
+import { formatDuration } from "@watch/core";
+import { escapeCode, escapeProse, own } from "@watch/core/internal";
+import { describeCadence } from "@watch/probe/internal";
+import type { Runbook } from "../model/runbook.ts";
+
+/** A runbook as a page of Markdown: what a pass checks, in what order, and what each result means. */
+export function runbookPage(runbook: Runbook): string {
+  const { name, description, checks, meanings, conditions, standing, bounds, stopWhen, sinks, tickCmd } =
+    runbook;
+  const section = (title: string, rows: readonly (string | false | undefined)[]) => {
+    const shown = rows.filter(Boolean);
+    return shown.length > 0 && `## ${title}\n\n${shown.join("\n")}`;
+  };
+  const parts = [
+    `# Runbook: ${escapeProse(name)}`,
+    description,
+    section(
+      "Checks, in order",
+      Object.entries(checks).map(([check, { source }], index) =>
+        `${index + 1}. **${escapeProse(check)}**: ${escapeCode(source)}. ${escapeProse(own(meanings, check) ?? "")}`.trimEnd(),
+      ),
+    ),
+    section(
+      "Conditions",
+      Object.entries(conditions).map(
+        ([condition, { source }]) => `- **${escapeProse(condition)}**: ${escapeCode(source)}`,
+      ),
+    ),
+    section(
+      "Standing lines",
+      standing.map(({ key, text, while: condition, forbids = [] }) =>
+        [
+          `- \`${key}\` ${escapeProse(text)}`,
+          condition && `Binds while ${escapeProse(condition)}.`,
+          forbids.length > 0 && `Forbids ${escapeProse(forbids.join(", "))}.`,
+        ]
+          .filter(Boolean)
+          .join(" "),
+      ),
+    ),
+    section("Timing", [
+      Object.keys(checks).length > 0 &&
+        `- Polls ${describeCadence(runbook.every)}, with at most ${bounds.budget} change wakes an hour.`,
+      `- Passes at least every ${formatDuration(runbook.heartbeat)}, and every ${formatDuration(runbook.pace)} while the board is active.`,
+      ...Object.entries(runbook.schedules).map(
+        ([schedule, cadence]) => `- Wakes for ${escapeProse(schedule)} ${describeCadence(cadence)}.`,
+      ),
+      stopWhen && `- Ends when ${escapeCode(stopWhen.source)} holds.`,
+      bounds.dryStop !== null && `- Ends after ${bounds.dryStop} unchanged polls in a row.`,
+    ]),
+    section("On a wake", [
+      tickCmd && `- Runs ${escapeCode(tickCmd)}.`,
+      runbook.act ? "- Runs the runbook's `act`." : !tickCmd && "- Hands the wake to whoever runs the watch.",
+      sinks.length > 0 && `- Pings go to ${escapeProse(sinks.map((sink) => sink.name).join(", "))}.`,
+    ]),
+  ];
+  return `${parts.filter(Boolean).join("\n\n")}\n`;
+}

@@ -1,0 +1,80 @@
+import { WatchError } from "@watch/core";
+import { formatTime, ownKey, sameJson } from "@watch/core/internal";
+import { reconfigure } from "@watch/ping";
+import { usualInterval } from "@watch/probe/internal";
+import { type Bookkeeping, type Decision, newBookkeeping } from "../model/bookkeeping.ts";
+import type { Wake } from "../model/journal.ts";
+import type { Runbook } from "../model/runbook.ts";
+import { thresholdOf } from "./thresholds.ts";
+import { ensureSchedules } from "./timers.ts";
+
+/** Brings the bookkeeping into line with the runbook, which may have been edited since it last ran. */
+export function adopt(book: Bookkeeping, runbook: Runbook, now: number): Bookkeeping {
+  const checks = Object.fromEntries(
+    Object.entries(runbook.checks).map(([name, { source }]) => [name, source]),
+  );
+  const polled = Object.keys(checks).length > 0 || runbook.stopWhen !== undefined;
+  const profile = {
+    interval: (polled && usualInterval(runbook.every)) || null,
+    cadence: runbook.every,
+    heartbeat: runbook.heartbeat,
+    latency: runbook.latency,
+    checks,
+    thresholds: Object.entries(runbook.checks).flatMap(([name, probe]) => (thresholdOf(probe) ? [name] : [])),
+  };
+  const { sinks, policy } = runbook.pings;
+  const { gate, pings, timers } = book;
+  const schedules = ensureSchedules(timers.schedules, runbook, now);
+  if (
+    sameJson(
+      [profile, runbook.bounds, sinks, policy, schedules],
+      [book.profile, gate.bounds, pings.sinks, pings.policy, timers.schedules],
+    )
+  )
+    return book;
+
+  const kept = Object.entries(gate.tracks).filter(([name, { inSet }]) =>
+    Object.hasOwn(checks, inSet?.check ?? name),
+  );
+  const dropped = Object.keys(book.profile.checks).filter((name) => !Object.hasOwn(checks, name));
+  return {
+    ...book,
+    profile,
+    gate: { ...gate, bounds: runbook.bounds, tracks: Object.fromEntries(kept) },
+    pings: reconfigure(pings, runbook.pings),
+    nextPollAt: polled && !book.end ? now : null,
+    timers: { ...timers, schedules, heartbeatAt: Math.min(book.timers.heartbeatAt, now + runbook.heartbeat) },
+    edits: [...book.edits, ...dropped.map((name) => ({ key: ownKey("board", name), line: null }))],
+  };
+}
+
+/** Why the copy that a move leaves behind has ended. Arming it would make two of the watch. */
+export const MOVED = "it was moved to another store";
+
+export function arm(before: Bookkeeping, runbook: Runbook, now: number): Decision {
+  if (before.end?.reason === MOVED) throw endedError(before.watch, before.end);
+  const book = adopt(before, runbook, now);
+  const reopened = book.end && {
+    end: null,
+    timers: { ...newBookkeeping(book.watch, now).timers, schedules: ensureSchedules([], runbook, now) },
+    gate: { ...book.gate, ended: false, dry: 0 },
+  };
+  const nextPollAt = book.profile.interval === null ? null : now;
+  return { book: { ...book, ...reopened, armedAt: now, nextPollAt }, journal: [{ event: "armed" }] };
+}
+
+export function goneWake(watch: string, { reason, at }: { reason?: string | undefined; at: number }): Wake {
+  const gone = { event: "gone", reason } as const;
+  const id = `${watch}-${at.toString(36)}-gone`;
+  return { ...gone, wake: true, watch, at: formatTime(at), id, attempt: 1, reasons: [gone], changes: [] };
+}
+
+export function endedError(watch: string, { event, reason }: NonNullable<Bookkeeping["end"]>): WatchError {
+  if (reason === MOVED)
+    return new WatchError("disarmed", `${watch} was moved to another store. Use it there, or move it back.`);
+  const how = event === "gone" ? "is disarmed" : `has ended (${reason})`;
+  return new WatchError(
+    event === "gone" ? "disarmed" : "ended",
+    `${watch} ${how}. Reopen it with \`watchctl arm ${watch}\`.`,
+  );
+}

@@ -1,0 +1,135 @@
+import type { Line } from "@watch/core";
+import { clip, DAY, type Edit, formatTime } from "@watch/core/internal";
+import { expectOutcome } from "@watch/probe";
+import * as z from "zod/mini";
+import { type Bookkeeping, type Decision, type InterventionRecord, withEdits } from "../model/bookkeeping.ts";
+import {
+  describeAction,
+  interventionKey,
+  MAX_KEPT,
+  type OpenIntervention,
+  type Request,
+  same,
+} from "../model/intervention.ts";
+import { fittedLine } from "./own-lines.ts";
+
+const KEPT_FOR = 30 * DAY;
+/** The most interventions that one outcome reports on. */
+const MAX_ACTED = 20;
+
+export function interventionLine(record: InterventionRecord, watch: string): Edit {
+  const { action, subject } = record;
+  return fittedLine(() => ({
+    key: interventionKey(record),
+    class: "intervention",
+    text: `${describeAction(record)} began, and how it ended is not recorded.`,
+    evidence: formatTime(record.at),
+    rederive: `watchctl report ${watch}`,
+    fields: { action, ...(subject !== undefined && { subject }) },
+  }));
+}
+
+/** The commit before an intervention runs. A crash after it leaves the outcome unknown. */
+export function openIntervention(
+  book: Bookkeeping,
+  { action, subject, per = 0, final }: Request,
+  now: number,
+): Decision {
+  const wake = book.lease && book.wake ? { id: book.wake.id, attempt: book.wake.attempt } : undefined;
+  const record = {
+    action,
+    subject,
+    at: now,
+    state: "open",
+    wake,
+    keepUntil: now + Math.max(KEPT_FOR, per),
+  } as const;
+  const surplus = book.interventions.length - MAX_KEPT;
+  const kept = book.interventions.filter(
+    ({ state, keepUntil }, index) => state === "open" || (keepUntil > now && index > surplus),
+  );
+  // It is running, so whatever once forbade it is known to be lifted.
+  const forbidden = book.forbidden.filter((refused) => !same(record)(refused));
+  return {
+    book: withEdits({ ...book, forbidden, interventions: [...kept, record] }, [
+      interventionLine(record, book.watch),
+    ]),
+    journal: [
+      {
+        event: "intervention",
+        action,
+        subject,
+        outcome: "began",
+        ...(final && { reason: `It is final, approved by ${final.approvedBy}.` }),
+      },
+    ],
+  };
+}
+
+/** The commit after it has run. The checks that it affects will report its outcome. */
+export function closeIntervention(
+  book: Bookkeeping,
+  request: Request,
+  ended: { error?: string; condition: string },
+  now: number,
+): Decision {
+  const { action, subject, affects = Object.keys(book.profile.checks) } = request;
+  const error = ended.error === undefined ? undefined : clip(ended.error, 500);
+  const outcome = error === undefined ? "done" : "failed";
+  const at = book.interventions.findLastIndex(same(request));
+  const interventions = book.interventions.map((record, index) =>
+    index === at ? ({ ...record, state: outcome, error } as const) : record,
+  );
+  const awaited = affects.some((check) => Object.hasOwn(book.gate.tracks, check));
+  const acted = awaited
+    ? [...book.acted.slice(1 - MAX_ACTED), { action, subject, outcome, condition: ended.condition } as const]
+    : book.acted;
+  const closed = { ...book, interventions, acted, gate: expectOutcome(book.gate, affects, now) };
+  return {
+    book: withEdits(closed, [{ key: interventionKey(request), line: null }]),
+    journal: [{ event: "intervention", action, subject, outcome, reason: error }],
+  };
+}
+
+/** Marks as dealt with the open interventions whose keys are picked. */
+export function closeUnknown(book: Bookkeeping, picked: (key: string) => boolean): Bookkeeping {
+  const isPicked = (record: InterventionRecord) => record.state === "open" && picked(interventionKey(record));
+  if (!book.interventions.some(isPicked)) return book;
+  return {
+    ...book,
+    interventions: book.interventions.map((record) =>
+      isPicked(record) ? { ...record, state: "closed" } : record,
+    ),
+  };
+}
+
+const identitySchema = z.object({ action: z.string(), subject: z.optional(z.string()) });
+
+/** The ledger says which are open: a person closes one by removing its line, and a line outlives the bookkeeping. */
+export function reconcileInterventions(
+  before: Bookkeeping,
+  lines: readonly Line[],
+  now: number,
+): Bookkeeping {
+  const listed = lines.filter((line) => line.class === "intervention");
+  const book = closeUnknown(before, (key) => !listed.some((line) => line.key === key));
+  const found = listed.flatMap((line): InterventionRecord[] => {
+    const identity = identitySchema.safeParse(line.fields).data;
+    if (!identity || interventionKey(identity) !== line.key) return [];
+    if (book.interventions.some((record) => record.state === "open" && same(identity)(record))) return [];
+    const at = Date.parse((line.kind === "situational" && line.evidence) || "") || now;
+    return [{ ...identity, at, state: "open", keepUntil: now + KEPT_FOR }];
+  });
+  return found.length === 0 ? book : { ...book, interventions: [...book.interventions, ...found] };
+}
+
+export function openInterventions({ interventions }: Bookkeeping): OpenIntervention[] {
+  return interventions
+    .filter(({ state }) => state === "open")
+    .map((record) => ({
+      key: interventionKey(record),
+      action: record.action,
+      subject: record.subject,
+      at: formatTime(record.at),
+    }));
+}

@@ -1,0 +1,105 @@
+import { orThrow, type WatchError } from "@watch/core";
+import { clip } from "@watch/core/internal";
+import {
+  type AnswerDraft,
+  answer,
+  type Message,
+  nextDelivery,
+  nextReleaseAt,
+  notify,
+  type PingDecision,
+  type PingDraft,
+  type PingKey,
+  type Pings,
+  type ReportDraft,
+  type ResolveOptions,
+  raise,
+  release,
+  resolve,
+  type Sink,
+} from "@watch/ping";
+import type { Result } from "neverthrow";
+import { type Bookkeeping, type Decision, withEdits, withReasons } from "../model/bookkeeping.ts";
+import type { Entry } from "../model/journal.ts";
+import { pingEdits } from "./ping-lines.ts";
+
+/** Something asked of the pings, kept as data so that it can be decided again at the commit. */
+export type PingRequest = { at?: number } & (
+  | { type: "raise"; draft: PingDraft }
+  | { type: "notify"; draft: ReportDraft }
+  | { type: "resolve"; key: PingKey; options?: ResolveOptions | undefined }
+);
+
+export function decidePing(
+  { pings, gap }: Pick<Bookkeeping, "pings" | "gap">,
+  request: PingRequest,
+  now: number,
+): Result<PingDecision, WatchError> {
+  const { at = now } = request;
+  switch (request.type) {
+    case "raise":
+      return raise(pings, request.draft, at);
+    case "notify":
+      return notify(pings, request.draft, at);
+    case "resolve": {
+      const unobserved = gap ? { from: gap.from, to: gap.to } : undefined;
+      return resolve(pings, request.key, at, { unobserved, ...request.options });
+    }
+  }
+}
+
+/** Takes the next state of the pings, and keeps their ledger lines in step. */
+export function withPings(book: Bookkeeping, pings: Pings): Bookkeeping {
+  return pings === book.pings ? book : withEdits({ ...book, pings }, pingEdits(book.pings, pings));
+}
+
+export function applyPings(
+  book: Bookkeeping,
+  requests: readonly PingRequest[],
+  now: number,
+): { book: Bookkeeping; journal: Entry[]; issued: string[] } {
+  const journal: Entry[] = [];
+  const issued: string[] = [];
+  const during = book.lease && book.lease.holder !== "process" ? book.wake?.id : undefined;
+  let { pings } = book;
+  for (const request of requests) {
+    const decided = decidePing({ pings, gap: book.gap }, request, now).unwrapOr(undefined);
+    if (decided && decided.pings.issued > pings.issued) issued.push(decided.message?.id ?? decided.id ?? "");
+    pings = decided?.pings ?? pings;
+    if (decided?.message) journal.push({ ...pingEntry(decided.message), ...(during && { during }) });
+    for (const reason of decided?.warnings ?? [])
+      journal.push({ event: "warning", what: decided?.id ?? "ping", reason });
+  }
+  return { book: withPings(book, pings), journal, issued };
+}
+
+function pingEntry({ id, key, type, body }: Message): Extract<Entry, { event: "ping" }> {
+  return { event: "ping", id, key, type, text: clip(body, 500) };
+}
+
+/** A watch that has ended still sends what it held, but reminds of nothing. */
+export function releasable({ end, pings }: Bookkeeping): Pings {
+  return end ? { ...pings, policy: { ...pings.policy, remindEvery: undefined } } : pings;
+}
+
+/** Sends what a mute, a group wait or a parent no longer holds, and the reminders that are due. */
+export function releasePings(book: Bookkeeping, now: number): Decision {
+  const { pings, messages } = release(releasable(book), now);
+  if (messages.length === 0) return { book, lazy: true };
+  return { book: withPings(book, { ...pings, policy: book.pings.policy }), journal: messages.map(pingEntry) };
+}
+
+/** Takes an answer, and queues the one wake for it. A refused answer throws. */
+export function takeAnswer(book: Bookkeeping, id: string, reply: AnswerDraft, now: number): Decision {
+  const { pings, answer: given } = orThrow(answer(book.pings, id, reply, now));
+  const reason = `${given.by} answered ${given.key}: ${[given.option, given.text].filter(Boolean).join(", ")}`;
+  return { book: withReasons(withPings(book, pings), [{ event: "answer", reason, answer: given }]) };
+}
+
+export function deliveryDueAt({ pings }: Bookkeeping, sink: Sink): number | undefined {
+  return nextDelivery(pings, sink.name)?.at;
+}
+
+export function releaseDueAt(book: Bookkeeping, now: number): number | undefined {
+  return book.end?.event === "gone" ? undefined : nextReleaseAt(releasable(book), now);
+}

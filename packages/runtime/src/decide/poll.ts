@@ -1,0 +1,98 @@
+import type { Reading } from "@watch/core";
+import { formatTime, SECOND, sameJson } from "@watch/core/internal";
+import { type Gate, type GateWake, observe } from "@watch/probe";
+import { firesBetween, nextFire } from "@watch/probe/internal";
+import { type Bookkeeping, type Decision, withReasons } from "../model/bookkeeping.ts";
+import { describeAction } from "../model/intervention.ts";
+import type { Entry } from "../model/journal.ts";
+import type { Reason } from "../model/reason.ts";
+
+/** Shorter silences are a busy machine, and not worth a line in the journal. */
+const SHORTEST_GAP = 10 * SECOND;
+
+export interface Poll {
+  startedAt: number;
+  readings: Record<string, Reading>;
+  stop: boolean;
+}
+
+/** How early a poll may be and still count as the one that is due. A caller on a timer of its own is never exact. */
+export function slack({ profile }: Bookkeeping): number {
+  return Math.min(5 * SECOND, (profile.interval ?? 0) / 10);
+}
+
+/** Puts one poll through the gate, and queues its wake if there is one. */
+export function takePoll(book: Bookkeeping, { startedAt, readings, stop }: Poll, now: number): Decision {
+  const dueAt = book.nextPollAt;
+  const early = dueAt === null || startedAt < dueAt - slack(book);
+  const nextPollAt = early ? dueAt : (nextFire(book.profile.cadence, dueAt, now) ?? null);
+  const lastAt = book.gate.polledAt ?? startedAt;
+  // Another process polled while this one was waiting for its probes, and has the newer readings.
+  const overtaken = lastAt > startedAt && lastAt <= now;
+  if (book.end || book.gate.ended) return { book: { ...book, nextPollAt: null }, lazy: true };
+  if (overtaken) return { book: { ...book, nextPollAt }, lazy: true };
+
+  const busy = book.wake !== null || book.queued.moves.length > 0;
+  const busyUntil = busy ? Math.max(now, book.lease?.until ?? book.wake?.retryAt ?? now) : undefined;
+  const {
+    gate,
+    wake,
+    moves,
+    journal: events,
+  } = observe(book.gate, readings, Math.min(startedAt, now), { stop, busyUntil });
+  const gap = gapBefore(book, startedAt);
+  const polled = {
+    ...book,
+    at: now,
+    gate,
+    polls: book.polls + 1,
+    polledAt: now,
+    nextPollAt,
+    gap: gap ?? book.gap,
+  };
+  const journal: Entry[] = events.filter((event) => !event.wake);
+  if (gap)
+    journal.unshift({ event: "gap", from: formatTime(gap.from), to: formatTime(gap.to), missed: gap.missed });
+  if (!wake) return { book: polled, journal, lazy: journal.length === 0 && !mustBeSaved(book.gate, gate) };
+
+  const queued = { ...book.queued, moves: [...book.queued.moves, ...moves] };
+  const acted = wake.event === "outcome" ? [] : book.acted;
+  return {
+    book: withReasons({ ...polled, queued, acted, nextPollAt: gate.ended ? null : nextPollAt }, [
+      reasonFor(wake, book),
+    ]),
+    journal,
+  };
+}
+
+function reasonFor(wake: GateWake, { acted }: Bookkeeping): Reason {
+  switch (wake.event) {
+    case "change":
+      return { event: "change", quietUntil: wake.quietUntil };
+    case "outcome": {
+      const after = `after ${acted.map(describeAction).join(", ")}`;
+      const reason = wake.changes.length > 0 ? after : `${after}, nothing changed`;
+      return { event: "outcome", reason, interventions: acted, quietUntil: wake.quietUntil };
+    }
+    default:
+      return { event: wake.event, reason: wake.reason };
+  }
+}
+
+function gapBefore({ polledAt, profile: { cadence } }: Bookkeeping, startedAt: number) {
+  if (polledAt === null || startedAt - polledAt < SHORTEST_GAP) return undefined;
+  const missed = firesBetween(cadence, polledAt, startedAt);
+  return missed < 2 ? undefined : { from: polledAt, to: startedAt, missed };
+}
+
+/**
+ * A threshold's clocks must survive a crash. And a stored failure must not outlast its recovery, or
+ * after a crash the next lone one would count as a second.
+ */
+function mustBeSaved(before: Gate, after: Gate): boolean {
+  for (const name in before.tracks) {
+    const [was, is] = [before.tracks[name], after.tracks[name]];
+    if ((was?.failing && !is?.failing) || !sameJson(was?.cursor, is?.cursor)) return true;
+  }
+  return false;
+}

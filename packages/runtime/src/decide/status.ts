@@ -1,0 +1,134 @@
+import { clip, formatTime, MINUTE } from "@watch/core/internal";
+import type { Message } from "@watch/ping";
+import { type GateView, viewGate } from "@watch/probe";
+import type { Loaded } from "../engine/writer.ts";
+import type { Bookkeeping } from "../model/bookkeeping.ts";
+import type { OpenIntervention } from "../model/intervention.ts";
+import type { SignOfLife } from "../ports/store.ts";
+import { openInterventions } from "./interventions.ts";
+import { nextTimerAt } from "./timers.ts";
+
+export type Health =
+  | "alive"
+  /** It has not started yet. */
+  | "armed"
+  /** No poll has finished in three intervals, and two minutes at least. */
+  | "dead"
+  /** No pass has completed in two heartbeats. */
+  | "overdue"
+  /** Its ledger or its bookkeeping cannot be read. */
+  | "damaged"
+  | "ended"
+  | "disarmed";
+
+export interface Status extends GateView {
+  name: string;
+  health: Health;
+  polls: number;
+  wakes: number;
+  lastPoll: string | null;
+  lastPass: string | null;
+  /** The next pass, if no news comes first. */
+  nextWake: string | null;
+  pendingWake: { id: string; attempt: number; failures: number } | null;
+  quietStreak: number;
+  /** The checks that are thresholds. */
+  thresholds: string[];
+  openPings: (Pick<Message, "id" | "key" | "type" | "severity" | "at" | "body" | "options" | "expiresAt"> & {
+    answered: boolean;
+    acknowledged: boolean;
+    /** Whether a mute, a group wait or a parent is holding it. */
+    held: boolean;
+  })[];
+  mutes: { key: string | null; from: string; until: string }[];
+  undelivered: { id: string; sink: string; error: string | null; retryAt: string | null }[];
+  openInterventions: OpenIntervention[];
+  warnings: string[];
+}
+
+/** Too few polls say nothing about how often a probe wakes. */
+const POLLS_TO_JUDGE = 8;
+
+export function needsAttention({ health }: Pick<Status, "health">): boolean {
+  return health === "dead" || health === "overdue" || health === "damaged";
+}
+
+/** Judged by what has finished, and never by a timer being listed. */
+function healthOf(book: Bookkeeping, now: number): Health {
+  const { end, profile, polledAt, passedAt, armedAt } = book;
+  if (end) return end.event === "gone" ? "disarmed" : "ended";
+  const since = (at: number | null) => now - Math.max(at ?? 0, armedAt);
+  const interval = profile.interval ?? 0;
+  // A cron may rest for hours, so it is judged from the poll that it has missed.
+  const silence = profile.cadence.kind === "cron" ? since(book.nextPollAt) + interval : since(polledAt);
+  if (book.nextPollAt !== null && silence >= Math.max(3 * interval, 2 * MINUTE)) return "dead";
+  if (book.ledgerFault) return "damaged";
+  if (since(book.brakedUntil ?? passedAt) >= 2 * profile.heartbeat) return "overdue";
+  return polledAt === null && passedAt === null ? "armed" : "alive";
+}
+
+export function statusOf(
+  stored: Bookkeeping,
+  damaged: Loaded["damaged"],
+  sign: SignOfLife | undefined,
+  now: number,
+): Status {
+  const book =
+    sign && sign.polledAt > (stored.polledAt ?? 0) && !stored.end ? { ...stored, ...sign } : stored;
+  const { watch: name, polls, wakes, wake, lease, pings, quietStreak } = book;
+  const timeOrNull = (at: number | null) => (at === null ? null : formatTime(at));
+  const { budget, checks } = viewGate(book.gate, now);
+  const dueAt = wake ? (lease?.until ?? wake.retryAt) : nextTimerAt(book.timers);
+  const tooWide = polls >= POLLS_TO_JUDGE && wakes > polls / 4;
+  return {
+    name,
+    health: healthOf(book, now),
+    polls,
+    wakes,
+    lastPoll: timeOrNull(book.polledAt),
+    lastPass: timeOrNull(book.passedAt),
+    nextWake: book.end ? null : formatTime(Math.max(dueAt, book.brakedUntil ?? 0)),
+    pendingWake: wake && { id: wake.id, attempt: wake.attempt, failures: wake.failures },
+    quietStreak,
+    thresholds: book.profile.thresholds,
+    budget,
+    checks: checks.map((check) => ({ ...check, state: check.state && clip(check.state, 500) })),
+    openPings: pings.incidents.map(
+      ({
+        message: { id, key, type, severity, at, body, options, expiresAt },
+        answer,
+        sinks,
+        acknowledged,
+      }) => ({
+        ...{ id, key, type, severity, at, options, expiresAt },
+        body: clip(body, 500),
+        answered: answer !== undefined,
+        acknowledged: acknowledged !== undefined,
+        held: sinks === null,
+      }),
+    ),
+    mutes: pings.mutes
+      .filter(({ until }) => until > now)
+      .map(({ key = null, from, until }) => ({ key, from: formatTime(from), until: formatTime(until) })),
+    undelivered: pings.outbox.map(({ message, sink, error = null, refused, nextAt }) => ({
+      id: message.id,
+      sink,
+      error,
+      retryAt: refused ? null : formatTime(nextAt),
+    })),
+    openInterventions: openInterventions(book),
+    warnings: [
+      ...damaged.map(
+        ({ document, reason }) =>
+          `${document} is damaged. ${reason} The next run keeps it, and goes on without it.`,
+      ),
+      ...(book.ledgerFault ? [`Nothing is acting. ${book.ledgerFault.message}`] : []),
+      ...(book.brakedUntil === null
+        ? []
+        : [
+            `Wakes are held until ${formatTime(book.brakedUntil)}, because the day's spend has reached its limit.`,
+          ]),
+      ...(tooWide ? ["Over a quarter of polls wake. Narrow the probe with select or a mask."] : []),
+    ],
+  };
+}

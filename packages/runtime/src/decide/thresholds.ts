@@ -1,0 +1,58 @@
+import { own } from "@watch/core/internal";
+import type { Probe } from "@watch/probe";
+import * as z from "zod/mini";
+import type { Board } from "../model/board.ts";
+import type { PingRequest } from "./pings.ts";
+
+const thresholdShape = z.object({ threshold: z.object({ metric: z.string(), pings: z.boolean() }) });
+
+export function thresholdOf(probe: Probe): z.infer<typeof thresholdShape>["threshold"] | undefined {
+  return "threshold" in probe ? thresholdShape.safeParse(probe).data?.threshold : undefined;
+}
+
+export function thresholdPings(checks: Readonly<Record<string, Probe>>, board: Board): PingRequest[] {
+  return Object.entries(checks).flatMap(([name, probe]) => {
+    const [declared, reading] = [thresholdOf(probe), own(board, name)];
+    if (!declared?.pings || !reading?.measured) return [];
+    const { source: when, raw, text: state } = reading;
+    return pingsOf({
+      name,
+      when,
+      metric: declared.metric,
+      state,
+      value: typeof raw === "number" ? raw : null,
+    });
+  });
+}
+
+/** How one threshold stands. */
+export interface ThresholdReading {
+  name: string;
+  when: string;
+  metric: string;
+  state: string;
+  value: number | null;
+}
+
+export const isRed = ({ state }: ThresholdReading) => state.startsWith("red");
+
+/** One ping for each red, and one notice for each long unknown. */
+export function pingsOf(standing: ThresholdReading, report = `${standing.name} is red.`): PingRequest[] {
+  const { name, when, metric, state, value } = standing;
+  const evidence = [{ subject: metric, value: value ?? state, source: when }];
+  const red = { key: `red:${name}`, report, title: when, evidence };
+  const unknown = {
+    key: `unknown:${name}`,
+    report: `${metric} has been unknown for a long time, so ${name} can neither turn red nor clear.`,
+    severity: "info",
+    evidence,
+  } as const;
+  return [
+    isRed(standing)
+      ? { type: "raise", draft: red }
+      : { type: "resolve", key: red.key, options: { silent: state === "rested" } },
+    state.endsWith("unknown")
+      ? { type: "raise", draft: unknown }
+      : { type: "resolve", key: unknown.key, options: { silent: true } },
+  ];
+}

@@ -1,0 +1,83 @@
+import type { Clock, WatchError } from "@watch/core";
+import { SECOND, toWatchError } from "@watch/core/internal";
+
+const LONGEST_PAUSE = 30 * SECOND;
+
+/** One kind of work that a watch does: polling, passes, or sending to one sink. */
+export interface Task {
+  /** When it next has something to do, if ever. */
+  dueAt(now: number): number | undefined;
+  run(): Promise<void>;
+}
+
+interface Progress {
+  task: Task;
+  running?: Promise<void> | undefined;
+  failures: number;
+  pausedUntil: number;
+}
+
+export interface SchedulerEvents {
+  /** A task threw. It is tried again after a pause. */
+  failed(error: WatchError): void;
+  /** Nothing is running, and nothing is due before `nextAt`. */
+  idle(nextAt: number | undefined): void;
+}
+
+/** Runs each task whenever it is due, one run of it at a time, and never lets one wait for another. */
+export class Scheduler {
+  readonly #all: Progress[];
+  #cancelTimer: (() => void) | undefined;
+  #closed = false;
+
+  constructor(
+    tasks: readonly Task[],
+    private readonly clock: Clock,
+    private readonly events: SchedulerEvents,
+  ) {
+    this.#all = tasks.map((task) => ({ task, failures: 0, pausedUntil: 0 }));
+  }
+
+  /** Starts what is due. Call it whenever a due time may have changed. */
+  readonly pump = (): void => {
+    if (this.#closed) return;
+    const now = this.clock.now();
+    let nextAt: number | undefined;
+    for (const progress of this.#all) {
+      const dueAt = progress.running ? undefined : progress.task.dueAt(now);
+      if (dueAt === undefined) continue;
+      const pausedUntil = progress.pausedUntil > now + LONGEST_PAUSE ? 0 : progress.pausedUntil;
+      const at = Math.max(dueAt, pausedUntil);
+      if (at <= now) this.#start(progress);
+      else nextAt = Math.min(at, nextAt ?? at);
+    }
+    this.#cancelTimer?.();
+    this.#cancelTimer = nextAt === undefined ? undefined : this.clock.after(nextAt - now, this.pump);
+    if (!this.#all.some(({ running }) => running)) this.events.idle(nextAt);
+  };
+
+  /** Starts nothing more, and waits for what is running. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#cancelTimer?.();
+    await Promise.all(this.#all.map(({ running }) => running));
+  }
+
+  #start(progress: Progress): void {
+    const finish = () => {
+      progress.running = undefined;
+      this.pump();
+    };
+    progress.running = progress.task.run().then(
+      () => {
+        progress.failures = 0;
+        finish();
+      },
+      (thrown) => {
+        progress.pausedUntil = this.clock.now() + Math.min(LONGEST_PAUSE, SECOND * 2 ** progress.failures++);
+        this.events.failed(toWatchError(thrown));
+        finish();
+      },
+    );
+  }
+}

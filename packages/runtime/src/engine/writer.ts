@@ -1,0 +1,230 @@
+import { type Clock, WatchError } from "@watch/core";
+import { fail, messageOf, sameJson, toWatchError, validate } from "@watch/core/internal";
+import type { Result } from "neverthrow";
+import * as z from "zod/mini";
+import { rewind } from "../decide/rewind.ts";
+import {
+  BOOKKEEPING_FORMAT,
+  type Bookkeeping,
+  bookkeepingSchema,
+  type Decision,
+  newBookkeeping,
+} from "../model/bookkeeping.ts";
+import { type Entry, type JournalLine, serialise, stamp } from "../model/journal.ts";
+import { BOOKKEEPING, BOOKKEEPING_COPY, damagedName, JOURNAL } from "../model/names.ts";
+import { contendedError, fencedError, MAX_CONFLICTS, type Store, type Write } from "../ports/store.ts";
+
+const MAX_UNWRITTEN = 1000;
+
+const ignore = () => undefined;
+
+export interface WriterOptions {
+  store: Store;
+  watch: string;
+  clock: Clock;
+  /** The owner's. A process that makes only a short edit has none. */
+  epoch?: number | undefined;
+  onEvent?: ((line: JournalLine) => void) | undefined;
+  /** Hears that the journal cannot be written, which then stops no work. Without it, that is thrown. */
+  onError?: ((error: WatchError) => void) | undefined;
+  /** Called after each change of the bookkeeping, whoever made it. */
+  onChange?: (() => void) | undefined;
+}
+
+/** One watch's bookkeeping, held open. Every change to it goes through `update`. */
+export class Writer {
+  readonly store: Store;
+  readonly watch: string;
+  readonly clock: Clock;
+  readonly epoch: number | undefined;
+  readonly #options: WriterOptions;
+  #book: Bookkeeping;
+  /** What the store holds, as far as we know. `#book` is ahead of it by the lazy decisions. */
+  #stored: Loaded;
+  /** Journal lines that the store has not taken yet. They go with the next ones. */
+  #unwritten: JournalLine[] = [];
+  #turn: Promise<unknown> = Promise.resolve();
+
+  static async open(options: WriterOptions): Promise<Writer> {
+    return new Writer(options, await loadBookkeeping(options.store, options.watch));
+  }
+
+  private constructor(options: WriterOptions, stored: Loaded) {
+    this.store = options.store;
+    this.watch = options.watch;
+    this.clock = options.clock;
+    this.epoch = options.epoch;
+    this.#options = options;
+    this.#stored = stored;
+    this.#book = stored.book ?? newBookkeeping(this.watch, this.clock.now());
+  }
+
+  get book(): Bookkeeping {
+    return this.#book;
+  }
+
+  /**
+   * Commits a decision. If another process committed first, it is made again on what that one left,
+   * so `decide` must have no effects.
+   */
+  update<Made extends Decision>(
+    decide: (book: Bookkeeping, now: number) => Made | Promise<Made>,
+  ): Promise<Made> {
+    return this.#inTurn(async () => {
+      for (let conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++) {
+        const now = this.clock.now();
+        const made = await decide(rewind(this.#book, now), now);
+        if (made.lazy || this.#isSaved(made)) {
+          const { book, journal = [] } = made;
+          this.#book = book === this.#book || book.at === now ? book : { ...book, at: now };
+          if (journal.length > 0) await this.note(journal, now);
+          return made;
+        }
+        const journal = await this.#commit(made, now).catch((thrown) => {
+          if (made.keep) {
+            this.#book = made.book;
+            this.#hold((made.journal ?? []).map((entry) => stamp(entry, this.watch, now)));
+          }
+          throw thrown;
+        });
+        if (journal) {
+          await this.note(journal, now).finally(() => this.#options.onChange?.());
+          return made;
+        }
+        await this.#reload();
+      }
+      throw contendedError(this.watch);
+    });
+  }
+
+  /** Takes in what other processes have committed. */
+  refresh(): Promise<void> {
+    return this.#inTurn(() => this.#reload());
+  }
+
+  /** Saves the lazy decisions, if there are any. */
+  async save(): Promise<void> {
+    await this.update((book) => ({ book }));
+  }
+
+  /** Journals at once, whether or not anything is committed. */
+  async note(entries: readonly Entry[], now = this.clock.now()): Promise<void> {
+    if (entries.length === 0) return;
+    const { onEvent, onError } = this.#options;
+    const fresh = entries.map((entry) => stamp(entry, this.watch, now));
+    const lines = [...this.#unwritten.splice(0), ...fresh];
+    try {
+      await this.store.append(this.watch, JOURNAL, lines.map(serialise));
+    } catch (thrown) {
+      this.#hold(lines);
+      if (!onError) throw thrown;
+      onError(toWatchError(thrown));
+    }
+    for (const line of fresh) onEvent?.(line);
+  }
+
+  #hold(lines: readonly JournalLine[]): void {
+    this.#unwritten = [...this.#unwritten, ...lines].slice(-MAX_UNWRITTEN);
+  }
+
+  #isSaved({ book, writes = [] }: Decision): boolean {
+    const { book: stored, version, damaged } = this.#stored;
+    return book === stored && version !== undefined && damaged.length === 0 && writes.length === 0;
+  }
+
+  /** Gives what is to be journaled, or `undefined` if another process committed first. */
+  async #commit({ book: decided, journal = [], writes = [] }: Decision, now: number) {
+    const { version, damaged } = this.#stored;
+    const book = { ...decided, at: now };
+    const keptAs = (document: string) => damagedName(document, now);
+    const all: Write[] = [
+      ...damaged.map(({ document, text }) => ({ document: keptAs(document), text, version: undefined })),
+      ...writes,
+      { document: BOOKKEEPING, text: JSON.stringify(book), version },
+    ];
+    const committed = await this.store.commit(this.watch, all, this.epoch);
+    if (committed.outcome === "conflict") return undefined;
+    if (committed.outcome === "fenced") throw fencedError(this.watch);
+    this.#book = book;
+    this.#stored = { book, version: committed.versions.at(-1), damaged: [] };
+    const reports = damaged.map(
+      ({ document, reason }): Entry => ({
+        event: "damaged",
+        document,
+        reason: `${reason} It is kept as ${keptAs(document)}.`,
+      }),
+    );
+    return [...reports, ...journal];
+  }
+
+  async #reload(): Promise<void> {
+    const loaded = await loadBookkeeping(this.store, this.watch);
+    const before = this.#stored;
+    if (loaded.version === before.version) return;
+    // If the files were lost under a running watch, what it holds is the last good copy.
+    if (loaded.book)
+      this.#book = before.book ? withOwnPolls(loaded.book, before.book, this.#book) : loaded.book;
+    this.#stored = loaded;
+    this.#options.onChange?.();
+  }
+
+  #inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
+    const result = this.#turn.then(work);
+    this.#turn = result.then(ignore, ignore);
+    return result;
+  }
+}
+
+/** Keeps our unsaved polls on top of another process's commit, unless that touched the gate too. */
+function withOwnPolls(theirs: Bookkeeping, base: Bookkeeping, ours: Bookkeeping): Bookkeeping {
+  if (ours === base) return theirs;
+  const polls = theirs.polls + ours.polls - base.polls;
+  const nextPollAt = theirs.nextPollAt === base.nextPollAt ? ours.nextPollAt : theirs.nextPollAt;
+  const polledAt = theirs.polledAt === base.polledAt ? ours.polledAt : theirs.polledAt;
+  return {
+    ...theirs,
+    polls,
+    nextPollAt,
+    polledAt,
+    gate: sameJson(theirs.gate, base.gate) ? ours.gate : theirs.gate,
+  };
+}
+
+export interface Loaded {
+  /** `undefined` if there is none that can be read. */
+  book: Bookkeeping | undefined;
+  version: string | undefined;
+  /** What could not be read. Whoever writes next must keep it. */
+  damaged: { document: string; text: string; reason: string }[];
+}
+
+/** Reads the bookkeeping, falling back to its last good copy. It writes nothing, and throws for a newer format. */
+export async function loadBookkeeping(store: Store, watch: string): Promise<Loaded> {
+  const main = await store.load(watch, BOOKKEEPING);
+  const loaded: Loaded = { book: undefined, version: main?.version, damaged: [] };
+  for (const document of [BOOKKEEPING, BOOKKEEPING_COPY]) {
+    const stored = document === BOOKKEEPING ? main : await store.load(watch, document);
+    if (!stored) continue;
+    const book = parseBookkeeping(stored.text, watch);
+    if (book.isOk()) return { ...loaded, book: book.value };
+    loaded.damaged.push({ document, text: stored.text, reason: book.error.message });
+  }
+  return loaded;
+}
+
+const formatSchema = z.object({ format: z.number() });
+
+function parseBookkeeping(text: string, watch: string): Result<Bookkeeping, WatchError> {
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch (thrown) {
+    return fail("damaged", text.trim() === "" ? "It is empty." : `It is not JSON (${messageOf(thrown)}).`);
+  }
+  const format = formatSchema.safeParse(json).data?.format ?? BOOKKEEPING_FORMAT;
+  if (format > BOOKKEEPING_FORMAT) {
+    const message = `The bookkeeping of ${watch} is in format ${format}, which is newer than this version reads (${BOOKKEEPING_FORMAT}). Upgrade watch.`;
+    throw new WatchError("newer-format", message);
+  }
+  return validate(bookkeepingSchema, json, "damaged", "It is not valid");
+}

@@ -1,0 +1,177 @@
+import { editSchema, HOUR, jsonSchema } from "@watch/core/internal";
+import { createPings, pingsSchema } from "@watch/ping";
+import { createGate, gateSchema } from "@watch/probe";
+import { cadenceSchema, pendingShape } from "@watch/probe/internal";
+import * as z from "zod/mini";
+import type { Write } from "../ports/store.ts";
+import type { Entry } from "./journal.ts";
+import { actedSchema, joinReasons, type Reason, reasonSchema } from "./reason.ts";
+
+export const BOOKKEEPING_FORMAT = 1;
+
+const time = z.number();
+
+/** What a reader needs to know of the runbook, so that `status` never loads its code. */
+const profileSchema = z.object({
+  /** The usual time between polls, or `null` if there is none. */
+  interval: z.nullable(z.number()),
+  cadence: cadenceSchema,
+  heartbeat: z.number(),
+  /** Each check's source, in the runbook's order. */
+  checks: z.record(z.string(), z.string()),
+  /** The checks that are thresholds. */
+  thresholds: z.array(z.string()),
+  latency: z.optional(z.record(z.string(), z.partialRecord(z.enum(["chat", "work", "event"]), z.string()))),
+});
+
+const timersSchema = z.object({
+  heartbeatAt: time,
+  pacedAt: z.nullable(time),
+  /** Whether `act` has placed the board active, and not yet static again. */
+  active: z.boolean(),
+  followUps: z.array(z.object({ at: time, note: z.optional(z.string()) })),
+  schedules: z.array(z.object({ name: z.string(), cadence: cadenceSchema, at: time })),
+});
+
+/** Held by the attempt that is running, so that one pass runs at a time. */
+const leaseSchema = z.object({
+  /** `awaiting` is a wake that was handed to an agent, which has not begun its pass yet. */
+  holder: z.enum(["process", "awaiting", "agent"]),
+  token: z.string(),
+  until: time,
+});
+
+/** What the last pass measured beside the board. A difference from it is news. */
+const measuredSchema = z.object({
+  conditions: z.record(z.string(), z.nullable(z.boolean())),
+  /** The hashes of the first and the last version seen of each cited document. */
+  documents: z.array(z.object({ path: z.string(), first: z.string(), last: z.string() })),
+  dispatches: z.array(z.object({ id: z.string(), verdict: z.string() })),
+});
+
+const interventionSchema = z.object({
+  action: z.string(),
+  subject: z.optional(z.string()),
+  at: time,
+  /** `closed` is one whose outcome was never known, and which someone has dealt with. */
+  state: z.enum(["open", "done", "failed", "closed"]),
+  error: z.optional(z.string()),
+  wake: z.optional(z.object({ id: z.string(), attempt: z.int() })),
+  /** Until then, a limit may still count it. */
+  keepUntil: time,
+});
+export type InterventionRecord = z.infer<typeof interventionSchema>;
+
+/** The chassis's own state for one watch. Each write of it is one atomic commit. */
+export const bookkeepingSchema = z.object({
+  format: z.literal(BOOKKEEPING_FORMAT),
+  watch: z.string(),
+  profile: profileSchema,
+  armedAt: time,
+  /** When it was last changed. A clock that reads earlier has gone back. */
+  at: time,
+  end: z.nullable(
+    z.object({ event: z.enum(["done", "ended", "gone"]), reason: z.optional(z.string()), at: time }),
+  ),
+
+  gate: gateSchema,
+  polls: z.int(),
+  /** When the last poll finished. */
+  polledAt: z.nullable(time),
+  nextPollAt: z.nullable(time),
+  /** The last stretch of time in which polls were missed. */
+  gap: z.nullable(z.object({ from: time, to: time })),
+
+  /** News that no attempt has been given yet. */
+  queued: z.object({ reasons: z.array(reasonSchema), moves: pendingShape.shape.moves }),
+  wake: z.nullable(z.extend(pendingShape, { reasons: z.array(reasonSchema), openedAt: time })),
+  wakes: z.int(),
+  lease: z.nullable(leaseSchema),
+  timers: timersSchema,
+  /** No pass runs before this, because the day's spend has reached its limit. */
+  brakedUntil: z.nullable(time),
+  /** When the last pass completed. */
+  passedAt: z.nullable(time),
+  quietStreak: z.int(),
+  retirementSuggested: z.boolean(),
+  measured: measuredSchema,
+  memo: z.optional(jsonSchema),
+  interventions: z.array(interventionSchema),
+  acted: z.array(actedSchema),
+  /** Actions that were refused, each `by` a prohibition that has not been lifted since. */
+  forbidden: z.array(z.object({ by: z.string(), action: z.string(), subject: z.optional(z.string()) })),
+
+  /** Committed, and not yet applied to the ledger. */
+  edits: z.array(editSchema),
+  /** A tag of each standing line as the runbook last declared it. */
+  declared: z.array(z.object({ key: z.string(), tag: z.string() })),
+  /** Whether there has been a ledger. If so, a missing one is damage and not a first run. */
+  hasLedger: z.boolean(),
+  /** While the ledger cannot be read, nothing acts. */
+  ledgerFault: z.nullable(z.object({ message: z.string(), retryAt: time })),
+  pings: pingsSchema,
+});
+export type Bookkeeping = z.infer<typeof bookkeepingSchema>;
+
+export const nothingQueued: Bookkeeping["queued"] = { reasons: [], moves: [] };
+
+export function withReasons(book: Bookkeeping, reasons: readonly Reason[]): Bookkeeping {
+  return { ...book, queued: { ...book.queued, reasons: joinReasons(book.queued.reasons, reasons) } };
+}
+
+export function withEdits(book: Bookkeeping, edits: Bookkeeping["edits"]): Bookkeeping {
+  return edits.length === 0 ? book : { ...book, edits: [...book.edits, ...edits] };
+}
+
+/** The heartbeat is armed from the first moment, before any check has run. */
+export function newBookkeeping(watch: string, now: number): Bookkeeping {
+  return {
+    format: BOOKKEEPING_FORMAT,
+    watch,
+    profile: {
+      interval: null,
+      cadence: { kind: "trigger", name: "" },
+      heartbeat: HOUR,
+      checks: {},
+      thresholds: [],
+    },
+    armedAt: now,
+    at: now,
+    end: null,
+    gate: createGate(),
+    polls: 0,
+    polledAt: null,
+    nextPollAt: null,
+    gap: null,
+    queued: nothingQueued,
+    wake: null,
+    wakes: 0,
+    lease: null,
+    timers: { heartbeatAt: now, pacedAt: null, active: false, followUps: [], schedules: [] },
+    brakedUntil: null,
+    passedAt: null,
+    quietStreak: 0,
+    retirementSuggested: false,
+    measured: { conditions: {}, documents: [], dispatches: [] },
+    interventions: [],
+    acted: [],
+    forbidden: [],
+    edits: [],
+    declared: [],
+    hasLedger: false,
+    ledgerFault: null,
+    pings: createPings({ watch, sinks: [] }),
+  };
+}
+
+/** What a pure decision makes of the bookkeeping. */
+export interface Decision {
+  book: Bookkeeping;
+  journal?: readonly Entry[];
+  /** Other documents to commit with it, and before it. */
+  writes?: readonly Write[];
+  /** Set when a crash could lose it harmlessly, as with an unchanged poll. It is saved with the next commit. */
+  lazy?: boolean;
+  /** Set when it records something that has happened anyway, so that it is remembered even if the commit fails. */
+  keep?: boolean;
+}

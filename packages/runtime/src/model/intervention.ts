@@ -1,0 +1,71 @@
+import type { Door, Duration } from "@watch/core";
+import { ownKey, positiveDurationSchema } from "@watch/core/internal";
+import * as z from "zod/mini";
+import type { InterventionRecord } from "./bookkeeping.ts";
+
+/** How many past interventions are remembered, and so the highest `limit` that can be kept. */
+export const MAX_KEPT = 1000;
+
+/** An action on the watched system. Its action and its subject together are its identity. */
+export interface Intervention<Check = string> extends Door {
+  subject?: string | undefined;
+  /** The most runs of this action on this subject in any `per`. */
+  limit?: number | undefined;
+  per?: Duration | undefined;
+  /** The checks that should show its effect. Default: all. */
+  affects?: readonly Check[] | undefined;
+  /** Whether it kills the dispatch `subject` for stalling. A kill of a dispatch is taken to, unless this is `false`. */
+  stalled?: boolean | undefined;
+}
+
+const name = z.string().check(z.regex(/\S/, "must not be blank"), z.maxLength(200));
+
+export const requestSchema = z
+  .strictObject({
+    action: name,
+    subject: z.optional(name),
+    limit: z.optional(z.int().check(z.gte(1), z.lte(MAX_KEPT))),
+    per: z.optional(positiveDurationSchema),
+    affects: z.optional(z.array(z.string())),
+    stalled: z.optional(z.boolean()),
+    oneWay: z.optional(z.boolean()),
+    afterwards: z.optional(z.string()),
+    removes: z.optional(z.union([z.string(), z.array(z.string())])),
+    final: z.optional(z.strictObject({ approvedBy: name })),
+  })
+  .check(
+    z.refine(
+      ({ limit, per }) => (limit === undefined) === (per === undefined),
+      'a limit and its period go together, such as limit: 1, per: "6h"',
+    ),
+  );
+export type Request = z.infer<typeof requestSchema>;
+
+/** The rule that refused an intervention. */
+export type RefusalCode =
+  "prohibition" | "one-way-door" | "not-wedged" | "limit" | "pass-over" | "damaged-ledger";
+
+/** Why an intervention did not run. `by` is the key of the prohibition that refused it, or else the same as `code`. */
+export type NotRun =
+  | { outcome: "refused"; reason: string; code: RefusalCode; by: string }
+  | { outcome: "failed" | "already-done" | "unknown-outcome"; reason: string };
+
+export function refusal(code: RefusalCode, reason: string, by: string = code): NotRun {
+  return { outcome: "refused", code, by, reason };
+}
+
+export type InterventionResult<Value = unknown> = { outcome: "done"; reason: string; value: Value } | NotRun;
+
+export type Identity = Pick<InterventionRecord, "action" | "subject">;
+
+export const describeAction = ({ action, subject }: Identity) =>
+  subject === undefined ? action : `${action} ${subject}`;
+export const interventionKey = ({ action, subject }: Identity) =>
+  ownKey("intervention", subject === undefined ? action : `${action}:${subject}`);
+export const same = (a: Identity) => (b: Identity) => a.action === b.action && a.subject === b.subject;
+
+export interface OpenIntervention extends Identity {
+  /** Retire this line to close it. */
+  key: string;
+  at: string;
+}

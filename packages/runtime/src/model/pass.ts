@@ -1,0 +1,136 @@
+import type {
+  BuiltInClasses,
+  Conditions,
+  DispatchVerdict,
+  Draft,
+  Duration,
+  Pace,
+  Placed,
+  RecordLine,
+  Refusal,
+  SituationalLine,
+  StandingLine,
+  WatchError,
+} from "@watch/core";
+import type { Answer, PingDecision, PingDraft, PingKey, ReportDraft, ResolveOptions } from "@watch/ping";
+import type { Result } from "neverthrow";
+import type { Board, Changes, Checks } from "./board.ts";
+import type { Intervention, InterventionResult, OpenIntervention } from "./intervention.ts";
+import type { Reason } from "./reason.ts";
+
+export type Pinged = Result<Pick<PingDecision, "reason" | "id" | "warnings">, WatchError>;
+
+export interface OpenPing {
+  /** A key that was given as a structure is its JSON. */
+  key: string;
+  id: string;
+  answer: Answer | null;
+  /** Whether it is an ask that can no longer be answered, and never was. */
+  expired: boolean;
+}
+
+type WithFields<Line, Fields> = Omit<Line, "fields"> & { fields: Fields };
+
+/** A ledger line as a pass sees it. Only a standing line binds; any other is a hint. */
+export type PassLine<Fields = unknown> =
+  | (WithFields<StandingLine, Fields> & { binds: boolean; outrankedBy?: CitedDocument | undefined })
+  | (WithFields<SituationalLine, Fields> & { binds: false })
+  | (WithFields<RecordLine, Fields> & { binds: false });
+
+/** What `act` is given. But for interventions, nothing that it asks for is committed until it has finished. */
+export interface Pass<
+  Given extends Checks = Checks,
+  Classes = BuiltInClasses,
+  Memo = unknown,
+  Deps = unknown,
+> {
+  /** The wake's id, which is the same on every attempt. */
+  readonly id: string;
+  readonly attempt: number;
+  /** When the attempt began. Under `simulate` it is the virtual time. */
+  readonly now: Date;
+  readonly reasons: readonly Reason[];
+  /** From checks run for this pass. It does not change while `act` runs. */
+  readonly board: Board<Given>;
+  readonly changes: Changes<Given>;
+  /** The answers that this wake brings. Each is given to one wake. */
+  readonly answers: readonly Answer[];
+  /** Interventions that began, and whose outcome is not known. */
+  readonly openInterventions: readonly OpenIntervention[];
+  /** The pings that were open when the attempt began. An ask stays open, with its answer, until it is resolved. */
+  readonly openPings: readonly OpenPing[];
+  readonly dispatches: readonly JudgedDispatch[];
+  /** Kept between passes. Change it in place, or assign to it. */
+  memo: Memo;
+  readonly deps: Deps;
+  /** Aborted at the timeout, or when the watch stops. */
+  readonly signal: AbortSignal;
+
+  /** Every line of the ledger. */
+  lines(): PassLine[];
+  /** The lines of one class whose fields fit it. */
+  lines<Name extends keyof Classes & string>(lineClass: Name): PassLine<Classes[Name]>[];
+  /** Offers a line to the ledger. A refusal is journaled, and the line goes to its destination. */
+  record<Name extends (keyof Classes & string) | undefined = undefined>(
+    draft: Draft<Classes, Name>,
+  ): Result<Placed, Refusal>;
+  retire(key: string, options?: { by?: string }): Result<void, WatchError>;
+
+  /** Tells the operator about a condition, unless it is already open. */
+  ping(draft: PingDraft): Pinged;
+  /** Sends a report that opens no condition. */
+  notify(draft: ReportDraft): Pinged;
+  /** Closes conditions. Each that was announced gets one recovery notice. */
+  resolve(...keys: PingKey[]): void;
+  /** The same, with no notice or with a note in it. */
+  resolveWith(options: Pick<ResolveOptions, "silent" | "note">, ...keys: PingKey[]): void;
+
+  /** Runs `work` unless a prohibition, the one-way door or its own limit refuses it, and not again when its wake is retried. */
+  intervene<Value>(
+    intervention: Intervention<keyof Given & string>,
+    work: (signal: AbortSignal) => Value | Promise<Value>,
+  ): Promise<InterventionResult<Value>>;
+
+  /** Reports money spent on this wake, in dollars. It counts even if `act` then fails. */
+  spend(spend: {
+    usd: number | string;
+    model: string;
+    agent?: string;
+    hop?: string;
+  }): Result<void, WatchError>;
+  /** Runs one step of the work, and records how long it took and whether it threw. Past its `timeout` it rejects. */
+  hop<Value>(
+    name: string,
+    work: (signal: AbortSignal) => Value | Promise<Value>,
+    options?: { timeout?: Duration },
+  ): Promise<Value>;
+  /** Puts a warning in the journal, even if `act` then fails. */
+  warn(what: string, reason: string): void;
+
+  /** Wakes `act` again after this long, a second at least. It replaces an earlier follow-up with the same note. */
+  followUp(after: Duration, note?: string): void;
+  /** An active board wakes `act` at each paced one-shot, until it is placed static. */
+  place(board: Pace): void;
+  /** Says that there was nothing to do, so this pass counts toward the quiet streak. */
+  quiet(): void;
+}
+
+/** A cited document as it is now. `text` is `null` if it cannot be read. */
+export interface CitedDocument {
+  path: string;
+  text: string | null;
+  error?: string;
+  hash: string;
+}
+
+export interface JudgedDispatch {
+  id: string;
+  verdict: DispatchVerdict;
+}
+
+export interface Remeasured {
+  conditions: Conditions;
+  documents: CitedDocument[];
+  /** `null` if they could not be listed. */
+  dispatches: JudgedDispatch[] | null;
+}
