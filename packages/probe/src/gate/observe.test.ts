@@ -1,4 +1,4 @@
-import { failedReading, toReading } from "@watch/core";
+import { failedReading, streamReading, toReading } from "@watch/core";
 import { describe, expect, test } from "vitest";
 import { MINUTE, readingOf } from "../../test/history.ts";
 import { clock, Transcript } from "../../test/transcript.ts";
@@ -289,4 +289,39 @@ test.each([
 test("a clock that goes back takes each state's backoff with it", () => {
   const watch = play("20:00 A, 20:01 B, 10:00 B, 10:29 A", never);
   expect(watch.wakeTimes).toEqual(["20:01", "10:29"]);
+});
+
+describe("a check that is edited into another kind", () => {
+  const stream = (...items) => streamReading({ items, cursor: 7 });
+  const after = (readings, options?) =>
+    readings.reduce((gate, check, at) => observe(gate, { check }, at * MINUTE, options).gate, createGate());
+
+  test("is no longer a stream, and its wake shows the new value", async () => {
+    const { gate, wake } = observe(after([stream()]), { check: await toReading("up") }, MINUTE);
+    expect(wake.changes).toMatchObject([{ to: "up", added: ["up"] }]);
+    expect(gate.tracks.check.stream).toBeUndefined();
+  });
+
+  test("still tells the items that its stream was holding", async () => {
+    const check = await toReading("up");
+    const held = after([stream(), stream("ERROR")], { busyUntil: 2 * MINUTE });
+    const { gate, wake } = observe(held, { check }, 2 * MINUTE);
+    expect(wake.changes).toMatchObject([{ to: "up", added: ["ERROR"] }]);
+    expect(observe(gate, { check }, 3 * MINUTE).gate.tracks.check.stream).toBeUndefined();
+  });
+
+  test("drops its own cursor when it becomes a stream, but not for a poll that gives none", async () => {
+    const plain = await toReading("up");
+    expect(after([{ ...plain, cursor: 1 }, plain]).tracks.check.cursor).toBe(1);
+    expect(after([{ ...plain, cursor: 1 }, stream()]).tracks.check.cursor).toBeUndefined();
+  });
+
+  test("has item tracks only while it is a set, and keeps them through a failed poll", async () => {
+    const plain = await toReading("up");
+    const set = { ...plain, set: new Map([["a", plain]]) };
+    const names = (...readings) => Object.keys(after(readings).tracks);
+    expect(names(set, plain)).toEqual(["check"]);
+    expect(names(set, stream())).toEqual(["check"]);
+    expect(names(plain, set, failedReading("timeout"))).toEqual(["check", "check[a]"]);
+  });
 });

@@ -6,7 +6,7 @@ import type { GateEvent, GateWake, QuietEvent } from "./events.ts";
 import { type Gate, rewindGate, tellChanges } from "./gate.ts";
 import type { Move } from "./move.ts";
 import { withOutcomeRead, withOutcomesTold } from "./outcome.ts";
-import { pollsOf } from "./sets.ts";
+import { itemsOfFormerSets, pollsOf } from "./sets.ts";
 import { textOf } from "./state.ts";
 import { advance, bringsNews, differs, type Step, wantsWake } from "./track.ts";
 
@@ -74,6 +74,7 @@ export function observe(
 
 function advanceAll(gate: Gate, readings: Readonly<Record<string, Reading>>, now: number) {
   const tracks = { ...gate.tracks };
+  for (const gone of itemsOfFormerSets(tracks, readings)) delete tracks[gone];
   const polled: Polled[] = [];
   for (const [name, given] of Object.entries(readings)) {
     const { polls, forgotten = [] } = pollsOf(gate.tracks, name, given, now, gate.bounds);

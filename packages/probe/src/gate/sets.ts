@@ -20,6 +20,18 @@ export interface TrackPoll {
 
 const trackName = (check: string, item: string) => `${check}[${item}]`;
 
+/** The item tracks of checks that have been edited, and no longer read as sets. */
+export function itemsOfFormerSets(
+  tracks: Readonly<Record<string, Track>>,
+  readings: Readonly<Record<string, Reading>>,
+): string[] {
+  return Object.keys(tracks).filter((name) => {
+    const check = tracks[name]?.inSet?.check;
+    const reading = check === undefined ? undefined : own(readings, check);
+    return reading?.measured && !reading.set;
+  });
+}
+
 /** The tracks that one check's reading is a poll of, and those of items long gone, which can be dropped. */
 export function pollsOf(
   tracks: Readonly<Record<string, Track>>,

@@ -103,6 +103,9 @@ export function advance(before: Track, reading: Reading, now: number, bounds: St
       backlog: joinBacklogs(before.stream?.backlog ?? emptyBacklog, arrived),
     };
   }
+  // A check may be edited into another kind. What the old kind kept is dropped, once its items have been told.
+  if (batch && track.cursor !== undefined) delete track.cursor;
+  if (reading.measured && !batch && track.stream && !hasNews(track.stream.backlog)) delete track.stream;
 
   const leftAt = before.candidate?.leftAt ?? before.at;
   if (polled.kind === "value" && before.told === null) {
