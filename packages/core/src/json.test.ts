@@ -1,3 +1,4 @@
+import { runInNewContext } from "node:vm";
 import { expect, test } from "vitest";
 import { MAX_DEPTH, own, sameJson, stableJson } from "./json.ts";
 
@@ -37,4 +38,18 @@ test("nesting is refused just past its limit", () => {
 
 test("own does not look in the prototype", () => {
   expect([own({}, "constructor"), own({ constructor: 1 }, "constructor")]).toEqual([undefined, 1]);
+});
+
+test("an instance whose data JSON cannot see is refused, and one with public fields is not", () => {
+  class Job {
+    #state = "failed";
+    get state() {
+      return this.#state;
+    }
+  }
+  expect(stableJson({ job: new Job() })._unsafeUnwrapErr().message).toContain(
+    "value.job is an instance of Job with no public fields",
+  );
+  const readable = [Object.assign(new Job(), { id: 1 }), {}, Object.create(null), runInNewContext("({})")];
+  expect(stableJson(readable)._unsafeUnwrap()).toBe('[{"id":1},{},{},{}]');
 });

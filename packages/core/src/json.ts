@@ -43,9 +43,17 @@ function withSortedKeys(_: string, value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
+/** JSON skips private fields and getters, so every instance of such a class would read as `{}`. */
+function hidesItsData(value: object): boolean {
+  const prototype = Object.getPrototypeOf(value);
+  // A plain object from another realm has another `Object.prototype`, so this goes by the length of the chain.
+  const isPlain = prototype === null || Object.getPrototypeOf(prototype) === null;
+  return !isPlain && !("toJSON" in value) && Object.values(value).every((field) => field === undefined);
+}
+
 /**
- * `room` is for the least that the JSON can take. Counting it down ends the walk early where one
- * part is shared so often that the text would never fit in memory.
+ * Why a value cannot be JSON, if it cannot. The walk ends once the text must be longer than `room`,
+ * since a value that holds one part many times over may have a text that would never fit in memory.
  */
 function findFault(root: unknown, room = Number.POSITIVE_INFINITY): string | undefined {
   const path: (string | number)[] = [];
@@ -75,6 +83,10 @@ function findFault(root: unknown, room = Number.POSITIVE_INFINITY): string | und
     const type = Array.isArray(value) ? "Array" : Object.prototype.toString.call(value).slice(8, -1);
     if (type !== "Object" && type !== "Array")
       return flattened(`a ${type}`, "Turn it into an array or an object.");
+    if (type === "Object" && hidesItsData(value)) {
+      const what = `an instance of ${value.constructor?.name || "a class"} with no public fields`;
+      return flattened(what, "Return its data as a plain object, or give the class a toJSON.");
+    }
 
     parents.push(value);
     for (const [key, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
