@@ -18,6 +18,8 @@ export const editSchema = z.object({
   seen: z.optional(z.nullable(lineSchema)),
   by: z.optional(z.string()),
   withdrawal: z.optional(z.boolean()),
+  /** When it was decided, in milliseconds. What it retires gets this time, so a replay writes the same history. */
+  at: z.optional(z.number()),
 });
 export type Edit = z.infer<typeof editSchema>;
 
@@ -55,7 +57,7 @@ export function applyEdits(
       continue;
     }
     if (old && (effect === "superseded" || effect === "retired"))
-      retired.push(retiredFrom(old, effect, edit.by, now));
+      retired.push(retiredFrom(old, effect, edit.by, edit.at ?? now));
     if (edit.line) sheet.put(edit.line, sectionOf(ledger, classOf(edit.line, rules)));
     else sheet.remove(edit.key);
   }

@@ -44,14 +44,14 @@ export function renderHistory({ title, entries }: History): string {
   return parts.map((part) => (/[\r\n]$/.test(part) ? part : `${part}\n`)).join("");
 }
 
-export function readEntry(entry: string): { serial: number; day: string; event: string; raw: string } {
-  const [heading = "", serial, , day = "", event = ""] = ENTRY_HEADING.exec(entry) ?? [];
-  return { serial: Number(serial ?? 0), day, event, raw: entry.slice(heading.length) };
+export function readEntry(entry: string) {
+  const [heading = "", serial, at = "", day = "", event = ""] = ENTRY_HEADING.exec(entry) ?? [];
+  return { serial: Number(serial ?? 0), at, day, event, raw: entry.slice(heading.length) };
 }
 
 /**
  * Adds retired lines to the text of `retired.md`. Write the result before the ledger: a crash
- * between the two then loses nothing, and doing it again adds nothing twice.
+ * between the two then loses nothing, and adding the same lines with the same `at` again changes nothing.
  */
 export function appendRetired(
   text: string | undefined,
@@ -65,7 +65,8 @@ export function appendRetired(
     }));
     const last = entries.slice(-Math.max(1, fresh.length)).map(readEntry);
     const written = fresh.every(
-      ({ event, raw }, index) => last[index]?.event === event && last[index].raw === raw,
+      ({ at, event, raw }, index) =>
+        last[index]?.at === at && last[index].event === event && last[index].raw === raw,
     );
     const first = (last.at(-1)?.serial ?? 0) + 1;
     const added = written
