@@ -16,7 +16,7 @@ const LAYERS = [
   ["bench"],
 ];
 /** Inside the runtime, a folder imports only from itself and those before it. */
-const RUNTIME_FOLDERS = ["ports", "model", "decide", "stores", "engine", "api", "watches", "node"];
+const RUNTIME_FOLDERS = ["model", "decide", "ports", "stores", "engine", "api", "watches", "node"];
 const RUNTIME = "packages/runtime/src/";
 /** A decision is synchronous and never sees a store, so it has no use for these. */
 const NOT_IN_DECISIONS = ["Store", "Promise", "PromiseLike", "ResultAsync", "async", "await"];
