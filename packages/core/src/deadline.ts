@@ -1,8 +1,6 @@
 import type { Clock } from "./clock.ts";
-import { Cutoff } from "./cutoff.ts";
 import { formatDuration } from "./duration.ts";
 import { WatchError } from "./error.ts";
-import { onAbort } from "./on-abort.ts";
 
 interface Limit {
   what: string;
@@ -57,4 +55,49 @@ export function withinLazily<Value>(
       settle(reject)(thrown);
     }
   });
+}
+
+/** An `AbortController` for hot paths. A signal is costly to make, so one is made only for work that asks for it. */
+export class Cutoff {
+  #reason: WatchError | undefined;
+  #controller: AbortController | undefined;
+  #listeners: ((reason: WatchError) => void)[] = [];
+
+  get signal(): AbortSignal {
+    this.#controller ??= new AbortController();
+    if (this.#reason) this.#controller.abort(this.#reason);
+    return this.#controller.signal;
+  }
+
+  /** Calls `listener` when the work is cut off, or at once if it has been. */
+  listen(listener: (reason: WatchError) => void): void {
+    if (this.#reason) listener(this.#reason);
+    else this.#listeners.push(listener);
+  }
+
+  cut(reason: WatchError): void {
+    this.#reason ??= reason;
+    this.#controller?.abort(reason);
+    for (const listener of this.#listeners.splice(0)) listener(reason);
+  }
+}
+
+const listeners = new WeakMap<AbortSignal, Set<() => void>>();
+
+/** Listens for an abort. A signal gets one real listener, since those are slow to add and Node warns past ten. */
+export function onAbort(signal: AbortSignal | undefined, listener: () => void): () => void {
+  if (!signal) return () => undefined;
+  const all = listeners.get(signal) ?? startListening(signal);
+  all.add(listener);
+  return () => void all.delete(listener);
+}
+
+/** Inside `onAbort`, the real listener would keep the first caller's, and all that it holds, for as long as the signal. */
+function startListening(signal: AbortSignal): Set<() => void> {
+  const all = new Set<() => void>();
+  listeners.set(signal, all);
+  signal.addEventListener("abort", () => {
+    for (const each of all) each();
+  });
+  return all;
 }

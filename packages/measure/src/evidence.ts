@@ -1,7 +1,9 @@
+import * as z from "zod/mini";
 import { GRADES, type Row, type RowOf } from "./row.ts";
+import { sumUsd } from "./usd.ts";
 
 /** The world of a row that names none, and whose ask names none. */
-export const DEFAULT_WORLD = "default";
+const DEFAULT_WORLD = "default";
 
 /** Rows, indexed as they arrive. Their order changes nothing. */
 export class Evidence {
@@ -76,3 +78,44 @@ function later(a: RowOf<"verdict">, b: RowOf<"verdict">): RowOf<"verdict"> {
 const timeOf = (at: string | undefined) => (at === undefined ? 0 : Date.parse(at));
 const pick = <Value>(a: Value, b: Value, lead: number) =>
   (lead === 0 ? JSON.stringify(a) < JSON.stringify(b) : lead > 0) ? a : b;
+
+/** What the measurements that have no window are read from. Counts of separate asks add up. */
+export const countsSchema = z.object({
+  graded: z.int(),
+  passed: z.int(),
+  served: z.int(),
+  marked: z.int(),
+  thumbs: z.int(),
+  thumbsUp: z.int(),
+  spent: z.string(),
+  /** The spend that names a known ask. */
+  attributed: z.string(),
+});
+export type Counts = z.infer<typeof countsSchema>;
+
+export const noCounts: Counts = {
+  graded: 0,
+  passed: 0,
+  served: 0,
+  marked: 0,
+  thumbs: 0,
+  thumbsUp: 0,
+  spent: "0",
+  attributed: "0",
+};
+
+/** Counts evidence, on top of what was counted `earlier`. */
+export function countsOf({ asks, verdicts, thumbs, spends }: Evidence, earlier = noCounts): Counts {
+  const served = [...asks.values()].filter(({ repliedAt }) => repliedAt !== undefined);
+  const attributed = spends.filter(({ ask }) => ask !== undefined && asks.has(ask));
+  return {
+    graded: earlier.graded + verdicts.size,
+    passed: earlier.passed + [...verdicts.values()].filter(({ grade }) => grade <= "C").length,
+    served: earlier.served + served.length,
+    marked: earlier.marked + served.filter(({ marker }) => marker !== undefined).length,
+    thumbs: earlier.thumbs + thumbs.length,
+    thumbsUp: earlier.thumbsUp + thumbs.filter(({ up }) => up).length,
+    spent: sumUsd([earlier.spent, ...spends.map(({ usd }) => usd)]),
+    attributed: sumUsd([earlier.attributed, ...attributed.map(({ usd }) => usd)]),
+  };
+}

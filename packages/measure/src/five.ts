@@ -1,7 +1,7 @@
 import { type Duration, type Instant, orThrow, parseDuration } from "@watch/core";
 import { DAY, own, SECOND } from "@watch/core/internal";
-import { type Counts, countsOf } from "./counts.ts";
 import type { Evidence } from "./evidence.ts";
+import { type Counts, countsOf } from "./evidence.ts";
 import { type Measurement, ratio } from "./measurement.ts";
 import type { Edge, RowOf } from "./row.ts";
 import { sumUsd, type Usd } from "./usd.ts";

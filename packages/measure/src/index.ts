@@ -1,5 +1,4 @@
 export { type Alarm, type AlarmReason, alarmSchema, checkThreshold, greenAlarm } from "./alarm.ts";
-export { type Colour, renderCard } from "./card.ts";
 export { Evidence } from "./evidence.ts";
 export { type Five, type MeasureOptions, type Metrics, measure, metricsOf } from "./five.ts";
 export { parseGrade, repliesToGrade, type ToGrade } from "./grading.ts";
@@ -12,7 +11,7 @@ export {
   restSchema,
 } from "./intention.ts";
 export { type Dimension, type Item, itemise } from "./itemise.ts";
-export { type Measurement, type Ratio, ratio } from "./measurement.ts";
+export { type Colour, type Measurement, type Ratio, ratio, renderCard } from "./measurement.ts";
 export { type Gauge, measurementGauges, renderPrometheus } from "./prometheus-text.ts";
 export {
   decline,

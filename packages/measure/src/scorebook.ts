@@ -1,8 +1,7 @@
 import type { Instant } from "@watch/core";
 import { DAY } from "@watch/core/internal";
 import * as z from "zod/mini";
-import { countsOf, countsSchema, noCounts } from "./counts.ts";
-import { Evidence } from "./evidence.ts";
+import { countsOf, countsSchema, Evidence, noCounts } from "./evidence.ts";
 import { type Row, rowSchema } from "./row.ts";
 
 /** The last day's rows, and the counts of all before them, as plain JSON. It is measured without reading any history. */

@@ -10,7 +10,6 @@ import {
 } from "@watch/core/internal";
 import { ok, Result } from "neverthrow";
 import * as z from "zod/mini";
-import { unsourcedFigures } from "./figures.ts";
 import { keyText, type PingKey } from "./key.ts";
 import { type EvidenceEntry, type Message, type Severity, severitySchema } from "./message.ts";
 
@@ -161,4 +160,21 @@ function valueText({ measured, value, error, exit, status }: z.infer<typeof evid
   const text = typeof value === "object" ? JSON.stringify(value) : String(value);
   const code = codeSuffix({ exit, status });
   return clip(text || "(empty)", MAX_VALUE) + code;
+}
+
+/** A number that stands by itself or with a unit. One inside a name, a version, a date or a time is no figure. */
+const FIGURE = /(?<![\p{L}\p{N}#_.,:/@-])\d+(?:,\d{3})*(?:\.\d+)?(?![\d_]|[.,:/-]\d)/gu;
+/** A very small or large value prints with an exponent, as "1e-7", and a text may write it either way. */
+const NUMBERS = [/\d+(?:,\d{3})*(?:\.\d+)?/g, /\b\d(?:\.\d+)?e[+-]\d+/g];
+
+const toNumber = (figure: string) => Number(figure.replaceAll(",", ""));
+
+/** The figures in a text that no entry of its evidence carries. */
+export function unsourcedFigures(text: string, evidence: readonly EvidenceEntry[]): string[] {
+  const carried = new Set(
+    evidence
+      .flatMap(({ subject, value }) => NUMBERS.flatMap((form) => `${subject} ${value}`.match(form) ?? []))
+      .map(toNumber),
+  );
+  return [...new Set(text.match(FIGURE) ?? [])].filter((figure) => !carried.has(toNumber(figure)));
 }

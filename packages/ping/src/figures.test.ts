@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { unsourcedFigures } from "./figures.ts";
+import { unsourcedFigures } from "./draft.ts";
 
 test("a figure is unsourced until the evidence carries its value, however that prints", () => {
   const sourced = fc.property(fc.nat(), fc.nat(12), (digits, places) => {

@@ -1,4 +1,4 @@
-import { type FitOptions, fit, type Line } from "./fit.ts";
+import { count, printable } from "@watch/core/internal";
 import type { EvidenceEntry, Message } from "./message.ts";
 
 export type RenderOptions = FitOptions;
@@ -48,4 +48,92 @@ function idToAnswer({ type, id, about }: Message): string | undefined {
 
 function evidenceFields({ subject, value, source, at }: EvidenceEntry): string[] {
   return ["; ", subject, " = ", value, " (", source, ", ", at, ")"];
+}
+
+const MARK = "…[cut]";
+/** What the body and each detail keep for as long as something else can give way. */
+const GIST = 200;
+/** Under this length a field says nothing, so whole lines are shortened instead. */
+const LEGIBLE = 32;
+const ALL = Number.POSITIVE_INFINITY;
+
+export interface FitOptions {
+  /** The most that `measure` may give for the result. By default nothing is cut. */
+  limit?: number;
+  /** The size of escaped text in the service's unit. By default, UTF-16 units. */
+  measure?: (text: string) => number;
+  /** Makes text inert for the service. It runs after the cut, so an escape is never split. */
+  escape?: (text: string) => string;
+}
+
+export interface Line {
+  label: string;
+  /** Raw text. Each field is shortened by itself, so a long value does not cost its source. */
+  fields: string[];
+  /** A `body` gives way first, then a `detail`, then what is `kept`. An `id` is useless unless whole. */
+  role: "body" | "detail" | "kept" | "id";
+  /** When not even the labels fit, the lines of the highest ranks are left out. */
+  rank: number;
+}
+
+/** The longest that a field of each role, and a whole line, may be; and how many ranks are shown. */
+type Caps = Partial<Record<Line["role"] | "line" | "ranks", number>>;
+
+/** From the mildest cut to the harshest. The first that can fit is used, with the largest `n` that does. */
+const CUTS: ((n: number) => Caps)[] = [
+  (n) => ({ body: GIST + n }),
+  (n) => ({ body: GIST, detail: GIST + n }),
+  (n) => ({ body: n, detail: n }),
+  (n) => ({ body: LEGIBLE + n, detail: LEGIBLE + n, kept: LEGIBLE + n }),
+  (n) => ({ line: n }),
+  (n) => ({ line: 2 * LEGIBLE, ranks: 1 + n }),
+];
+
+/** Writes the lines as escaped text that is never over the limit, and marks each cut. */
+function fit(lines: Line[], options: FitOptions): string {
+  const { limit = ALL, measure = (text) => text.length, escape: inert = (text) => text } = options;
+  const whole = write(lines, {});
+  const fits = (text: string) => measure(inert(text)) <= limit;
+  if (fits(whole)) return inert(whole);
+
+  const attempts = CUTS.map((caps) => (n: number) => write(lines, caps(n)));
+  const bare = (n: number) => shorten(whole, n).replace(/\\(u[\da-f]{0,3})?(?=…\[cut\]$)/, "");
+  const attempt = [...attempts, bare].find((attempt) => fits(attempt(0)));
+  return attempt ? inert(attempt(largest(whole.length, (n) => fits(attempt(n))))) : "";
+}
+
+/** Given that 0 passes, a number up to `max` that passes. Doubling keeps the texts tried near the limit. */
+function largest(max: number, passes: (n: number) => boolean): number {
+  let good = 0;
+  let bad = 1;
+  while (bad <= max && passes(bad)) [good, bad] = [bad, bad * 2];
+  while (bad - good > 1) {
+    const middle = Math.floor((good + bad) / 2);
+    if (passes(middle)) good = middle;
+    else bad = middle;
+  }
+  return good;
+}
+
+function write(lines: Line[], caps: Caps): string {
+  const shown = lines.filter(({ rank }) => rank < (caps.ranks ?? ALL));
+  const written = shown.map(({ label, fields, role }) => {
+    const joined = fields.map((field) => shorten(field, caps[role])).join("");
+    const text = role === "id" ? joined : shorten(joined, caps.line);
+    // Every line starts with a label of ours, so watched text cannot supply its own.
+    return label + printable(text.replace(/\r?\n/g, role === "body" ? `\n${label}` : " ⏎ "));
+  });
+  if (shown.length < lines.length) written.push(`${MARK} ${count(lines.length - shown.length, "more line")}`);
+  return written.join("\n");
+}
+
+let graphemes: Intl.Segmenter | undefined;
+
+/** The whole graphemes in the first `max` units, and the mark, unless that would save nothing. */
+function shorten(text: string, max = ALL): string {
+  if (text.length <= max + MARK.length) return text;
+  graphemes ??= new Intl.Segmenter();
+  // Whether a grapheme ends at `max` depends on one more code point, which is at most two units.
+  const end = graphemes.segment(text.slice(0, max + 2)).containing(max)?.index ?? 0;
+  return text.slice(0, end) + MARK;
 }

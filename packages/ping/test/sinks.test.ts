@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { parseSecret, sign } from "../src/sinks/signature.ts";
+import { parseSecret, sign } from "../src/sinks/webhook.ts";
 import { consoleSink, discord, ntfy, slack, telegram, webhook } from "../src/sinks.ts";
 import { renderMessage } from "../src/template.ts";
 import { ask, NOW, send, serve } from "./sinks-rig.ts";

@@ -2,8 +2,7 @@ import { failedReading, type Measured, orThrow, toReading } from "@watch/core";
 import { functionSchema, messageOf, quote, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 import { fromFunction } from "./function.ts";
-import type { PollContext } from "./poll-context.ts";
-import type { Probe } from "./probe.ts";
+import type { PollContext, Probe } from "./probe.ts";
 
 const MAX_ITEMS = 5000;
 const MAX_KEY_LENGTH = 200;

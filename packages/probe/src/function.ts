@@ -1,8 +1,7 @@
 import { orThrow } from "@watch/core";
 import { functionSchema, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
-import type { PollContext } from "./poll-context.ts";
-import type { Probe } from "./probe.ts";
+import type { PollContext, Probe } from "./probe.ts";
 import { type ProbeOptions, shapeFields, shapeReading } from "./shape.ts";
 
 /** Makes a probe of any function. If it throws, or returns what JSON cannot hold, the poll has failed. */

@@ -3,26 +3,38 @@ export { type EachOptions, each } from "./each.ts";
 export { fromFunction } from "./function.ts";
 export type { Bounds } from "./gate/bounds.ts";
 export type { Change } from "./gate/delta.ts";
-export type { GateEvent, GateWake, QuietEvent } from "./gate/events.ts";
 export { createGate, type Gate, gateSchema, tell } from "./gate/gate.ts";
 export type { Move } from "./gate/move.ts";
+export type { GateEvent, GateWake, QuietEvent } from "./gate/observe.ts";
 export { type Observation, type ObserveOptions, observe } from "./gate/observe.ts";
 export { expectOutcome } from "./gate/outcome.ts";
 export { beginAttempt, failAttempt, openPending, type Pending, pendingSchema } from "./gate/pending.ts";
 export { type GateView, viewGate } from "./gate/view.ts";
+export type { LinearPattern, Mask } from "./masks.ts";
 export { masks } from "./masks.ts";
 export { chooseMechanism, type Mechanism, type MechanismChoice, type Need } from "./mechanism.ts";
-export { type Baseline, type Judgment, judge } from "./modes/judgment.ts";
 export type { Predicate } from "./modes/sampling.ts";
-export { type UntilOptions, until } from "./modes/until.ts";
-export { decideUntil, noProgress, type Progress, type Verdict } from "./modes/verdict.ts";
-export { type WatchForLine, type WatchForOptions, watchFor } from "./modes/watch-for.ts";
-export type { PollContext } from "./poll-context.ts";
+export {
+  decideUntil,
+  noProgress,
+  type Progress,
+  type UntilOptions,
+  until,
+  type Verdict,
+} from "./modes/until.ts";
+export {
+  type Baseline,
+  type Judgment,
+  judge,
+  type WatchForLine,
+  type WatchForOptions,
+  watchFor,
+} from "./modes/watch-for.ts";
 export { renderBrief } from "./preflight/brief.ts";
 export { type CronFacts, cronPreflight } from "./preflight/cron.ts";
 export type { Cure, Finding } from "./preflight/finding.ts";
+export type { PollContext } from "./probe.ts";
 export { type PollOptions, type Probe, poll } from "./probe.ts";
 export { prometheus } from "./prometheus.ts";
 export type { ProbeOptions } from "./shape.ts";
-export type { LinearPattern, Mask } from "./shape-mask.ts";
 export { changeText, type WakeFacts, wakeText } from "./wake-text.ts";

@@ -1,4 +1,10 @@
-export { type CelExpression, type CelInput, type CelSample, compileCel } from "./patterns/cel.ts";
-export { celPredicate, celSelect } from "./patterns/cel-functions.ts";
+export type { LinearPattern } from "./masks.ts";
+export {
+  type CelExpression,
+  type CelInput,
+  type CelSample,
+  celPredicate,
+  celSelect,
+  compileCel,
+} from "./patterns/cel.ts";
 export { linearPattern, maskFromText } from "./patterns/linear.ts";
-export type { LinearPattern } from "./shape-mask.ts";

@@ -1,6 +1,5 @@
-import { type Clock, failedReading, type Reading, systemClock } from "@watch/core";
-import { messageOf, withinLazily } from "@watch/core/internal";
-import { LazyContext, type PollContext } from "./poll-context.ts";
+import { type Clock, failedReading, type Json, type Reading, systemClock } from "@watch/core";
+import { type Cutoff, messageOf, onAbort, withinLazily } from "@watch/core/internal";
 
 /** A way to measure one thing. It may be shared between watches, so it keeps no state that decides anything. */
 export interface Probe<Value = unknown> {
@@ -31,5 +30,57 @@ export async function poll<Value>(probe: Probe<Value>, options: PollOptions = {}
     return await withinLazily(limit, (cutoff) => probe.read(new LazyContext(now, options, cutoff)));
   } catch (thrown) {
     return failedReading(messageOf(thrown), { source: probe.source, at: now });
+  }
+}
+
+/** What a probe is given for one poll. */
+export interface PollContext {
+  /** Aborted at the timeout, or when the watch stops. */
+  readonly signal: AbortSignal;
+  /** When the poll began, in milliseconds since the epoch. */
+  readonly now: number;
+  /** The project's folder. Commands start in it, and relative paths are read from it. */
+  readonly dir?: string | undefined;
+  /** The cursor of the last poll that gave one. */
+  readonly cursor?: Json | undefined;
+  /** In a watch: its own measurements and spend, with `null` for unknown. */
+  readonly metrics?: (() => Promise<Readonly<Record<string, number | null>>>) | undefined;
+}
+
+/** Calls a listener when the poll is cut off, or at once if it has been. It may give a function that stops listening. */
+export type OnCutoff = (listener: (reason: unknown) => void) => (() => void) | undefined;
+
+/** The context that `poll` makes. Its signal is made when it is first read. */
+export class LazyContext implements PollContext {
+  declare readonly signal: AbortSignal;
+  readonly now: number;
+  readonly dir: PollContext["dir"];
+  readonly cursor: PollContext["cursor"];
+  readonly metrics: PollContext["metrics"];
+  readonly #cutoff: Cutoff;
+
+  /** An own property, so that a probe that wraps another can spread the context. */
+  static readonly #signal = {
+    enumerable: true,
+    get(this: LazyContext) {
+      return this.#cutoff.signal;
+    },
+  };
+
+  constructor(now: number, given: Omit<PollContext, "now" | "signal">, cutoff: Cutoff) {
+    this.now = now;
+    this.dir = given.dir;
+    this.cursor = given.cursor;
+    this.metrics = given.metrics;
+    this.#cutoff = cutoff;
+    Object.defineProperty(this, "signal", LazyContext.#signal);
+  }
+
+  /** Listens to any context, without making a signal where there is none yet. */
+  static onCutoff(context: PollContext): OnCutoff {
+    if (#cutoff in context) return (listener) => void context.#cutoff.listen(listener);
+    const { signal } = context;
+    return (listener) =>
+      signal.aborted ? void listener(signal.reason) : onAbort(signal, () => listener(signal.reason));
   }
 }

@@ -15,7 +15,7 @@ import {
   stableJson,
 } from "@watch/core/internal";
 import * as z from "zod/mini";
-import { applyMasks, type Mask, masksSchema } from "./shape-mask.ts";
+import { applyMasks, type Mask, masksSchema } from "./masks.ts";
 
 /** The options of every probe. The state is what is left after `select`, then `mask`, then `sort`. */
 export interface ProbeOptions<Raw, Value, Facts> {

@@ -11,9 +11,8 @@ import tls from "node:tls";
 import { gzipSync } from "node:zlib";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { eventually } from "../../repo-checks/test/eventually.ts";
-import { http } from "../src/node/http.ts";
-import { openSession } from "../src/node/http-session.ts";
-import { inTurn } from "../src/node/turnstile.ts";
+import { http, openSession } from "../src/node/http.ts";
+import { inTurn } from "../src/node/http-connections.ts";
 import { poll } from "../src/probe.ts";
 
 beforeEach(() => {

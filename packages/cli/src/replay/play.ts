@@ -1,9 +1,8 @@
 import { setImmediate } from "node:timers/promises";
-import type { Reading } from "@watch/core";
+import { failedReading, type Reading, toReading } from "@watch/core";
 import { formatTime, HOUR, own } from "@watch/core/internal";
 import { type Gate, type GateEvent, observe } from "@watch/probe";
 import { countPolls, pollEvery, type Span } from "./polls.ts";
-import { createReader } from "./readings.ts";
 import type { Row } from "./row.ts";
 
 const POLLS_A_TURN = 4096;
@@ -118,4 +117,25 @@ function toldIsWrong(gate: Gate, check: string, reading: Reading): boolean {
   const track = own(gate.tracks, check);
   const actual = reading.measured ? reading : track?.state;
   return Boolean(actual && actual.fingerprint !== track?.told);
+}
+
+const MAX_KEPT = 1000;
+const MAX_KEPT_LENGTH = 1024;
+
+/**
+ * Makes a row's reading. A short state that it has met lately comes back at once, with no promise,
+ * which is safe because the gate takes a poll's time as an argument and not from the reading.
+ */
+function createReader(): (row: Row) => Reading | Promise<Reading> {
+  const kept = { text: new Map<string, Reading>(), json: new Map<string, Reading>() };
+
+  async function read(kind: keyof typeof kept, text: string): Promise<Reading> {
+    const reading = await toReading(kind === "json" ? JSON.parse(text) : text);
+    if (kept[kind].size >= MAX_KEPT) kept[kind].clear();
+    if (text.length <= MAX_KEPT_LENGTH) kept[kind].set(text, reading);
+    return reading;
+  }
+
+  return ({ kind, text }) =>
+    kind === "error" ? failedReading(text) : (kept[kind].get(text) ?? read(kind, text));
 }

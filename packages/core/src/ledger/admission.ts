@@ -1,4 +1,4 @@
-import { classFields } from "./class-fields.ts";
+import { classFields } from "./classes.ts";
 import type { Offer } from "./draft.ts";
 import type { RuleSet } from "./rules.ts";
 

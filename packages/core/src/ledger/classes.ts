@@ -1,6 +1,9 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
+import { ok, type Result } from "neverthrow";
 import * as z from "zod/mini";
-import type { Json } from "../json.ts";
+import type { WatchError } from "../error.ts";
+import { type Json, own } from "../json.ts";
+import { validateStandard } from "../validate.ts";
 
 export type Fields = Record<string, Json>;
 
@@ -61,4 +64,28 @@ export function isBuiltIn(name: string): boolean {
 /** "legal-hold" is headed "Legal hold". */
 export function headingFor(name: string): string {
   return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("-", " ");
+}
+
+/**
+ * Checks a line's fields against its class, and gives them as the class's schema reads them.
+ * A typed `2024` may be meant as text, so a field that the schema rejects is offered again as text.
+ */
+export function classFields(
+  { name, fields: schema }: LineClass,
+  fields: Fields,
+): Result<unknown, WatchError> {
+  if (!schema) return ok(fields);
+  const check = (offered: Fields) =>
+    validateStandard(schema, offered, "bad-fields", `The fields of a ${name} line`);
+  return check(fields).orElse((error) => {
+    const first = schema["~standard"].validate(fields);
+    const rejected = first instanceof Promise ? [] : (first.issues ?? []);
+    const asText = { ...fields };
+    for (const { path: [step] = [] } of rejected) {
+      const field = String(typeof step === "object" ? step.key : step);
+      const value = own(fields, field);
+      if (typeof value === "number" || typeof value === "boolean") asText[field] = String(value);
+    }
+    return check(asText).mapErr(() => error);
+  });
 }

@@ -2,9 +2,9 @@ import { ok, type Result } from "neverthrow";
 import { fail, type WatchError } from "../error.ts";
 import { quote } from "../text.ts";
 import { type LineClass, otherClass } from "./classes.ts";
-import { kindNamed, kindNames } from "./compose-rules.ts";
 import type { Offer } from "./draft.ts";
 import type { RuleSet } from "./rules.ts";
+import { kindNamed, kindNames } from "./rules.ts";
 
 export interface Placement {
   lineClass: LineClass;

@@ -1,5 +1,4 @@
-import { classFields } from "./class-fields.ts";
-import { type Fields, PASS_CLASS } from "./classes.ts";
+import { classFields, type Fields, PASS_CLASS } from "./classes.ts";
 import { type Ledger, linesOf } from "./ledger.ts";
 import type { Line } from "./line.ts";
 import { type BuiltInClasses, builtInRules, type RuleSet } from "./rules.ts";

@@ -2,19 +2,16 @@ import { err, ok, Result } from "neverthrow";
 import { fail, type WatchError } from "../error.ts";
 import { writeLine } from "../markdown/write-line.ts";
 import { exceedsBytes, quote } from "../text.ts";
-import type { Instant } from "../time.ts";
+import { formatTime, type Instant } from "../time.ts";
 import { admit, type Objection } from "./admission.ts";
-import { classFields } from "./class-fields.ts";
-import type { LineClass } from "./classes.ts";
-import { destinationOf } from "./destination.ts";
+import { classFields, type LineClass } from "./classes.ts";
 import { type Draft, type DraftBasics, type Offer, readDraft } from "./draft.ts";
 import { applyEdits, type Edit } from "./edit.ts";
-import { evidenceTime, wayToRederive } from "./evidence.ts";
 import { protects } from "./exemption.ts";
 import { forkKind } from "./kind-fork.ts";
 import { findLine, type Ledger, ledgerExceeds, MAX_LEDGER_BYTES } from "./ledger.ts";
 import { isExempt, type Line, MAX_LINE_BYTES, OPERATOR } from "./line.ts";
-import { Refusal } from "./refusal.ts";
+import { destinationOf, Refusal } from "./refusal.ts";
 import type { Retired } from "./retired.ts";
 import { type BuiltInClasses, builtInRules, type RuleSet } from "./rules.ts";
 import { type Effect, effectOf } from "./supersede.ts";
@@ -199,4 +196,23 @@ export function decideRetire(
   return objection
     ? fail(objection.code, `${objection.reason} ${objection.remedy}`)
     : ok({ key, line: null, seen: line, by });
+}
+
+/** The time of a line's evidence: the one given, else now. */
+function evidenceTime({ evidence }: Offer, now: Instant): Result<string, Objection> {
+  if (evidence === undefined || evidence <= +now) return ok(formatTime(evidence ?? now));
+  return err({
+    code: "future-evidence",
+    reason: `Its evidence is in the future: it is now ${formatTime(now)}.`,
+    remedy: "Give the time that it was seen, with its zone, or leave evidence out to mean now.",
+  });
+}
+
+function wayToRederive({ rederive }: Offer): Result<string, Objection> {
+  if (rederive !== undefined) return ok(rederive);
+  return err({
+    code: "no-rederive",
+    reason: "It is situational, and no later pass could check it.",
+    remedy: "Give rederive: the command that shows it again.",
+  });
 }

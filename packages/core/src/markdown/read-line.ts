@@ -1,5 +1,4 @@
-import { classFields } from "../ledger/class-fields.ts";
-import { type Fields, type LineClass, OTHER, UNCLASSED } from "../ledger/classes.ts";
+import { classFields, type Fields, type LineClass, OTHER, UNCLASSED } from "../ledger/classes.ts";
 import type { Fault, Place } from "../ledger/ledger.ts";
 import { isKey, type Line, OPERATOR, type StandingLine, tag } from "../ledger/line.ts";
 import { quote } from "../text.ts";

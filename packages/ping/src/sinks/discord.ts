@@ -1,8 +1,7 @@
 import * as z from "zod/mini";
 import type { Environment, Sink } from "../sink.ts";
 import { renderMessage } from "../template.ts";
-import { postUntilGone } from "./gone.ts";
-import { pick, type Service } from "./post.ts";
+import { pick, postUntilGone, type Service } from "./post.ts";
 import { type SinkOptions, settingsOf } from "./settings.ts";
 
 const LIMIT = 2000;

@@ -1,7 +1,6 @@
 import { codeOf, DAY, oneLine, SECOND } from "@watch/core/internal";
 import * as z from "zod/mini";
 import type { SendContext, SendResult } from "../sink.ts";
-import { basicAuth, revealsSecret } from "./credentials.ts";
 
 const MAX_REPLY_BYTES = 64 * 1024;
 
@@ -101,4 +100,51 @@ function askedWait(bodySeconds: number | undefined, headers: Headers, now: numbe
 /** Every HTTP date is in UTC, even in the old form that names no zone. */
 function parseDate(text: string): number {
   return Date.parse(/:\d\d \d{4}$/.test(text) ? `${text} GMT` : text);
+}
+
+/** Gives a `post` that does not call a URL again once it has answered `status`. `variable` holds the URL. */
+export function postUntilGone(service: Service, status: number, variable: string) {
+  let gone: string | undefined;
+  return async (request: Request, context: SendContext): Promise<SendResult> => {
+    const { href } = request.url;
+    if (href === gone) {
+      const reason = `${service.title} answered ${status} before. Put a new URL in ${variable}.`;
+      return { outcome: "refused", reason };
+    }
+    const onStatus = (answered: number) => {
+      if (answered === status) gone = href;
+    };
+    return post(service, { ...request, onStatus }, context);
+  };
+}
+
+/** The `Authorization` header for a URL's user and password, which `fetch` refuses to send itself. */
+function basicAuth({ username, password }: URL): { authorization?: string } {
+  if (!username && !password) return {};
+  return { authorization: `Basic ${btoa(percentDecode(`${username}:${password}`))}` };
+}
+
+/** Gives one character a byte, as `btoa` wants, and leaves a stray `%` as typed. */
+function percentDecode(text: string): string {
+  return text.replace(/%([\da-f]{2})/gi, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
+}
+
+/** Parts of a service's URLs that are the same for everyone, and that its errors use as plain words. */
+const COMMON_PART = /^(api|webhooks|services|triggers|workflows|sendMessage)$/;
+
+/**
+ * Whether a text repeats a part of the URL or of another secret. Runs of letters and digits are
+ * compared too, because they survive quoting and percent-encoding.
+ */
+function revealsSecret(text: string, url: URL, others: string[]): boolean {
+  const path = url.pathname.split("/").filter((part) => !COMMON_PART.test(part));
+  const parts = [url.hostname, url.username, url.password, ...path];
+  const decoded = parts.map((part) =>
+    new TextDecoder().decode(Uint8Array.from(percentDecode(part), (byte) => byte.charCodeAt(0))),
+  );
+  const query = [...url.searchParams].map(([key, value]) => value || key).filter(({ length }) => length > 3);
+  const secrets = [...parts, ...decoded, ...query, ...others].filter(Boolean);
+  const runs = secrets.flatMap((secret) => secret.match(/[a-z\d]{6,}/gi) ?? []);
+  const lower = text.toLowerCase();
+  return [...secrets, ...runs].some((secret) => lower.includes(secret.toLowerCase()));
 }

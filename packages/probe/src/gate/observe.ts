@@ -1,14 +1,38 @@
 import type { Instant, Reading } from "@watch/core";
 import { count, formatTime } from "@watch/core/internal";
-import { counting, spentUntil } from "./budget.ts";
-import { describeMove } from "./delta.ts";
-import type { GateEvent, GateWake, QuietEvent } from "./events.ts";
+import { counting, spentUntil } from "./bounds.ts";
+import { type Change, describeMove } from "./delta.ts";
 import { type Gate, rewindGate, tellChanges } from "./gate.ts";
 import type { Move } from "./move.ts";
 import { withOutcomeRead, withOutcomesTold } from "./outcome.ts";
 import { itemsOfFormerSets, pollsOf } from "./sets.ts";
 import { textOf } from "./state.ts";
 import { advance, bringsNews, differs, type Step, wantsWake } from "./track.ts";
+
+/** Something that the gate saw and did not wake for. `state` is its text, or `null` for cannot-measure. */
+export type QuietEvent = { wake: false; at: string; check: string } & (
+  | { event: "baseline"; state: string | null }
+  /** A known state, suppressed. Its next sighting is due from `until`. */
+  | { event: "repeat"; state: string | null; seen: number; until: string }
+  /** News that must wait, at least until `until`, for budget or for a pending wake. */
+  | { event: "held"; state: string | null; until: string }
+  /** One failed poll, which is otherwise skipped. */
+  | { event: "poll-failed"; error: string }
+);
+
+/** A reason to run the handler. */
+export type GateWake = { wake: true; at: string; changes: Change[] } & (
+  | {
+      /** `outcome` is the first reading after `expectOutcome`, changed or not. */
+      event: "change" | "outcome";
+      /** Present on the wake that spends the last of the budget. */
+      quietUntil?: string;
+    }
+  /** The last wake: `done` when stop-when held, `ended` when dry-stop was reached. */
+  | { event: "done" | "ended"; reason: string }
+);
+
+export type GateEvent = QuietEvent | GateWake;
 
 export interface Observation {
   /** The next state. A wake's changes count as told in it, so save it once the wake is handled or stored. */

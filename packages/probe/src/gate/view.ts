@@ -1,6 +1,6 @@
 import type { Instant } from "@watch/core";
 import { formatTime } from "@watch/core/internal";
-import { counting, spentUntil } from "./budget.ts";
+import { counting, spentUntil } from "./bounds.ts";
 import type { Gate } from "./gate.ts";
 import { ABSENT, textOf } from "./state.ts";
 import { differs, wantsWake } from "./track.ts";

@@ -1,5 +1,6 @@
 import { type Clock, type Json, type Measured, type Reading, systemClock, toReading } from "@watch/core";
-import { functionSchema } from "@watch/core/internal";
+import { functionSchema, messageOf, oneLine } from "@watch/core/internal";
+import { err, ok, type Result } from "neverthrow";
 import * as z from "zod/mini";
 import { type Every, everySchema, nextFire } from "../cadence.ts";
 import type { Cadence } from "../cadence-schema.ts";
@@ -79,4 +80,20 @@ async function asState(reading: Reading): Promise<Reading> {
   if (!reading.measured || !reading.stream) return reading;
   const lines = await toReading(reading.stream.items.join("\n"));
   return lines.measured ? { ...reading, text: lines.text, fingerprint: lines.fingerprint } : lines;
+}
+
+/** Puts a predicate to a sample. Anything but `true` or `false` is a fault, so that no failure ever reads as a yes. */
+export function ask<Value>(
+  predicate: Predicate<Value>,
+  sample: Measured<Value>,
+  previous: Measured<Value> | undefined,
+): Result<boolean, string> {
+  try {
+    const answer = predicate(sample, previous);
+    if (typeof answer === "boolean") return ok(answer);
+    const shown = answer instanceof Promise ? "a promise" : oneLine(JSON.stringify(answer) ?? "nothing", 80);
+    return err(`It gave ${shown}, which is not yes or no. Make it a comparison.`);
+  } catch (thrown) {
+    return err(messageOf(thrown));
+  }
 }

@@ -6,8 +6,7 @@ import * as z from "zod/mini";
 import type { Probe } from "../probe.ts";
 import { type ProbeOptions, shapeFields, shapeReading } from "../shape.ts";
 import { type Content, contentValue, toContent, toText } from "./content.ts";
-import { digest, faultOf, openRegular, readAt } from "./file-open.ts";
-import { locate, pathSchema, type Scope } from "./file-scope.ts";
+import { digest, faultOf, locate, openRegular, pathSchema, readAt, type Scope } from "./file-access.ts";
 import { listFolder } from "./folder.ts";
 
 /** What a file probe's `select` is given beside the content. */

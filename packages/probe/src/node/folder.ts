@@ -2,7 +2,7 @@ import type { Stats } from "node:fs";
 import { lstat, opendir, readlink } from "node:fs/promises";
 import { join } from "node:path";
 import { codeOf, count, printable } from "@watch/core/internal";
-import { digest, openRegular, readAt } from "./file-open.ts";
+import { digest, openRegular, readAt } from "./file-access.ts";
 
 const MAX_ENTRIES = 10_000;
 const MAX_HASHED_BYTES = 256 * 1024;

@@ -1,8 +1,9 @@
-import { messageOf } from "@watch/core/internal";
+import type { Transform } from "node:stream";
+import { createBrotliDecompress, createInflateRaw, createUnzip } from "node:zlib";
+import { codeOf, MAX_OUTPUT_BYTES, messageOf, quote } from "@watch/core/internal";
 import type { Dispatcher } from "undici";
-import type { OnCutoff } from "../poll-context.ts";
-import { type BodyReader, readBody } from "./http-body.ts";
-import { NoReply } from "./http-failure.ts";
+import * as z from "zod/mini";
+import type { OnCutoff } from "../probe.ts";
 
 const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -132,4 +133,117 @@ function exchange(request: Request, { agent, keepAlive, onCutoff }: Line): Promi
       onResponseError: (_, error) => fail(new NoReply(error, origin)),
     });
   });
+}
+
+export interface BodyReader {
+  write(chunk: Buffer): void;
+  end(): void;
+  cancel(): void;
+}
+
+/** Gathers a body, decompressing it as it arrives. The limit holds both before and after that. */
+function readBody(encoding: string, done: (bytes: Buffer) => void, fail: (error: Error) => void): BodyReader {
+  const chunks: Buffer[] = [];
+  let inflater: Transform | undefined;
+  let received = 0;
+  let kept = 0;
+  const overflow = () =>
+    fail(new Error("The body is over the limit of 16 MiB. Ask for a smaller part of it."));
+  const finish = () => done(Buffer.concat(chunks));
+  const keep = (chunk: Buffer) => {
+    kept += chunk.length;
+    if (kept > MAX_OUTPUT_BYTES) overflow();
+    else chunks.push(chunk);
+  };
+  const corrupt = (cause: unknown) =>
+    fail(new Error(`Cannot decompress the body as ${quote(encoding)}: ${messageOf(cause)}.`));
+
+  return {
+    write(chunk) {
+      if (received === 0 && chunk.length > 0) {
+        if (/zstd|compress|,/.test(encoding)) return corrupt("only one of gzip, deflate and br is supported");
+        inflater = inflaterFor(encoding, chunk)?.on("data", keep).on("error", corrupt);
+      }
+      received += chunk.length;
+      if (received > MAX_OUTPUT_BYTES) overflow();
+      else if (inflater) inflater.write(chunk);
+      else keep(chunk);
+    },
+    end() {
+      // An inflater ends by itself at bytes that trail its data, perhaps long before the reply does.
+      if (!inflater || inflater.readableEnded) finish();
+      else inflater.on("end", finish).end();
+    },
+    cancel: () => inflater?.destroy(),
+  };
+}
+
+function inflaterFor(encoding: string, [first = 0]: Buffer): Transform | undefined {
+  if (encoding === "br") return createBrotliDecompress();
+  if (encoding === "gzip" || encoding === "x-gzip") return createUnzip();
+  // Some servers leave out the zlib wrapper, whose first byte names method 8.
+  if (encoding === "deflate") return (first & 0x0f) === 8 ? createUnzip() : createInflateRaw();
+  return undefined;
+}
+
+const DROPPED = "the server closed the connection";
+const UNTRUSTED =
+  "the certificate is not from a trusted issuer. To trust a private one, start with its PEM file in NODE_EXTRA_CA_CERTS";
+const CAUSES: Record<string, string> = {
+  ECONNREFUSED: "the connection was refused",
+  ECONNRESET: DROPPED,
+  EPIPE: DROPPED,
+  UND_ERR_SOCKET: DROPPED,
+  ENOTFOUND: "the host name was not found",
+  EAI_AGAIN: "the host name could not be looked up",
+  UND_ERR_CONNECT_TIMEOUT: "the connection timed out",
+  UND_ERR_HEADERS_TIMEOUT: "the proxy did not answer",
+  UND_ERR_PRX_CONN: "the proxy closed the connection",
+  UND_ERR_HEADERS_OVERFLOW: "the headers are too long. Start Node with a larger --max-http-header-size",
+  DEPTH_ZERO_SELF_SIGNED_CERT: UNTRUSTED,
+  SELF_SIGNED_CERT_IN_CHAIN: UNTRUSTED,
+  UNABLE_TO_GET_ISSUER_CERT_LOCALLY: UNTRUSTED,
+  UNABLE_TO_VERIFY_LEAF_SIGNATURE: `the server left out an intermediate certificate, or ${UNTRUSTED}`,
+  CERT_HAS_EXPIRED: "the certificate has expired",
+  ERR_TLS_CERT_ALTNAME_INVALID: "the certificate is for another host name",
+  ERR_SSL_WRONG_VERSION_NUMBER: "the server does not speak TLS on that port. Try http://",
+};
+
+/** What Node's errors say of the address that it tried. Where it tried several, they share a port. */
+const attemptSchema = z.object({
+  hostname: z.optional(z.string()),
+  port: z.optional(z.number()),
+  errors: z.optional(z.array(z.object({ port: z.optional(z.number()) }))),
+});
+
+/** Why a request to `origin` got no reply, in words that are the same each time that it happens. */
+class NoReply extends Error {
+  readonly dropped: boolean;
+
+  constructor(cause: unknown, origin: string) {
+    const plain = explain(cause);
+    super(`${atProxy(cause, new URL(origin)) ? "Cannot reach the proxy" : "No complete reply"}: ${plain}.`);
+    this.dropped = plain === DROPPED;
+  }
+}
+
+function explain(cause: unknown): string {
+  const code = codeOf(cause) ?? "";
+  const message = messageOf(cause).trim();
+  // undici gives these the code of a closed connection.
+  if (/^bad (response|upgrade)$/.test(message)) return "the server sent a reply that was not asked for";
+  const known = CAUSES[code];
+  if (known) return known;
+  // OpenSSL's own message holds a thread's address and a source file.
+  if (code.startsWith("ERR_SSL_")) return `TLS failed (${code})`;
+  const refusal = /^Proxy [\w ]+ \((\d+)\)/.exec(message)?.[1];
+  if (refusal === "407") return "the proxy answered 407. Put the right user:password@ in its URL";
+  return refusal ? `the proxy answered ${refusal}` : message || code;
+}
+
+/** A connection to anywhere but the origin can only be to a proxy. */
+function atProxy(cause: unknown, origin: URL): boolean {
+  const { hostname, errors, port = errors?.[0]?.port } = attemptSchema.safeParse(cause).data ?? {};
+  if (hostname !== undefined) return hostname !== origin.hostname;
+  return port !== undefined && port !== Number(origin.port || (origin.protocol === "https:" ? 443 : 80));
 }

@@ -1,11 +1,11 @@
 import { failedReading, orThrow, type Reading } from "@watch/core";
-import { formatTime, messageOf, validate } from "@watch/core/internal";
+import { formatTime, HOUR, messageOf, SECOND, validate } from "@watch/core/internal";
+import type { Dispatcher } from "undici";
 import * as z from "zod/mini";
-import type { PollContext } from "../poll-context.ts";
-import { LazyContext } from "../poll-context.ts";
-import type { Probe } from "../probe.ts";
+import { LazyContext, type OnCutoff, type PollContext, type Probe } from "../probe.ts";
 import { type ProbeOptions, type Shape, shapeFields, shapeReading } from "../shape.ts";
-import { type Content, contentValue } from "./content.ts";
+import { type Content, contentValue, toContent, toText } from "./content.ts";
+import { currentAgent, inTurn, mayKeepAlive } from "./http-connections.ts";
 import {
   buildRequest,
   checkHeader,
@@ -16,8 +16,8 @@ import {
   settingSchema,
   settingValue,
 } from "./http-request.ts";
-import { openSession } from "./http-session.ts";
-import { publicUrl } from "./secrets.ts";
+import { fetchReply, type Reply, type Request } from "./http-transport.ts";
+import { type Hide, hideInContent, publicUrl } from "./secrets.ts";
 
 /** What an HTTP probe's `select` is given beside the body. */
 export interface HttpFacts {
@@ -106,4 +106,60 @@ function reader<Value>(definition: RequestDefinition & Shape<unknown, HttpFacts>
       return failedReading(safe(messageOf(thrown)), { source, at });
     }
   };
+}
+
+export interface Fetched {
+  reply: Reply;
+  /** Free of the request's secrets. The same object for as long as the body is unchanged. */
+  content: Content;
+}
+
+/** Asks one request again and again, with no more work for either side than it needs. */
+export function openSession(request: Request, hide: Hide | undefined) {
+  let agent: Dispatcher | undefined;
+  let last: (Fetched & { at: number; until: number }) | undefined;
+
+  return async (now: number, onCutoff: OnCutoff): Promise<Fetched> => {
+    const known = last;
+    // A wait that began in the future means that the clock has gone back, and it holds nothing up.
+    if (known && known.at <= now && now < known.until) return known;
+    agent ??= await currentAgent();
+    const line = { agent, onCutoff, keepAlive: mayKeepAlive(request.origin, now) };
+    const reply = await inTurn(() => fetchReply(request, line, known?.reply));
+    const content = known && sameBody(known.reply, reply) ? known.content : contentOf(reply, hide);
+    const fetched = { reply, content, at: now, until: now + retryDelay(reply, now) };
+    // Whatever is kept until the next poll is costly to collect, so a reply that says nothing new is not.
+    if (content !== known?.content || fetched.until > now || !sameVersion(known.reply, reply)) last = fetched;
+    return fetched;
+  };
+}
+
+function sameBody(a: Reply, b: Reply): boolean {
+  return a.headers["content-type"] === b.headers["content-type"] && a.bytes.equals(b.bytes);
+}
+
+function sameVersion(a: Reply, b: Reply): boolean {
+  return a.status === b.status && a.path === b.path && a.headers.etag === b.headers.etag;
+}
+
+function contentOf({ headers, bytes }: Reply, hide: Hide | undefined): Content {
+  const type = headers["content-type"] ?? "";
+  const charset = /charset\s*=\s*["']?([\w.:-]+)/i.exec(type)?.[1];
+  const content = toContent(toText(bytes, charset), /[/+]json\s*(;|$)/i.test(type));
+  return hide ? hideInContent(content, hide) : content;
+}
+
+/** A date is measured against the server's own clock, where it gives one. */
+function retryDelay({ status, headers }: Reply, now: number): number {
+  const asked = headers["retry-after"]?.trim();
+  if (!asked || (status !== 429 && status !== 503)) return 0;
+  const delay = /^\d+(\.\d+)?$/.test(asked)
+    ? Number(asked) * SECOND
+    : parseDate(asked) - (parseDate(headers.date ?? "") || now);
+  return delay > 0 ? Math.min(delay, HOUR) : 0;
+}
+
+/** Every HTTP date is in UTC, even in the old form that names no zone. */
+function parseDate(text: string): number {
+  return Date.parse(/:\d\d \d{4}$/.test(text) ? `${text} GMT` : text);
 }

@@ -1,7 +1,7 @@
 import type { FileHandle } from "node:fs/promises";
 import { basename } from "node:path";
 import * as z from "zod/mini";
-import { digest, openRegular, readAt } from "./file-open.ts";
+import { digest, openRegular, readAt } from "./file-access.ts";
 
 const SIGNED_BYTES = 1024;
 

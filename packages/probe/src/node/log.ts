@@ -3,14 +3,11 @@ import { dirname } from "node:path";
 import { type Duration, failedReading, orThrow, type StreamBatch, streamReading } from "@watch/core";
 import { codeOf, functionSchema, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
-import type { PollContext } from "../poll-context.ts";
-import type { Probe } from "../probe.ts";
+import { applyMasks } from "../masks.ts";
+import type { PollContext, Probe } from "../probe.ts";
 import { type ProbeOptions, shapeFields } from "../shape.ts";
-import { applyMasks } from "../shape-mask.ts";
-import { faultOf } from "./file-open.ts";
-import { locate, pathSchema, scopeSchema } from "./file-scope.ts";
-import { Batch, type LineFilter } from "./log-batch.ts";
-import { lastLineStart, readLines } from "./log-lines.ts";
+import { faultOf, locate, pathSchema, scopeSchema } from "./file-access.ts";
+import { Batch, type LineFilter, lastLineStart, readLines } from "./log-lines.ts";
 import { endOf, holds, type LogFile, openLogFile, type Position, positionAt } from "./log-position.ts";
 import { planReading, progressSchema } from "./log-rotation.ts";
 

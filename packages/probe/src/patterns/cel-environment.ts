@@ -1,7 +1,7 @@
 import { Environment, EvaluationError } from "@marcbachmann/cel-js";
 import { orThrow } from "@watch/core";
 import { quote } from "@watch/core/internal";
-import type { LinearPattern } from "../shape-mask.ts";
+import type { LinearPattern } from "../masks.ts";
 import { linearPattern } from "./linear.ts";
 
 export const SAMPLE_FIELDS = ["text", "json", "exit", "status"];

@@ -1,6 +1,6 @@
 import type { ASTNode, Environment } from "@marcbachmann/cel-js";
-import { type Json, orThrow, WatchError } from "@watch/core";
-import { clip, codeOf, messageOf, oneLine } from "@watch/core/internal";
+import { type Json, type Measured, orThrow, WatchError } from "@watch/core";
+import { clip, codeOf, messageOf, oneLine, stableJson } from "@watch/core/internal";
 import { err, ok, type Result } from "neverthrow";
 import * as z from "zod/mini";
 import { toContent } from "../node/content.ts";
@@ -159,4 +159,34 @@ function explain(source: string, thrown: unknown): string {
   const from = Math.max(0, at - 60);
   const shown = clip(source.slice(from), 120).replace(/\p{Cc}/gu, " ");
   return `${what}.${hint}\n  ${shown}\n  ${" ".repeat(at - from)}^`;
+}
+
+/**
+ * A `select` for any probe. Throws at once if the expression is wrong; one that fails later fails that poll.
+ *
+ * @example http(url, { select: celSelect("json.state") })
+ */
+export function celSelect(source: string): (raw: unknown, facts?: unknown) => Json {
+  const expression = orThrow(compileCel(source));
+  const code = z.optional(z.number());
+  const factsSchema = z.object({ text: z.optional(z.string()), exit: code, status: code });
+  return (raw, facts) => {
+    const { text, exit, status } = z.safeParse(factsSchema, facts).data ?? {};
+    const content =
+      typeof raw === "string" ? { text: text ?? raw } : { text: text ?? orThrow(stableJson(raw)), json: raw };
+    return orThrow(expression.evaluate({ ...content, exit, status }));
+  };
+}
+
+/**
+ * A predicate over a reading's state, and the reading before it. It throws if the expression fails, and
+ * leaves it to its caller to check that the answer is yes or no.
+ */
+export function celPredicate(
+  source: string,
+): Result<(reading: Measured, previous: Measured | undefined) => unknown, WatchError> {
+  return compileCel(source).map(
+    (expression) => (reading: Measured, previous: Measured | undefined) =>
+      orThrow(expression.evaluate({ ...reading, previous })),
+  );
 }

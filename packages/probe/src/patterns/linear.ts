@@ -2,8 +2,8 @@ import type { WatchError } from "@watch/core";
 import { fail, messageOf, oneLine, own, quote } from "@watch/core/internal";
 import { ok, type Result } from "neverthrow";
 import { RE2JS } from "re2js";
+import type { LinearPattern, Mask } from "../masks.ts";
 import { masks } from "../masks.ts";
-import type { LinearPattern, Mask } from "../shape-mask.ts";
 
 const MAX_LENGTH = 4096;
 

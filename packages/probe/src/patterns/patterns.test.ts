@@ -1,9 +1,9 @@
 import { toReading } from "@watch/core";
 import { expect, test } from "vitest";
 import { fromFunction } from "../function.ts";
+import { applyMasks } from "../masks.ts";
 import { celPredicate, celSelect, compileCel, linearPattern, maskFromText } from "../patterns.ts";
 import { poll } from "../probe.ts";
-import { applyMasks } from "../shape-mask.ts";
 
 const text = '{"count": 5, "items": ["x"], "a": null, "id": 9007199254740993}';
 const run = (source: string, input = {}) =>

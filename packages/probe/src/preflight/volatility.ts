@@ -2,9 +2,9 @@ import type { Measured } from "@watch/core";
 import { orThrow } from "@watch/core";
 import { oneLine, quote, stableJson } from "@watch/core/internal";
 import { ok } from "neverthrow";
+import { applyMasks, MASKED } from "../masks.ts";
 import { linearPattern } from "../patterns/linear.ts";
 import { sorted } from "../shape.ts";
-import { applyMasks, MASKED } from "../shape-mask.ts";
 import { block, type Cure, type Finding } from "./finding.ts";
 import { alignLines, inferMask } from "./infer-mask.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { inTurn } from "./turnstile.ts";
+import { inTurn } from "./http-connections.ts";
 
 test("a burst goes through a few at a time, and all of it goes", async () => {
   let [now, most] = [0, 0];

@@ -1,6 +1,23 @@
-import { SECOND } from "@watch/core/internal";
+import { MINUTE, SECOND } from "@watch/core/internal";
 import type { Dispatcher } from "undici";
-import { KEEP_ALIVE } from "./kept-origins.ts";
+
+const KEEP_ALIVE = 3 * MINUTE;
+
+/** Each kept connection is an open file, and a process is often allowed only 1,024. */
+const MAX_ORIGINS = 256;
+
+/** When each origin that has a place was last polled. */
+const places = new Map<string, number>();
+
+/** Whether a connection to `origin` may stay open after a poll. One that has a place keeps it while it is polled. */
+export function mayKeepAlive(origin: string, now: number): boolean {
+  if (!places.has(origin) && places.size >= MAX_ORIGINS) {
+    for (const [other, polledAt] of places) if (Math.abs(now - polledAt) >= KEEP_ALIVE) places.delete(other);
+    if (places.size >= MAX_ORIGINS) return false;
+  }
+  places.set(origin, now);
+  return true;
+}
 
 /** A cutoff cannot reach a connection that is not yet open, so this is what ends one that stalls. */
 const OPEN_TIMEOUT = 10 * SECOND;
@@ -49,4 +66,51 @@ function proxyFrom(name: string): string {
   throw new Error(
     `${name.toUpperCase()} is not an http, https or socks5 URL. Write it like http://proxy.example.com:3128.`,
   );
+}
+
+const AT_ONCE = 32;
+/** In milliseconds. A request that takes longer gives up its place, so a slow server holds up no other. */
+const PLACE_KEPT = 25;
+
+let inside = 0;
+let round = 0;
+let timer: NodeJS.Timeout | undefined;
+const waiting: (() => void)[] = [];
+
+/**
+ * Lets a burst of requests through a few at a time. Each request in flight needs a connection, which
+ * is then kept alive, so a thousand watches falling due together would otherwise hold a thousand.
+ */
+export async function inTurn<Value>(request: () => Promise<Value>): Promise<Value> {
+  if (inside < AT_ONCE) inside++;
+  else {
+    timer ??= setTimeout(nextRound, PLACE_KEPT);
+    await new Promise<void>((resolve) => waiting.push(resolve));
+  }
+  const entered = round;
+  try {
+    return await request();
+  } finally {
+    if (entered === round) {
+      inside--;
+      admit();
+    }
+  }
+}
+
+function admit(): void {
+  for (const resume of waiting.splice(0, AT_ONCE - inside)) {
+    inside++;
+    resume();
+  }
+  if (waiting.length > 0) return;
+  clearTimeout(timer);
+  timer = undefined;
+}
+
+function nextRound(): void {
+  round++;
+  inside = 0;
+  timer = setTimeout(nextRound, PLACE_KEPT);
+  admit();
 }
