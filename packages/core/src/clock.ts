@@ -6,7 +6,7 @@ export interface Clock {
   after(ms: number, fire: () => void): () => void;
 }
 
-/** A timer does not run while the machine sleeps, and overflows after 24 days, so a long wait is looked at this often. */
+/** Timers pause while the machine sleeps, and overflow after 24 days, so a long wait checks the time this often. */
 const STEP = 60_000;
 
 export const systemClock: Clock = {
@@ -19,14 +19,17 @@ export const systemClock: Clock = {
 };
 
 interface LongWait {
-  /** It ends by the wall clock, which runs through a sleep, or by the steady one, which is never set back. */
+  /**
+   * A wait ends when either clock says so: the wall clock runs through a sleep, and the monotonic one is never
+   * set back.
+   */
   wallAt: number;
   steadyAt: number;
   fire(): void;
   cancel?: () => void;
 }
 
-/** They share one timer, so that ten thousand idle watches wake the process once a minute. */
+/** Long waits share one timer, so that ten thousand idle watches wake the process once a minute. */
 const longWaits = new Set<LongWait>();
 let stepper: ReturnType<typeof setInterval> | undefined;
 

@@ -1,15 +1,19 @@
 export const SECRET_HEADER = String.raw`[\w-]{0,40}(?:authorization|auth|cookie|key|token|secret|password)`;
 const SCHEME = "(?:bearer|basic|token|bot|apikey) {1,4}(?! )";
-/** It starts a word, so that one long word is searched once. */
+/** Matches only at the start of a word, so that a long word is not searched again from each letter. */
 const HEADER_FLAG = String.raw`(?<![^\s'"])(?:-[sfLkiv]{0,6}H|--header)[ =]{0,4}`;
 const USER_FLAG = String.raw`\bcurl\b(?:[^|;\n]|(?<=\\)\n){0,1024}?\s(?:-[sfLkiv]{0,6}u ?|--user[ =])`;
-/** What begins with `$` or a backquote is filled in by the shell, and `***` is hidden already. */
+/**
+ * A value that begins with `$` or a backquote is filled in by the shell, and `***` is hidden already, so neither
+ * is a secret.
+ */
 const LITERAL = "(?![$`*])";
 const QUERY_VALUE = String.raw`[^\s&#'"]`;
 
 /** The ways a credential is written in a URL or a command. Each has two groups: what leads up to it, and itself. */
 const FORMS = [
-  // A password with a mark that should have been escaped. A port, or a placeholder for one, is not that.
+  // A URL's password that holds punctuation which should have been escaped. A port, or a placeholder for one,
+  // does not match.
   String.raw`(://[^\s/?#'":@[]{0,256}:)${LITERAL}(?![{<%]|\d*[/?#'])([^\s/?#'"@]{1,256}[/?#'][^\s"@]{0,256})(?=@)`,
   String.raw`(://[^\s/?#'":]{0,256}:)${LITERAL}([^\s/?#'"]{1,1024})(?=@)`,
   String.raw`(https?://)${LITERAL}([^\s/?#'":]{1,1024})(?=@)`,
@@ -17,7 +21,7 @@ const FORMS = [
   // These names are also used for plain words, as in `sort_key=name`.
   String.raw`([?&](?:code|[\w.-]{0,40}(?:key|sig|pass|auth|authorization|session(?:_?id)?))=)${LITERAL}(${QUERY_VALUE}{8,})`,
   String.raw`(${HEADER_FLAG}['"]cookie: {0,4})([^\s'"$\x60*;]+; [^'"$\x60]+)(?=['"])`,
-  // A scheme that is not known is hidden with what follows it.
+  // An unknown authorization scheme may itself be the secret, so it is hidden with what follows it.
   String.raw`(${HEADER_FLAG}['"]authorization: {0,4})(?!${SCHEME})([\w-]{1,40} [^'"$\x60]+)(?=['"])`,
   String.raw`(${HEADER_FLAG}['"]?${SECRET_HEADER}: {0,4}(?:${SCHEME})?)(?!${SCHEME})([^\s'"$\x60*][^\s'"$\x60]*)(?![^'"\s])`,
   String.raw`(authorization['"]?[:=] {0,4}['"]?${SCHEME})${LITERAL}([^\s'"]+)`,

@@ -20,7 +20,7 @@ export function within<Value>(
   return withinLazily(limit, ({ signal }) => work(signal));
 }
 
-/** The same for hot paths, where the work may not need a signal. */
+/** `within` for hot paths: the work gets a `Cutoff`, so no signal is made unless it asks for one. */
 export function withinLazily<Value>(
   limit: Limit,
   work: (cutoff: Cutoff) => Value | Promise<Value>,
@@ -92,7 +92,10 @@ export function onAbort(signal: AbortSignal | undefined, listener: () => void): 
   return () => void all.delete(listener);
 }
 
-/** Inside `onAbort`, the real listener would keep the first caller's, and all that it holds, for as long as the signal. */
+/**
+ * This is outside `onAbort` because a closure made there would keep the first caller's listener in memory as
+ * long as the signal.
+ */
 function startListening(signal: AbortSignal): Set<() => void> {
   const all = new Set<() => void>();
   listeners.set(signal, all);

@@ -41,7 +41,7 @@ export function orThrow<Value>(result: Result<Value, WatchError>): Value {
   return result.value;
 }
 
-/** The way back from `orThrow`, at the edge of an operation. */
+/** Runs work that reports failure by throwing, and gives its outcome as a `Result`. */
 export async function toResult<Value>(work: () => Promise<Value>): Promise<Result<Value, WatchError>> {
   try {
     return ok(await work());

@@ -23,7 +23,7 @@ export function sameJson(a: unknown, b: unknown): boolean {
   return a === b || stringify(a) === stringify(b);
 }
 
-/** What a stored text holds, or `undefined` if it is torn. An editor's byte order mark is no damage. */
+/** Parses JSON, or gives `undefined` if the text is not JSON. A byte order mark is ignored. */
 export function jsonOrNothing(text: string): unknown {
   try {
     return JSON.parse(text.replace(/^\uFEFF/, ""));
@@ -37,7 +37,10 @@ export function own<Value>(record: Readonly<Record<string, Value>>, key: string)
   return Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
-/** A replacer, because a text joined item by item takes many times its size in memory. Whole-number keys come first. */
+/**
+ * A replacer for `JSON.stringify`, which needs far less memory than joining the text by hand. JavaScript puts
+ * integer keys first.
+ */
 function withSortedKeys(_: string, value: unknown): unknown {
   if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));

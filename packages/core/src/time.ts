@@ -19,7 +19,7 @@ export function formatTime(at: Instant): string {
     : `${lastSecond.text}.${String(millisecond).padStart(3, "0")}Z`;
 }
 
-/** Every poll writes its time, `toISOString` is slow, and the second is mostly the one before. */
+/** Caches the last second that was formatted: `toISOString` is slow, and most calls fall in the same second. */
 let lastSecond = { ms: 0, text: "1970-01-01T00:00:00" };
 
 /** "5 minutes ago", "in 2 hours". */

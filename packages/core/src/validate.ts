@@ -18,7 +18,7 @@ export function validate<Schema extends z.core.$ZodType>(
   return parsed.success ? ok(parsed.data) : fail(code, describe(where, parsed.error.issues));
 }
 
-/** The same, for a consumer's schema from any library that implements Standard Schema. */
+/** `validate` for a consumer's schema, from any library that implements Standard Schema. */
 export function validateStandard<Output>(
   schema: StandardSchemaV1<unknown, Output>,
   value: unknown,

@@ -4,7 +4,7 @@ import type { Operator, Threshold } from "./threshold.ts";
 
 const alarmShape = z.object({
   red: z.boolean(),
-  /** Since when the condition has said the opposite of `red`. */
+  /** Since when the condition has disagreed with `red`. The alarm flips once that has lasted long enough. */
   turningSince: z.nullable(z.number()),
   /** Whether the condition held in each of the last readings. */
   recent: z.array(z.boolean()),

@@ -8,7 +8,10 @@ const DEFAULT_WORLD = "default";
 /** Rows, indexed as they arrive. Their order changes nothing. */
 export class Evidence {
   readonly asks = new Map<string, RowOf<"ask">>();
-  /** Each reply's latest live verdict. A trial's judges a candidate, not the agent that is serving. */
+  /**
+   * Each reply's latest verdict. Verdicts from trials are left out: they judge a candidate, not the agent that
+   * is serving.
+   */
   readonly verdicts = new Map<string, RowOf<"verdict">>();
   readonly thumbs: RowOf<"thumb">[] = [];
   readonly spends: RowOf<"spend">[] = [];
@@ -62,13 +65,13 @@ export class Evidence {
   }
 }
 
-/** Of two rows for one ask, as when it is written once asked and again once served, the one that says more. */
+/** Picks the fuller of two rows for one ask, as when it is written once when asked and again when served. */
 function fuller(a: RowOf<"ask">, b: RowOf<"ask">): RowOf<"ask"> {
   const rank = ({ repliedAt, marker }: RowOf<"ask">) => (repliedAt ? 2 : 0) + (marker ? 1 : 0);
   return a === b ? a : pick(a, b, rank(a) - rank(b) || timeOf(b.repliedAt) - timeOf(a.repliedAt));
 }
 
-/** Where times cannot tell two verdicts apart the worse stands, so that doubt never raises trust. */
+/** Of two verdicts whose times cannot be ordered, the worse one counts, so that doubt never raises trust. */
 function later(a: RowOf<"verdict">, b: RowOf<"verdict">): RowOf<"verdict"> {
   return a === b
     ? a
@@ -79,7 +82,7 @@ const timeOf = (at: string | undefined) => (at === undefined ? 0 : Date.parse(at
 const pick = <Value>(a: Value, b: Value, lead: number) =>
   (lead === 0 ? JSON.stringify(a) < JSON.stringify(b) : lead > 0) ? a : b;
 
-/** What the measurements that have no window are read from. Counts of separate asks add up. */
+/** The totals behind the all-time measurements. Counts of separate asks can be added together. */
 export const countsSchema = z.object({
   graded: z.int(),
   passed: z.int(),

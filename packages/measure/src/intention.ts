@@ -5,14 +5,14 @@ import * as z from "zod/mini";
 import { FIVE } from "./five.ts";
 
 const restShape = z.object({ by: z.array(z.string()), at: z.nullable(z.string()) });
-/** Who has asked for something to rest, and when it came to. Nothing is ever deleted. */
+/** Who has asked for an intention or a threshold to rest (be switched off), and when it did. Nothing is ever deleted. */
 export type Rest = z.infer<typeof restShape>;
 export const restSchema: z.ZodMiniType<Rest> = restShape;
 
-/** A standing wish that owns reds. */
+/** A lasting goal that is responsible for thresholds when they turn red. */
 export interface Intention {
   name: string;
-  /** It takes the reds of these alone. With none, it takes every red that no other names. */
+  /** The metrics whose red thresholds it is responsible for. With none, it takes those that no other intention names. */
   metrics?: readonly string[] | undefined;
   builtIn?: boolean | undefined;
   rest?: Rest | undefined;
@@ -27,14 +27,17 @@ export function isRested({ rest }: { rest?: Rest | undefined }): boolean {
   return Boolean(rest?.at);
 }
 
-/** The intentions that a metric's red goes to. A rested one takes none, so its reds fall to those that name no metric. */
+/**
+ * The intentions responsible for a metric's red threshold. A rested one is skipped, leaving those that name no
+ * metric.
+ */
 export function ownersOfRed(intentions: readonly Intention[], metric: string): Intention[] {
   const awake = intentions.filter((intention) => !isRested(intention));
   const naming = awake.filter(({ metrics }) => metrics?.includes(metric));
   return naming.length > 0 ? naming : awake.filter(({ metrics }) => !metrics?.length);
 }
 
-/** Takes one party's word to rest an intention or a threshold. A built-in intention rests only on the word of two. */
+/** Records one party's request to rest an intention or a threshold. A built-in intention needs requests from two. */
 export function askToRest(
   { name, builtIn, rest }: Pick<Intention, "name" | "builtIn" | "rest">,
   by: string,

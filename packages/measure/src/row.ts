@@ -63,7 +63,7 @@ const askSchema = row("ask", {
   agent: id,
   edge: word(EDGES, (edge) => edge.toLowerCase()),
   askedAt: time,
-  /** An ask that has this is served. */
+  /** When the reply was sent. An ask that has this counts as served. */
   repliedAt: optional(time),
   /** What the reply can be replayed from. */
   marker: optional(id),
@@ -101,7 +101,7 @@ export const rowSchema = z.discriminatedUnion(
 
 /** One piece of evidence, as it is stored: times in ISO 8601, and amounts as exact decimals. */
 export type Row = z.output<typeof rowSchema>;
-/** The same as it may be written: any `Instant` for a time, and a number for an amount. */
+/** A row as a caller may write it: any `Instant` for a time, and a number for an amount. */
 export type RowDraft = z.input<typeof rowSchema>;
 export type RowOf<Type extends Row["type"]> = Extract<Row, { type: Type }>;
 

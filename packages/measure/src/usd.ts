@@ -18,7 +18,8 @@ export const usdSchema = z
       z.string().check(z.regex(AMOUNT, wrong)),
       z.transform((amount: string): Usd => new Big(amount.replace("+", "")).round(40).toFixed()),
     ),
-    // An exponent can spell more digits than `AMOUNT` takes, and what is stored must read back.
+    // The expanded amount is checked again, since an exponent can give more digits than `AMOUNT` would read
+    // back.
   )
   .check(z.refine((amount) => AMOUNT.test(amount), wrong));
 

@@ -135,7 +135,7 @@ export function resolve(
   });
 }
 
-/** The children that it held begin their group wait afresh, which gives them time to heal too. */
+/** Pings that were held behind this one start their group wait again, which gives them time to recover too. */
 function close(pings: Pings, closed: Incident, now: number): Pings {
   const freed = (open: Incident) => open.sinks === null && open.parent === closed.message.key;
   const others = pings.incidents.filter((open) => open !== closed);

@@ -30,7 +30,8 @@ export async function drain(
   options: DrainOptions = {},
 ): Promise<Drained> {
   const { save, clock = systemClock, signal } = options;
-  // Measured once, or a slow failure would fall due again before the call could end.
+  // The time is read once. Otherwise a slow sink's retry could fall due during this call, and it would never
+  // end.
   const began = clock.now();
   let { pings } = release(before, began);
   await save?.(pings);

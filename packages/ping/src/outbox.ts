@@ -65,7 +65,7 @@ export function recordAttempt(
     const kept = new Set(outbox.filter(({ refused }) => refused).slice(-MAX_REFUSED));
     return { ...pings, outbox: outbox.filter((queued) => !queued.refused || kept.has(queued)) };
   }
-  // A wait of nothing would have the sink called without pause.
+  // A wait of zero would call the sink in a tight loop.
   if (!(result.afterMs && result.afterMs > 0)) {
     const nextAt = +now + Math.min(LONGEST_RETRY, FIRST_RETRY * 2 ** delivery.attempts);
     return { ...pings, outbox: pings.outbox.with(index, { ...failed, nextAt }) };
@@ -117,6 +117,6 @@ function stillNews(pings: Pings, { id, about = id, key, type }: Message, sink: s
   const neverTold = pings.outbox.some(
     (queued) => queued.sink === sink && pingsIn(queued.message).some((ping) => ping.id === about),
   );
-  // After a newer ping, it would read as that one's recovery.
+  // A recovery that arrived after a newer ping would read as that ping's recovery.
   return !neverTold && !(open && Object.hasOwn(open.delivered, sink));
 }

@@ -27,18 +27,21 @@ export function holdOn(
   return gathered > now ? { by: "group", until: gathered } : undefined;
 }
 
-/** Pings that name each other as parents would wait for ever, so such a ring holds nothing. */
+/**
+ * Whether an open parent holds this ping back. Pings whose parents form a cycle would wait for ever, so they are
+ * not held.
+ */
 function behindParent(pings: Pings, incident: Incident): boolean {
-  const line = new Set<Incident>();
+  const ancestors = new Set<Incident>();
   for (
     let next: Incident | undefined = incident;
     next;
     next = next.parent === undefined ? undefined : findIncident(pings, next.parent)
   ) {
-    if (line.has(next)) return next !== incident;
-    line.add(next);
+    if (ancestors.has(next)) return next !== incident;
+    ancestors.add(next);
   }
-  return line.size > 1;
+  return ancestors.size > 1;
 }
 
 /** Sends the pings that are no longer held, and the reminders that are due. Call it at `nextReleaseAt`. */
@@ -47,7 +50,7 @@ export function release(before: Pings, at: Instant): Released {
   const waiting = before.incidents
     .filter(({ sinks }) => sinks === null)
     .map((incident) => ({ incident, hold: holdOn(before, incident, now) }));
-  // The first to end its group wait takes with it all that are still in theirs.
+  // When one ping's group wait ends, all that are still waiting are sent with it.
   const going = waiting.some(({ hold }) => !hold)
     ? waiting.filter(({ hold }) => !hold || hold.by === "group")
     : [];
@@ -66,7 +69,7 @@ export function release(before: Pings, at: Instant): Released {
       { key, type: "reminder", severity, about: id, title, corrections: [], body, evidence: [] },
       now,
     );
-    // A sink that is down would only gather a pile of them.
+    // A sink that is down gets no further reminder, since they would pile up in the outbox.
     const reachable = (incident.sinks ?? []).filter(
       (sink) => Object.hasOwn(incident.delivered, sink) && !isWaiting(pings, sink, key),
     );

@@ -18,7 +18,7 @@ export function mute(
     { key, from: +(from ?? now), until: +until },
   ];
   const muted = { ...pings, mutes: all.filter((one) => one.until > +now) };
-  // A notice has no incident to hold it, so it waits in the outbox.
+  // A muted notice waits in the outbox, since it has no incident on which to be held.
   const outbox = pings.outbox.map((queued) =>
     queued.message.type === "notice" && queued.attempts === 0
       ? { ...queued, nextAt: audibleAt(muted, queued.message, +now) }

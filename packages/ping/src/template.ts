@@ -51,7 +51,7 @@ function evidenceFields({ subject, value, source, at }: EvidenceEntry): string[]
 }
 
 const MARK = "…[cut]";
-/** What the body and each detail keep for as long as something else can give way. */
+/** The body and each detail keep at least this length while anything else can still be cut. */
 const GIST = 200;
 /** Under this length a field says nothing, so whole lines are shortened instead. */
 const LEGIBLE = 32;
@@ -102,7 +102,10 @@ function fit(lines: Line[], options: FitOptions): string {
   return attempt ? inert(attempt(largest(whole.length, (n) => fits(attempt(n))))) : "";
 }
 
-/** Given that 0 passes, a number up to `max` that passes. Doubling keeps the texts tried near the limit. */
+/**
+ * Searches for a large number, up to `max`, that passes; 0 is known to. It doubles upward, so that no text far
+ * over the limit is built.
+ */
 function largest(max: number, passes: (n: number) => boolean): number {
   let good = 0;
   let bad = 1;

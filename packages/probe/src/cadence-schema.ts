@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 
-/** Apart from the calendar, so that reading stored state does not load it. */
+/** This has a file of its own, so that reading stored state does not load the cron library. */
 export const cadenceSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("interval"), ms: z.number() }),
   z.object({ kind: z.literal("cron"), cron: z.string(), zone: z.string() }),

@@ -61,7 +61,7 @@ function parseCron({
     fail("bad-cron", `${quote(cron)} ${why}. Write five fields, such as "0 9 * * 1-5".`);
   // croner would take text with a colon for a date.
   if (cron.includes(":")) return wrong("is not a cron expression");
-  // It would also take a year, after which the watch would stay up and never poll.
+  // croner also accepts a year field, and once that year had passed the watch would never poll.
   if (cron.trim().split(/\s+/).length > 6) return wrong("has too many fields");
   try {
     const cadence = { kind: "cron", cron: cron.trim(), zone } as const;

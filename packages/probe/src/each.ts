@@ -47,7 +47,7 @@ export function each<Item, Value = Item>(
           : await list.read(context);
       if (!listing.measured) return listing;
       try {
-        // With `exit` or `status` telling of trouble, an empty list is no word on what exists.
+        // A listing that reports an error may be empty or partial, which must not read as items leaving.
         if ("exit" in listing && listing.exit) throw new Error(`The listing exited with ${listing.exit}.`);
         if ("status" in listing && (listing.status ?? 0) >= 400)
           throw new Error(`The listing answered ${listing.status}.`);

@@ -3,7 +3,10 @@ import { stableJson } from "@watch/core/internal";
 import * as z from "zod/mini";
 import { SIMPLIFY_PATTERN, timeLimited } from "./time-limit.ts";
 
-/** Finding one match is linear, but finding every one can take the square of that. Below this length it is still quick. */
+/**
+ * Finding one match takes linear time, but finding all can take quadratic time. A text shorter than this needs
+ * no time limit.
+ */
 const SHORT = 2048;
 
 /** A pattern whose time grows in step with the text, so that it cannot hang. */
@@ -48,7 +51,7 @@ export function applyMasks(state: unknown, masks: readonly Mask[]): unknown {
     if (Array.isArray(value)) return value.map(walk);
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, walk(item)]));
   };
-  // The walk would flatten a Map, and never leave a cycle.
+  // Checked as JSON first, because `walk` would flatten a Map and loop for ever on a cycle.
   const { length } = typeof state === "string" ? state : orThrow(stableJson(state));
   if (length < SHORT && !masks.some((mask) => mask instanceof RegExp)) return walk(state);
   return timeLimited({ what: "A mask", fix: SIMPLIFY_PATTERN, length }, () => walk(state));

@@ -48,7 +48,7 @@ const TABLE: Record<Need, { mechanism: Mechanism; reason: string; against: strin
   },
 };
 
-/** Where the need itself rules a mechanism out, that is the better reason. */
+/** If the need alone rules a mechanism out, that reason is given in place of the general one. */
 function objection(need: Need, mechanism: Mechanism): string | undefined {
   if (need === "unattended") return "Started from a conversation, it ends when that does.";
   if (mechanism !== "watcher") return undefined;

@@ -70,7 +70,7 @@ export function changeText({ from, to, added, removed, more = 0, error, note }: 
 function linesText(added: string[], removed: string[], more: number, space: number): string {
   const lines = [...added.map((line) => `+ ${line.trim()}`), ...removed.map((line) => `- ${line.trim()}`)];
   const shown: string[] = [];
-  // A bracket on a line of its own, as JSON has many of, says the least, so those go last.
+  // Lines that hold only a bracket, as in indented JSON, say the least, so they go last.
   lines.sort((a, b) => Number(BRACKET.test(a)) - Number(BRACKET.test(b)));
   let left = space - " (+0,000,000 more)".length;
   for (const line of lines) {

@@ -12,7 +12,7 @@ import { gzipSync } from "node:zlib";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { eventually } from "../../repo-checks/test/eventually.ts";
 import { http, openSession } from "../src/node/http.ts";
-import { inTurn } from "../src/node/http-connections.ts";
+import { limitConcurrency } from "../src/node/http-connections.ts";
 import { poll } from "../src/probe.ts";
 
 beforeEach(() => {
@@ -115,7 +115,7 @@ describe("a poll that is cut off", () => {
     await poll(probe);
     const stop = new AbortController();
     const stopped = once(stop.signal, "abort");
-    const ahead = Array.from({ length: 32 }, () => inTurn(() => stopped));
+    const ahead = Array.from({ length: 32 }, () => limitConcurrency(() => stopped));
     const waiting = poll(probe, { signal: stop.signal });
     stop.abort();
     expect((await waiting).error).toMatch(/stopped/);

@@ -41,8 +41,8 @@ export function admit(offer: Offer, rules: RuleSet<unknown>): Admission {
   if (rejection) return refuse("not-a-member", rejection, "Correct it, or offer it under another class.");
 
   const recognised = lineClass !== undefined && member === "yes";
-  const tell = rules.tells([offer.text, offer.class === "pass" ? offer.fields.meant : ""].join("\n").trim());
-  const warnings = tell ? [`"${tell}" reads as narrative. State the fact, and leave out the reasoning.`] : [];
+  const narrative = rules.tells([offer.text, offer.class === "pass" ? offer.fields.meant : ""].join("\n").trim());
+  const warnings = narrative ? [`"${narrative}" reads as narrative. State the fact, and leave out the reasoning.`] : [];
   if (recognised && lineClass.exempt) {
     return {
       admitted: true,
@@ -52,7 +52,7 @@ export function admit(offer: Offer, rules: RuleSet<unknown>): Admission {
     };
   }
 
-  const need = offer.need ?? (recognised && !tell ? "yes" : "unsure");
+  const need = offer.need ?? (recognised && !narrative ? "yes" : "unsure");
   const remedy = "If a successor with no context needs it to resume, answer need: yes.";
   switch (need) {
     case "no":

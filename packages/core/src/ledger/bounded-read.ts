@@ -40,7 +40,7 @@ export function boundedRead(
     used += byteLength(part);
   }
 
-  // The note of what is left out needs room too, and grows as lines make way for it.
+  // The closing note, which counts the lines left out, needs room too, and grows as more are dropped to fit it.
   let note = noteOn(all.slice(parts.length));
   while (parts.length > 0 && used + byteLength(note) > maxBytes) {
     used -= byteLength(parts.pop() ?? "");

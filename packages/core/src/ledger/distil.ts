@@ -58,7 +58,10 @@ function retiredRecord(entry: string): Line[] {
 
 export const QUIET_STREAK_TO_RETIRE = 48;
 
-/** Whether to suggest, once, that the operator retire a watch. A standing seat has no end, so it never does. */
+/**
+ * Whether to suggest, once, that the operator retire a watch. A watch that is meant to have no end sets
+ * `retireAfter` to "never".
+ */
 export function suggestsRetirement(watch: {
   quietStreak: number;
   suggested: boolean;

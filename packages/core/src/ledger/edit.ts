@@ -45,12 +45,12 @@ export function applyEdits(
     withDeclarations(original, rules),
   );
   if (edits.length === 0) return { ledger, retired: [], overruled: [] };
-  const sheet = openSheet(ledger, new Set(edits.map(({ key }) => key)));
+  const editor = createEditor(ledger, new Set(edits.map(({ key }) => key)));
   const retired: Retired[] = [];
   const overruled: Edit[] = [];
 
   for (const edit of edits) {
-    const old = sheet.get(edit.key);
+    const old = editor.get(edit.key);
     const effect = edit.line ? effectOf(old?.line, edit.line, now, edit.withdrawal) : "retired";
     if (effect === "unchanged" || effect === "outdated" || (effect === "retired" && !old)) continue;
     if (fileWins(old?.line, edit)) {
@@ -59,10 +59,10 @@ export function applyEdits(
     }
     if (old && (effect === "superseded" || effect === "retired"))
       retired.push(retiredFrom(old, effect, edit.by, edit.at ?? now));
-    if (edit.line) sheet.put(edit.line, sectionOf(ledger, classOf(edit.line, rules)));
-    else sheet.remove(edit.key);
+    if (edit.line) editor.put(edit.line, sectionOf(ledger, classOf(edit.line, rules)));
+    else editor.remove(edit.key);
   }
-  return { ledger: sheet.close(), retired, overruled };
+  return { ledger: editor.finish(), retired, overruled };
 }
 
 function fileWins(inFile: Line | undefined, { line, seen, by }: Edit): boolean {
@@ -71,7 +71,10 @@ function fileWins(inFile: Line | undefined, { line, seen, by }: Edit): boolean {
   return inFile && seen ? !sameFact(inFile, seen) : Boolean(inFile) !== Boolean(seen);
 }
 
-/** An edit carries all that its heading needs, so a process without the rule set can apply it. */
+/**
+ * The class of an edit's line, built from the line itself, so that a process without the rule set can write its
+ * heading.
+ */
 function classOf(line: Line, { classes }: Classes): LineClass {
   const { kind, kindName } = line;
   if (line.class === OTHER) return otherClass(kind, kindName);
@@ -87,8 +90,8 @@ function classOf(line: Line, { classes }: Classes): LineClass {
   };
 }
 
-/** A scratch copy of a ledger in which the given keys can be found and changed in constant time. */
-function openSheet(ledger: Ledger, keys: ReadonlySet<string>) {
+/** Collects changes to the lines with the given keys, each in constant time. `finish` gives the changed ledger. */
+function createEditor(ledger: Ledger, keys: ReadonlySet<string>) {
   type Slot = { section: Section; block: Block & { line: Line } };
   const slots = new Map<string, Slot>();
   const replaced = new Map<Block, Slot | null>();
@@ -130,7 +133,7 @@ function openSheet(ledger: Ledger, keys: ReadonlySet<string>) {
     added.set(section, (added.get(section) ?? new Map<string, Slot>()).set(line.key, slot));
   };
 
-  const close = (): Ledger => {
+  const finish = (): Ledger => {
     if (replaced.size + added.size === 0) return ledger;
     const sections = ledger.sections.map((section) => {
       const blocks: Block[] = [];
@@ -155,7 +158,7 @@ function openSheet(ledger: Ledger, keys: ReadonlySet<string>) {
     return { ...ledger, sections };
   };
 
-  return { get: (key: string) => slots.get(key)?.block, put, remove, close };
+  return { get: (key: string) => slots.get(key)?.block, put, remove, finish };
 }
 
 /** New lines go after a section's last text, and before the blank lines that end it. */

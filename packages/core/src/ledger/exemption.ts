@@ -2,7 +2,7 @@ import type { Objection } from "./admission.ts";
 import { UNCLASSED } from "./classes.ts";
 import { isExempt, type Line, OPERATOR } from "./line.ts";
 
-/** What stands against rewriting a line as `next`, or against retiring it where that is `null`. */
+/** Why an exempt line may not be rewritten as `next`, or retired if `next` is `null`. `undefined` if it may. */
 export function protects(line: Line, next: Line | null, by: string | undefined): Objection | undefined {
   if (!isExempt(line)) return undefined;
   if (next && next.class !== line.class && line.class !== UNCLASSED) {

@@ -4,7 +4,7 @@ import { jsonSchema, sameJson } from "../json.ts";
 export const MAX_LINE_BYTES = 16 * 1024;
 export const MAX_KEY_LENGTH = 200;
 
-/** Whose word a line stands on when it names no source. A hand edit is this word too. */
+/** The source of a line that names none. A hand edit counts as the operator's too. */
 export const OPERATOR = "operator";
 
 const common = {
@@ -91,7 +91,7 @@ export function tag(text: string): string {
   return (hash >>> 0).toString(36).padStart(7, "0");
 }
 
-/** The key for one of the chassis's own lines, whatever characters the name has. */
+/** A valid key for a line that the runtime writes itself, whatever characters `name` has. */
 export function ownKey(prefix: "board" | "ping" | "intervention" | "pass", name: string): string {
   const key = `${prefix}:${name}`;
   if (isKey(key)) return key;

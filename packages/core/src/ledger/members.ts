@@ -23,7 +23,7 @@ export function membersOf(
   return ofClass(linesOf(ledger), name, rules);
 }
 
-/** The same over any lines. Those of a class that the rule set does not know keep their fields as they are. */
+/** `membersOf` for any list of lines. Those of a class that the rule set does not know keep their fields as they are. */
 export function ofClass<Of extends { class: string; fields: Fields }>(
   lines: readonly Of[],
   name: string,

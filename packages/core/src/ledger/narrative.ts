@@ -7,6 +7,6 @@ const ARGUMENT =
   /\b(?:it turn(?:s|ed) out|in (?:hindsight|retrospect)|on reflection|one could argue|which proves|to be fair)\b/i;
 
 /** The words that mark a line as narrative, if it has any. It is a hint, and never overrules an answer. */
-export function findTell(text: string): string | undefined {
+export function findNarrative(text: string): string | undefined {
   return (REASONING.exec(text) ?? ARGUMENT.exec(text))?.[0];
 }

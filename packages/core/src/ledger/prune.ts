@@ -45,7 +45,8 @@ async function archiveDay(archive: Archive, day: string, entries: readonly strin
     if (text !== before) await archive.write(day, text);
     await verify(archive, day, text);
   } catch (thrown) {
-    // A bad write may have damaged what earlier prunes left there, and this is the only other copy.
+    // A bad write may have damaged what earlier prunes archived, and the text that was read before it is the
+    // only other copy.
     await toResult(() => archive.write(day, before ?? ""));
     throw thrown;
   }

@@ -85,7 +85,7 @@ export function decideRecord(
   const read = readDraft(draft, rules);
   if (read.isErr()) return err(malformed(read.error));
   const offer = read.value;
-  // JSON takes at most six characters for one, so this refuses only what could never fit, before any rule reads it.
+  // JSON escapes a character as at most six, so this quick check refuses only a line that could never fit.
   if (JSON.stringify({ ...offer, lineClass: undefined }).length > 8 * MAX_LINE_BYTES) return err(tooLong());
 
   const refuse = (objection: Objection) =>

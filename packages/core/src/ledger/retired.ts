@@ -15,7 +15,7 @@ export interface Retired {
 
 const HISTORY_FORMAT = 1;
 
-/** No line's bytes hold a heading, so one always starts an entry. */
+/** A ledger line never holds a Markdown heading, so each heading in the history starts an entry. */
 const ENTRY_START = /(?<=^|[\r\n])(?=## \d+\. \d{4}-\d\d-\d\dT)/;
 const ENTRY_HEADING = /^## (\d+)\. ((\d{4}-\d\d-\d\d)T\S*) ?([^\r\n]*)\r?\n?/;
 

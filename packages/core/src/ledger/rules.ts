@@ -13,7 +13,7 @@ import {
   PASS_CLASS,
   UNCLASSED,
 } from "./classes.ts";
-import { findTell } from "./narrative.ts";
+import { findNarrative } from "./narrative.ts";
 
 /** What a guard, a fork or a destination is shown of a line. */
 export interface Candidate {
@@ -26,9 +26,12 @@ export interface Candidate {
 export interface ClassDefinition<Schema = unknown> {
   /** `"standing"`, `"situational"`, or one of the kinds that replace them. */
   kind: string;
-  /** For what no probe reproduces, and whose loss would license the act that it exists to stop. */
+  /**
+   * Always kept, and changed only on its source's word. Use it for a line that no probe could rediscover, and
+   * that stops a harmful act.
+   */
   exempt?: boolean;
-  /** Whether an exempt class rides in the wake prompt. Default: it does. */
+  /** Whether an exempt class's lines are put in the wake prompt. Default: they are. */
   inWakePrompt?: boolean;
   /** Any Standard Schema for an object, such as `z.object({ matter: z.string() })`. */
   fields?: Schema & (StandardSchemaV1 | undefined);
@@ -46,7 +49,7 @@ export interface RulesDefinition<Schemas, Extended extends readonly RuleSet<unkn
   classes?: { [Name in keyof Schemas]: ClassDefinition<Schemas[Name]> };
   /** Each gives the reason to refuse a line, or `undefined` to let it by. A line that one refuses goes nowhere. */
   guards?: Record<string, (line: Candidate) => string | undefined>;
-  /** Homes for refused lines, by their `about`. `plan` and `instrument` default to a Markdown file each. */
+  /** Where refused lines go, by their `about`. `plan` and `instrument` default to a Markdown file each. */
   destinations?: Record<string, (line: Candidate) => unknown>;
   /** Replaces the detector of narrative. It gives the words that it found, or `undefined`. */
   tells?: (text: string) => string | undefined;
@@ -83,7 +86,7 @@ export interface RuleSet<Classes = BuiltInClasses> {
     | undefined;
   /** @internal The definitions that it was made from, so that one reached by two ways counts once. */
   readonly parts: readonly Part[];
-  /** Only a type. */
+  /** Carries `Classes` for type inference. It is never set. */
   readonly "~classes"?: Classes;
 }
 
@@ -96,7 +99,7 @@ export const builtInRules: RuleSet = {
   classes: BUILT_IN_CLASSES,
   guards: {},
   destinations: {},
-  tells: findTell,
+  tells: findNarrative,
   parts: [],
 };
 
@@ -205,7 +208,7 @@ function compose(parts: readonly Part[]): Omit<RuleSet, "~classes"> {
       parts.map(({ destinations }) => destinations),
     ),
     tells:
-      detectors.length === 0 ? findTell : (text) => detectors.map((detect) => detect(text)).find(Boolean),
+      detectors.length === 0 ? findNarrative : (text) => detectors.map((detect) => detect(text)).find(Boolean),
     replaced,
     parts,
   };
@@ -224,7 +227,10 @@ function replacedKinds(parts: readonly Part[]): RuleSet["replaced"] {
   return { kinds, fork };
 }
 
-/** Under replaced kinds, what would be standing or situational goes to the first kind that behaves so. */
+/**
+ * Where a rule set replaces the kinds, the first of its own that is re-derived (for situational) or not (for
+ * standing).
+ */
 function kindNameFor(kind: LineClass["kind"], replaced: RuleSet["replaced"]): string | undefined {
   return Object.entries(replaced?.kinds ?? {}).find(
     ([, { rederived }]) => rederived === (kind === "situational"),

@@ -94,7 +94,7 @@ function classNamedBy(
   const name = declared ?? known?.name ?? (wanted === OTHER ? OTHER : undefined);
   if (name === undefined) return undefined;
 
-  // Exemption is never lost by omission: the file's word or the rule set's is enough.
+  // A class is exempt if either the file or the rule set says so.
   const exempt = words.includes("exempt") || (known?.exempt ?? false);
   const inWakePrompt = known?.exempt ? known.inWakePrompt : exempt && !words.includes(NOT_PROMPTED);
   const kind = exempt ? "standing" : (known?.kind ?? within?.kind);

@@ -60,7 +60,8 @@ export function withSection(ledger: Ledger, lineClass: LineClass, rules: Classes
     const added = `${gap}${headings.join("\n")}${after === "" ? "" : "\n"}`.replaceAll("\n", newline);
     return orThrow(parseUnlimited(before + added + after, rules));
   };
-  // Among rearranged headings, a new one can change what those below it mean. At the end it cannot.
+  // If someone has rearranged the headings, inserting one can change what those below it mean. Appending it
+  // cannot.
   const tidy = insert(at, lastOfKind < 0 ? [kindHeading, ...classHeading] : classHeading);
   const sound = sectionOf(tidy, lineClass) >= 0 && filing(tidy) === filing(ledger);
   return sound ? tidy : insert(sections.length, [kindHeading, ...classHeading]);

@@ -29,7 +29,7 @@ export function readLine(
   lineClass: LineClass | undefined,
 ): { line: Line; faults: Fault[] } {
   const { kind, kindName } = place;
-  // A `forbids` that has come loose from its line, and is now a line itself, must go on forbidding.
+  // A `forbids` field that lost its indentation reads as a line of its own, and must still forbid.
   const asField = token.head.replace(/^`(forbids?:)`/i, "$1");
   const loose = kind === "standing" && reservedField(splitField(asField)?.name ?? "") === "forbids";
   const nested = loose ? [asField, ...token.nested] : token.nested;

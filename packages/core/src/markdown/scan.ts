@@ -15,7 +15,10 @@ export interface BulletToken {
 }
 
 export const BULLET = /^([ \t]*)(?:[-*+•–]|\d{1,9}[.)])(?:[ \t\u00a0]+|(?=`))/;
-/** A formatter never wraps a row so that it starts like this. It may before "–" or "#general". */
+/**
+ * The start of a row that cannot be wrapped text, since a formatter never breaks a line there. It may break
+ * before "–" or "#general".
+ */
 const STRICT_BULLET = /^[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t\u00a0]/;
 const ATX_HEADING = /^\ufeff?(?: {0,3}(?=#+[ \t]))?(#{1,6})(?:[ \t]+|(?=\p{L}))/u;
 const UNDERLINE = /^ {0,3}(=+|-{2,})\s*$/;

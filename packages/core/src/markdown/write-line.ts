@@ -16,12 +16,12 @@ export function writeLine(line: Line, newline = "\n", bullet = "- "): string {
     .join("");
 }
 
-/** A path must not come back as a shorter one with a hash. */
+/** Escaped, so that a path is not read back as a shorter path followed by a hash. */
 function writePath(path: string): string {
   return escapeCode(path).replace(/\)$/, "\\)");
 }
 
-/** A note must not come back as a field, a line or a rule. */
+/** Escaped, so that a note is not read back as a field, a ledger line or a horizontal rule. */
 function writeNote(note: string): string {
   const written = note.startsWith("`") ? escapeText(note) : escapeProse(note);
   return splitField(written) ? written.replace(":", "&#58;") : written.replace(/^-/, "\\-");

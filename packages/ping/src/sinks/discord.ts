@@ -36,7 +36,8 @@ export function discord(options: SinkOptions): Sink {
       const url = urlFrom(context.env);
       // Without this, Discord reports success for a message that it did not save.
       url.searchParams.set("wait", "true");
-      // A copied URL names no version, and the default one has given its waits in milliseconds.
+      // A copied webhook URL names no API version, and the default version has given waits in milliseconds, not
+      // seconds.
       if (DISCORD_HOST.test(url.hostname))
         url.pathname = url.pathname.replace(/^\/api\/(v\d+\/)?webhooks\//, "/api/v10/webhooks/");
       const content = renderMessage(message, { limit: LIMIT, escape: escapeMarkdown });

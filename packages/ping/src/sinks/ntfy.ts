@@ -7,7 +7,10 @@ import { type SinkOptions, settingsOf } from "./settings.ts";
 
 /** ntfy takes a message of 4,096 bytes or more for an attachment. */
 const LIMIT = 4095;
-/** The request may be twice that, and JSON doubles each quote. This leaves room for the other fields. */
+/**
+ * ntfy allows a request of 8,192 bytes, and JSON escaping can double the message. This leaves room for the other
+ * fields.
+ */
 const JSON_ALLOWANCE = 3600;
 const TOPIC_PATH = /\/([\w-]{1,64})\/?$/;
 const PRIORITY = { info: 3, warning: 4, critical: 5 };

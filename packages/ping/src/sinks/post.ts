@@ -89,7 +89,10 @@ async function readReply({ body }: Response): Promise<unknown> {
   }
 }
 
-/** The body's wait is the finer, so it wins. The cap keeps one wild figure from silencing a sink for good. */
+/**
+ * A wait in the body is more precise than the header's, so it wins. The cap keeps a huge one from silencing a
+ * sink for good.
+ */
 function askedWait(bodySeconds: number | undefined, headers: Headers, now: number): number | undefined {
   const header = headers.get("retry-after") ?? "";
   const seconds = bodySeconds ?? (/^\d+(\.\d+)?$/.test(header) ? Number(header) : undefined);

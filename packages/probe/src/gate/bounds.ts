@@ -2,7 +2,10 @@ import type { Duration } from "@watch/core";
 import { durationSchema, HOUR, MINUTE, positiveDurationSchema } from "@watch/core/internal";
 import * as z from "zod/mini";
 
-/** The gate's limits. Each is reached at equality. */
+/**
+ * The gate's limits. Each applies as soon as its value is reached: a `backoff` of 30 minutes is over at exactly
+ * 30 minutes.
+ */
 export interface Bounds {
   /** The most change wakes in any rolling hour. Default: 12. */
   budget?: number;
@@ -50,13 +53,13 @@ export const givenBoundsSchema = z.strictObject({
   forgetAfter: z._default(positiveDurationSchema, 24 * HOUR),
 });
 
-/** The wakes that still count: one stops counting exactly an hour after it. */
-export function counting(wakes: readonly number[], now: number): number[] {
+/** The wakes that count against the budget: those less than an hour old. */
+export function recentWakes(wakes: readonly number[], now: number): number[] {
   return wakes.filter((at) => now - at < HOUR);
 }
 
 /** When the next wake can be afforded, or `undefined` if one can be now. */
 export function spentUntil(wakes: readonly number[], budget: number, now: number): number | undefined {
-  const blocking = counting(wakes, now).at(-budget);
+  const blocking = recentWakes(wakes, now).at(-budget);
   return blocking === undefined ? undefined : blocking + HOUR;
 }

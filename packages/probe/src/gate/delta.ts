@@ -78,7 +78,7 @@ export function lineDelta(from: string, to: string): { added: string[]; removed:
   const removed: string[] = [];
   for (const [line, left] of unmatched) for (let copy = 0; copy < left; copy++) removed.push(line);
 
-  // Each side may use the room that the other does not need.
+  // Added and removed lines share one limit, and either may use what the other leaves.
   const shownRemoved = removed.slice(0, Math.max(MAX_LINES / 2, MAX_LINES - added.length));
   const shownAdded = added.slice(0, MAX_LINES - shownRemoved.length);
   const more = added.length + removed.length - shownAdded.length - shownRemoved.length;

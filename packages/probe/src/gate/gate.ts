@@ -34,8 +34,8 @@ export function createGate(given: Bounds = {}): Gate {
 }
 
 /**
- * Makes the whole board told, without spending budget. Call it when a handler is given the board
- * for a reason of its own, such as a retry or a timer.
+ * Marks every check's state as told, without spending budget. Call it when a handler is shown all the states for
+ * a reason of its own, such as a retry or a timer.
  */
 export function tell(gate: Gate, now: Instant): { gate: Gate; moves: Move[] } {
   // A handler that is shown a check with no value yet must hear when it gets one.

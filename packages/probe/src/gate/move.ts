@@ -3,7 +3,7 @@ import { backlogSchema, emptyBacklog, hasNews, joinBacklogs } from "./backlog.ts
 import { CANNOT_MEASURE, stateSchema, valueStateSchema } from "./state.ts";
 import { differs, lastToldValue, type Track, withStateTold } from "./track.ts";
 
-/** One check's way from its told state to the state that a wake carries. A `Change` is its description. */
+/** One check's transition, from the state last told to the state that a wake carries. A `Change` describes it. */
 export const moveSchema = z.object({
   check: z.string(),
   /** The item's key, where the check is a set. */
@@ -37,7 +37,7 @@ export function tellTrack(check: string, track: Track, now: number): { track: Tr
     : { track: told, move };
 }
 
-/** Runs each older move on to where the newer one for its check ends. */
+/** Joins two lists of moves. A check that is in both runs from the older move's start to the newer one's end. */
 export function joinMoves(older: readonly Move[], newer: readonly Move[]): Move[] {
   const joined = new Map(older.map((move) => [subjectOf(move), move]));
   for (const move of newer) {

@@ -1,6 +1,6 @@
 import type { Instant, Reading } from "@watch/core";
 import { count, formatTime } from "@watch/core/internal";
-import { counting, spentUntil } from "./bounds.ts";
+import { recentWakes, spentUntil } from "./bounds.ts";
 import { type Change, describeMove } from "./delta.ts";
 import { type Gate, rewindGate, tellChanges } from "./gate.ts";
 import type { Move } from "./move.ts";
@@ -87,7 +87,7 @@ export function observe(
   const heldUntil = spentUntil(gate.wakes, budget, now) ?? options.busyUntil;
   if (heldUntil !== undefined) return { gate, moves: [], journal: quietEvents(polled, now, { heldUntil }) };
 
-  const wakes = [...counting(gate.wakes, now), now];
+  const wakes = [...recentWakes(gate.wakes, now), now];
   const quietUntil = spentUntil(wakes, budget, now);
   const outcome = polled.some(({ step }) => step.track.outcome?.read);
   return wake({ ...(outcome ? withOutcomesTold(gate) : gate), wakes }, polled, now, {

@@ -27,8 +27,8 @@ export function openPending(id: string, moves: readonly Move[], now: Instant): P
 }
 
 /**
- * Begins an attempt, taking in the `newer` moves that `tell` gives. The changes run from the board
- * of the last handler that finished.
+ * Begins an attempt, taking in the `newer` moves that `tell` gives. Its changes start from the states that the
+ * last handler to finish was shown.
  */
 export function beginAttempt<Wake extends Pending>(
   pending: Wake,

@@ -17,14 +17,14 @@ import {
 /** Everything that the gate remembers about one check. */
 export const trackSchema = z.object({
   state: z.nullable(stateSchema),
-  /** The last poll that counted. A lone failure does not. */
+  /** The time of the last poll, not counting a single failure between good ones. */
   at: z.number(),
   /** The fingerprint of the told state. */
   told: z.nullable(z.string()),
   /** The last value told, where that is not `state` itself, so that a large one is stored once. Read it with `lastToldValue`. */
   toldValue: z.nullable(valueStateSchema),
   register: registerSchema,
-  /** How long, on balance, the told state has been wrong. */
+  /** Rises while the told state is wrong and falls while it is right, in milliseconds. It is compared with `settle`. */
   lag: z.number(),
   /** Whether `state` is news that is waiting for its wake. */
   due: z.boolean(),
@@ -61,14 +61,17 @@ export type Step =
   | { kind: "skipped"; track: Track; error: string }
   | { kind: "baseline"; track: Track }
   | { kind: "sighting"; track: Track; entry: Entry }
-  /** No sighting. It is `dry` if it and the poll before it both measured the present state. */
+  /**
+   * The state did not change. `dry` means that this poll and the one before both measured it, so it counts
+   * toward dry-stop.
+   */
   | { kind: "steady"; track: Track; dry: boolean };
 
 export function differs(track: Track): boolean {
   return track.state !== null && track.state.fingerprint !== track.told;
 }
 
-/** What deltas run from. It outlasts a spell of cannot-measure. */
+/** The last value told, which the next change is compared with. It is kept while the check cannot be measured. */
 export function lastToldValue({ state, told, toldValue }: Track): ValueState | null {
   return state?.kind === "value" && state.fingerprint === told ? state : toldValue;
 }

@@ -1,6 +1,6 @@
 import type { Instant } from "@watch/core";
 import { formatTime } from "@watch/core/internal";
-import { counting, spentUntil } from "./bounds.ts";
+import { recentWakes, spentUntil } from "./bounds.ts";
 import type { Gate } from "./gate.ts";
 import { ABSENT, textOf } from "./state.ts";
 import { differs, wantsWake } from "./track.ts";
@@ -32,6 +32,6 @@ export function viewGate({ tracks, wakes, bounds }: Gate, now: Instant): GateVie
       const until = untold && timeOrNull(untold === "held" ? quietUntil : settlesAt);
       return { check, state: textOf(track.state), error: track.failing, untold, until } as const;
     });
-  const left = Math.max(0, bounds.budget - counting(wakes, +now).length);
+  const left = Math.max(0, bounds.budget - recentWakes(wakes, +now).length);
   return { budget: { left, of: bounds.budget, quietUntil: timeOrNull(quietUntil) }, checks };
 }

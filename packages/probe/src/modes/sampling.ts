@@ -82,7 +82,7 @@ async function asState(reading: Reading): Promise<Reading> {
   return lines.measured ? { ...reading, text: lines.text, fingerprint: lines.fingerprint } : lines;
 }
 
-/** Puts a predicate to a sample. Anything but `true` or `false` is a fault, so that no failure ever reads as a yes. */
+/** Runs a predicate on a sample. Anything but `true` or `false` is a fault, so that no failure ever reads as a yes. */
 export function ask<Value>(
   predicate: Predicate<Value>,
   sample: Measured<Value>,

@@ -83,7 +83,7 @@ function verdictOn<Value>(
     if (answer.value)
       return { verdict: "predicate-holds", cause: "holds", reason: "The predicate holds.", ...facts };
 
-    // A stream's lines may recur without its writer going round in circles.
+    // A stream is not checked for cycles, since a log may repeat lines while its writer makes progress.
     const length =
       oscillation && !reading.stream
         ? cycleLength(progress.recent.map(({ fingerprint }) => fingerprint))

@@ -67,7 +67,10 @@ function endOfString(text: string, from: number): number {
   return at + 1;
 }
 
-/** Quotes would make JSON of what is not: a number with a leading zero, or one that a colon follows. */
+/**
+ * Only a valid number is quoted. Quoting one with a leading zero, or with a colon after it, would make invalid
+ * JSON valid.
+ */
 const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i;
 
 function isTooLarge(word: string): boolean {

@@ -20,7 +20,7 @@ export async function openRegular(real: string): Promise<FileHandle> {
     const kind = stats.isDirectory() ? "a folder" : "a pipe, socket or device";
     throw new Error(`${quote(real)} is ${kind}. Give the path of a regular file.`);
   }
-  // The flags cover a swap since the look above.
+  // The flags guard against the path being replaced by a link or a pipe since it was checked.
   return open(real, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
 }
 
@@ -82,7 +82,7 @@ export async function locate(
 
 async function reachOf(link: string, real: string): Promise<string[]> {
   if ((await stat(real)).isDirectory()) return [real];
-  // The target may be a link in its turn, which is swapped within its own folder.
+  // The target may itself be a link, which may be repointed within its own folder.
   const target = resolve(dirname(link), await readlink(link));
   return [dirname(real), await realpath(dirname(target))];
 }

@@ -31,7 +31,7 @@ export function file<Value = unknown>(path: string, options: FileOptions<Value> 
   const schema = z.strictObject(shapeFields<unknown, FileFacts>());
   const shape = orThrow(validate(schema, options, "bad-probe", "file"));
   const { source = path, timeout } = shape;
-  // By address, because watches in several folders may share this probe.
+  // Keyed by the resolved path, because watches in several folders may share this probe.
   const scopes = new Map<string, Scope>();
 
   return {

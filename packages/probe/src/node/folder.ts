@@ -20,7 +20,7 @@ export async function listFolder(
     const path = join(root, name);
     try {
       const stats = await lstat(path);
-      // A folder's own time moves with what is left out.
+      // A folder's own modification time is not used, since ignored entries change it too.
       if (!stats.isDirectory()) newest = Math.max(newest ?? 0, stats.mtimeMs);
       lines.push(inert(name + (await describe(path, stats))));
     } catch (thrown) {

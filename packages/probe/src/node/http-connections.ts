@@ -6,20 +6,23 @@ const KEEP_ALIVE = 3 * MINUTE;
 /** Each kept connection is an open file, and a process is often allowed only 1,024. */
 const MAX_ORIGINS = 256;
 
-/** When each origin that has a place was last polled. */
-const places = new Map<string, number>();
+/** The origins whose connections are kept open, each with the time of its last poll. */
+const keptOrigins = new Map<string, number>();
 
-/** Whether a connection to `origin` may stay open after a poll. One that has a place keeps it while it is polled. */
+/**
+ * Whether a connection to `origin` may stay open after a poll. An origin stays among the kept ones for as long
+ * as it is polled.
+ */
 export function mayKeepAlive(origin: string, now: number): boolean {
-  if (!places.has(origin) && places.size >= MAX_ORIGINS) {
-    for (const [other, polledAt] of places) if (Math.abs(now - polledAt) >= KEEP_ALIVE) places.delete(other);
-    if (places.size >= MAX_ORIGINS) return false;
+  if (!keptOrigins.has(origin) && keptOrigins.size >= MAX_ORIGINS) {
+    for (const [other, polledAt] of keptOrigins) if (Math.abs(now - polledAt) >= KEEP_ALIVE) keptOrigins.delete(other);
+    if (keptOrigins.size >= MAX_ORIGINS) return false;
   }
-  places.set(origin, now);
+  keptOrigins.set(origin, now);
   return true;
 }
 
-/** A cutoff cannot reach a connection that is not yet open, so this is what ends one that stalls. */
+/** A poll's timeout cannot abort a connection that is still opening, so this ends one that stalls. */
 const OPEN_TIMEOUT = 10 * SECOND;
 
 let shared: { proxies: string; agent: Promise<Dispatcher> } | undefined;
@@ -39,7 +42,8 @@ async function createAgent(httpProxy: string, httpsProxy: string): Promise<Dispa
   const options = {
     connectTimeout: OPEN_TIMEOUT,
     keepAliveTimeout: KEEP_ALIVE,
-    // Whatever a server offers, a connection must not outlast its origin's place.
+    // Caps the server's keep-alive hint, so that a connection closes by the time its origin leaves
+    // `keptOrigins`.
     keepAliveMaxTimeout: KEEP_ALIVE,
     // The probe's timeout is the one limit on a slow reply.
     headersTimeout: 0,
@@ -68,11 +72,11 @@ function proxyFrom(name: string): string {
   );
 }
 
-const AT_ONCE = 32;
-/** In milliseconds. A request that takes longer gives up its place, so a slow server holds up no other. */
-const PLACE_KEPT = 25;
+const MAX_IN_FLIGHT = 32;
+/** A request that takes longer stops counting against the limit, so that a slow server holds up no other. */
+const SLOW_MS = 25;
 
-let inside = 0;
+let inFlight = 0;
 let round = 0;
 let timer: NodeJS.Timeout | undefined;
 const waiting: (() => void)[] = [];
@@ -81,10 +85,10 @@ const waiting: (() => void)[] = [];
  * Lets a burst of requests through a few at a time. Each request in flight needs a connection, which
  * is then kept alive, so a thousand watches falling due together would otherwise hold a thousand.
  */
-export async function inTurn<Value>(request: () => Promise<Value>): Promise<Value> {
-  if (inside < AT_ONCE) inside++;
+export async function limitConcurrency<Value>(request: () => Promise<Value>): Promise<Value> {
+  if (inFlight < MAX_IN_FLIGHT) inFlight++;
   else {
-    timer ??= setTimeout(nextRound, PLACE_KEPT);
+    timer ??= setTimeout(nextRound, SLOW_MS);
     await new Promise<void>((resolve) => waiting.push(resolve));
   }
   const entered = round;
@@ -92,15 +96,15 @@ export async function inTurn<Value>(request: () => Promise<Value>): Promise<Valu
     return await request();
   } finally {
     if (entered === round) {
-      inside--;
+      inFlight--;
       admit();
     }
   }
 }
 
 function admit(): void {
-  for (const resume of waiting.splice(0, AT_ONCE - inside)) {
-    inside++;
+  for (const resume of waiting.splice(0, MAX_IN_FLIGHT - inFlight)) {
+    inFlight++;
     resume();
   }
   if (waiting.length > 0) return;
@@ -110,7 +114,7 @@ function admit(): void {
 
 function nextRound(): void {
   round++;
-  inside = 0;
-  timer = setTimeout(nextRound, PLACE_KEPT);
+  inFlight = 0;
+  timer = setTimeout(nextRound, SLOW_MS);
   admit();
 }

@@ -27,23 +27,23 @@ export interface Reply {
 }
 
 /** How one poll's requests are sent. */
-interface Line {
+interface Connection {
   agent: Dispatcher;
   keepAlive: boolean;
   onCutoff: OnCutoff;
 }
 
 /** Gets the reply, following redirects within the origin. If it is `known`, that reply's body is reused. */
-export async function fetchReply(first: Request, line: Line, known?: Reply): Promise<Reply> {
+export async function fetchReply(first: Request, connection: Connection, known?: Reply): Promise<Reply> {
   let request = first;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const { origin, path, method, headers } = request;
     const etag = method === "GET" && known?.status === 200 && known.path === path && known.headers.etag;
     const sent = etag ? { ...request, headers: { ...headers, "if-none-match": etag } } : request;
-    const reply = await exchange(sent, line).catch((thrown: unknown) => {
+    const reply = await exchange(sent, connection).catch((thrown: unknown) => {
       // A server may close a kept connection just as it is used again, which says nothing of its health.
       const harmless = method === "GET" || method === "HEAD";
-      if (thrown instanceof NoReply && thrown.dropped && harmless) return exchange(sent, line);
+      if (thrown instanceof NoReply && thrown.dropped && harmless) return exchange(sent, connection);
       throw thrown;
     });
     if (etag && reply.status === 304) {
@@ -82,7 +82,7 @@ function withoutContent(headers: Record<string, string>): Record<string, string>
   return Object.fromEntries(Object.entries(headers).filter(([name]) => !/^(content-|digest$)/.test(name)));
 }
 
-function exchange(request: Request, { agent, keepAlive, onCutoff }: Line): Promise<Reply> {
+function exchange(request: Request, { agent, keepAlive, onCutoff }: Connection): Promise<Reply> {
   return new Promise((resolve, reject) => {
     let controller: Dispatcher.DispatchController | undefined;
     let reader: BodyReader | undefined;
@@ -123,7 +123,8 @@ function exchange(request: Request, { agent, keepAlive, onCutoff }: Line): Promi
           unlisten?.();
           resolve({ path, status, headers, bytes });
         };
-        // These have no body whatever length they state, but undici would fail them for the lack of one.
+        // These statuses have no body whatever length they state, but undici would fail them for the lack of
+        // one.
         if ((status === 304 || status === 204) && Number(headers["content-length"]) > 0)
           done(Buffer.alloc(0));
         else reader = readBody(headers["content-encoding"]?.toLowerCase() ?? "", done, fail);

@@ -5,7 +5,7 @@ import * as z from "zod/mini";
 import { LazyContext, type OnCutoff, type PollContext, type Probe } from "../probe.ts";
 import { type ProbeOptions, type Shape, shapeFields, shapeReading } from "../shape.ts";
 import { type Content, contentValue, toContent, toText } from "./content.ts";
-import { currentAgent, inTurn, mayKeepAlive } from "./http-connections.ts";
+import { currentAgent, limitConcurrency, mayKeepAlive } from "./http-connections.ts";
 import {
   buildRequest,
   checkHeader,
@@ -114,7 +114,7 @@ export interface Fetched {
   content: Content;
 }
 
-/** Asks one request again and again, with no more work for either side than it needs. */
+/** Repeats one request, honouring `Retry-After` and reusing the parsed body while it is unchanged. */
 export function openSession(request: Request, hide: Hide | undefined) {
   let agent: Dispatcher | undefined;
   let last: (Fetched & { at: number; until: number }) | undefined;
@@ -124,11 +124,12 @@ export function openSession(request: Request, hide: Hide | undefined) {
     // A wait that began in the future means that the clock has gone back, and it holds nothing up.
     if (known && known.at <= now && now < known.until) return known;
     agent ??= await currentAgent();
-    const line = { agent, onCutoff, keepAlive: mayKeepAlive(request.origin, now) };
-    const reply = await inTurn(() => fetchReply(request, line, known?.reply));
+    const connection = { agent, onCutoff, keepAlive: mayKeepAlive(request.origin, now) };
+    const reply = await limitConcurrency(() => fetchReply(request, connection, known?.reply));
     const content = known && sameBody(known.reply, reply) ? known.content : contentOf(reply, hide);
     const fetched = { reply, content, at: now, until: now + retryDelay(reply, now) };
-    // Whatever is kept until the next poll is costly to collect, so a reply that says nothing new is not.
+    // An object that lives until the next poll is costly to garbage-collect, so the old reply is kept if the new
+    // one is the same.
     if (content !== known?.content || fetched.until > now || !sameVersion(known.reply, reply)) last = fetched;
     return fetched;
   };

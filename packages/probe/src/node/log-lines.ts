@@ -168,7 +168,7 @@ export class Batch implements LineSink {
       if (chosen === false || chosen === null || chosen === undefined) return undefined;
       return typeof chosen === "string" ? chosen : orThrow(stableJson(chosen));
     } catch (thrown) {
-      // To fail the poll would stop the stream at this line for good.
+      // The line is kept with a note, since failing the poll would stop the stream at this line for good.
       this.note ??= `select failed on a line, which is given as it is: ${messageOf(thrown)}`;
       return line;
     }

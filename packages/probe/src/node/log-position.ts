@@ -69,7 +69,7 @@ export async function holds(file: LogFile, { offset, signature }: Position): Pro
   return offset <= file.size && (await signatureAt(file, offset)) === signature;
 }
 
-/** Both ends are signed, because many logs open with the same banner. */
+/** Both ends of what was read are hashed, because many logs start with the same banner. */
 async function signatureAt({ handle }: LogFile, offset: number): Promise<string> {
   const length = Math.min(offset, SIGNED_BYTES);
   const ends = await Promise.all([readAt(handle, 0, length), readAt(handle, offset - length, length)]);

@@ -79,7 +79,7 @@ function isBehind({ offset, size }: Position): boolean {
 /** The renamed file, else a copy of it. */
 async function findHeir(files: LogFile[], lost: Position): Promise<LogFile | undefined> {
   const renamed = files.filter(({ inode }) => inode === lost.inode);
-  // Where nothing had been read, every file would pass for a copy.
+  // If nothing had been read there are no bytes to compare, and every file would look like a copy.
   for (const file of lost.offset > 0 ? [...renamed, ...files] : renamed) {
     if (await holds(file, lost)) return file;
   }
@@ -100,7 +100,7 @@ async function openSiblings(
     if (!isKin && !lost) continue;
     const path = join(folder, name);
     const stats = await lstat(path, { bigint: true }).catch((thrown: unknown) => {
-      // Other files come and go. One of the log's own that does is a rotation under way.
+      // Unrelated files may vanish at any time. If one of the log's own does, a rotation is under way.
       if (isKin) throw thrown;
     });
     if (!stats) continue;

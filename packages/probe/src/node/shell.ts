@@ -5,7 +5,7 @@ import { Launcher } from "./launcher.ts";
 const MAX_IDLE = 16;
 const RETIRE_AFTER = 10 * MINUTE;
 const STDERR_BYTES = 1500;
-/** A poll's own deadline discards all that the probe knows, so the shell's comes just before it. */
+/** The shell times out this much before the poll does, so that the error can still include stderr. */
 const HEAD_START = 10;
 
 export type ShellResult =
@@ -27,7 +27,7 @@ export async function runShell(
   const end = (why: string) => launcher.close(new Error(why));
   const stop = () => launcher.close(signal.reason);
   const late = () => end(`The command timed out after ${formatDuration(timeout)}.`);
-  // Starting a launcher can take longer than the head start.
+  // The poll's own timeout can still come first, if starting a launcher was slow.
   const left = Math.floor(timeout - HEAD_START - (performance.now() - began));
   const deadline = setTimeout(late, Math.min(Math.max(1, left), 2 ** 31 - 1));
   signal.addEventListener("abort", stop);

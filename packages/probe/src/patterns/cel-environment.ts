@@ -61,7 +61,7 @@ export function createEnvironment(): Environment {
       try {
         return convert({ value });
       } catch (thrown) {
-        // Its place is in the inner expression. An error with none is given the call's.
+        // The error's position refers to the inner expression. Without one, it is reported at the call.
         throw thrown instanceof EvaluationError ? refusal(thrown.summary) : thrown;
       }
     });

@@ -13,7 +13,10 @@ export interface BriefOptions {
   readonly existing?: string | undefined;
 }
 
-/** The watch that a brief was written for. Nothing, for a file that must not be overwritten or removed. */
+/**
+ * The watch that a brief was written for, or `undefined` for someone else's file, which must not be overwritten
+ * or removed.
+ */
 export function briefOwner(text: string): string | undefined {
   return /^\s*<!-- watchctl brief: ([a-z0-9._-]{1,64}) -->/.exec(text)?.[1];
 }

@@ -3,7 +3,7 @@ import { FORMS } from "../masks.ts";
 interface Form {
   readonly name: string;
   readonly pattern: string;
-  /** Says nothing of itself, so its label is part of the mask. */
+  /** Its text alone does not show that it is noise, so the mask includes the label before it. */
   readonly bare?: boolean;
 }
 
@@ -85,7 +85,7 @@ export function inferMask(samples: readonly (readonly string[])[]) {
 
 const formOf = (token: Token) => token.form;
 
-/** Takes in the nearest word where the form alone would also hide something that stood still. */
+/** Adds the nearest word to the mask, where the pattern alone would also hide something that did not change. */
 function patternsOf(tokens: Token[], moved: boolean[], steady: ReadonlySet<Form | undefined>): string[] {
   const taken = [...moved];
   const isWord = ({ text, form }: Token) => !form && /\p{L}/u.test(text);

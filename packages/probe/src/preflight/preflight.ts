@@ -22,7 +22,7 @@ export interface Preflight {
 
 /** Over a second, so that a clock that shows only seconds has moved. */
 const SPAN = 1300;
-/** Short enough for ten samples, which a shuffled pair survives once in 500 times. */
+/** Short enough to take ten samples. Two lines in random order keep one order through ten only once in 500 times. */
 const GAP = 150;
 
 /**
