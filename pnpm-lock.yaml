@@ -433,9 +433,6 @@ importers:
       '@watch/core':
         specifier: workspace:*
         version: link:../core
-      fast-json-stable-stringify:
-        specifier: ^2.1.0
-        version: 2.1.0
       neverthrow:
         specifier: 8.0.0
         version: 8.0.0
