@@ -7,7 +7,10 @@ export type Usd = string;
 const AMOUNT = /^\+?(\d{1,20}(\.\d{0,40})?|\.\d{1,40})(e[+-]?\d{1,2})?$/i;
 const wrong = "must be an amount from 0 up, such as 0.0412";
 
-/** A number is taken as the decimal that it prints as, so 0.1 and 0.2 add up to 0.3. */
+/**
+ * A number is taken as the decimal that it prints as, so 0.1 and 0.2 add up to 0.3.
+ * The result is checked again, since an exponent can expand to more digits than `AMOUNT` would read back.
+ */
 export const usdSchema = z
   .pipe(
     z.pipe(
@@ -18,8 +21,6 @@ export const usdSchema = z
       z.string().check(z.regex(AMOUNT, wrong)),
       z.transform((amount: string): Usd => new Big(amount.replace("+", "")).round(40).toFixed()),
     ),
-    // The expanded amount is checked again, since an exponent can give more digits than `AMOUNT` would read
-    // back.
   )
   .check(z.refine((amount) => AMOUNT.test(amount), wrong));
 

@@ -41,8 +41,12 @@ export function admit(offer: Offer, rules: RuleSet<unknown>): Admission {
   if (rejection) return refuse("not-a-member", rejection, "Correct it, or offer it under another class.");
 
   const recognised = lineClass !== undefined && member === "yes";
-  const narrative = rules.tells([offer.text, offer.class === "pass" ? offer.fields.meant : ""].join("\n").trim());
-  const warnings = narrative ? [`"${narrative}" reads as narrative. State the fact, and leave out the reasoning.`] : [];
+  const narrative = rules.tells(
+    [offer.text, offer.class === "pass" ? offer.fields.meant : ""].join("\n").trim(),
+  );
+  const warnings = narrative
+    ? [`"${narrative}" reads as narrative. State the fact, and leave out the reasoning.`]
+    : [];
   if (recognised && lineClass.exempt) {
     return {
       admitted: true,

@@ -208,7 +208,9 @@ function compose(parts: readonly Part[]): Omit<RuleSet, "~classes"> {
       parts.map(({ destinations }) => destinations),
     ),
     tells:
-      detectors.length === 0 ? findNarrative : (text) => detectors.map((detect) => detect(text)).find(Boolean),
+      detectors.length === 0
+        ? findNarrative
+        : (text) => detectors.map((detect) => detect(text)).find(Boolean),
     replaced,
     parts,
   };

@@ -15,7 +15,8 @@ const keptOrigins = new Map<string, number>();
  */
 export function mayKeepAlive(origin: string, now: number): boolean {
   if (!keptOrigins.has(origin) && keptOrigins.size >= MAX_ORIGINS) {
-    for (const [other, polledAt] of keptOrigins) if (Math.abs(now - polledAt) >= KEEP_ALIVE) keptOrigins.delete(other);
+    for (const [other, polledAt] of keptOrigins)
+      if (Math.abs(now - polledAt) >= KEEP_ALIVE) keptOrigins.delete(other);
     if (keptOrigins.size >= MAX_ORIGINS) return false;
   }
   keptOrigins.set(origin, now);
