@@ -1,14 +1,26 @@
 export { armWatch, disarmWatch, triggerWatch } from "./api/arming.ts";
 export { addInstance, type RunningInstances, startInstances } from "./api/instances.ts";
-export { editLedger, type LedgerOptions, loadLedger } from "./api/ledger.ts";
+export { readJournal } from "./api/journal.ts";
+export { editLedger, type LedgerOptions, loadLedger, loadLedgerHistory, pruneLedger } from "./api/ledger.ts";
+export { exportLedger, importLedger } from "./api/ledger-export.ts";
 export { moveWatch } from "./api/move.ts";
 export { type Briefing, beginPass, endPass, intervene, type PassEnding } from "./api/pass.ts";
-export { acknowledgePing, answerPing, mutePings } from "./api/pings.ts";
+export {
+  acknowledgePing,
+  answerPing,
+  mutePings,
+  resolvePing,
+  retryPings,
+  type SentPing,
+  sendNotice,
+  sendPing,
+} from "./api/pings.ts";
+export { type Report, readReport } from "./api/report.ts";
 export { runbookPage } from "./api/runbook-page.ts";
 export { type RunningWatch, startWatch } from "./api/start.ts";
 export { readStatus } from "./api/status.ts";
 export { type Ticked, type TickOptions, tick } from "./api/tick.ts";
-export type { Health, Status } from "./decide/status.ts";
+export { type Health, needsAttention, type Status } from "./decide/status.ts";
 export type { Ending } from "./engine/owner.ts";
 export type { Board, Changes, Check, Checks, ValueOf } from "./model/board.ts";
 export { defineWatch, givenAtStart } from "./model/define-watch.ts";

@@ -1,4 +1,4 @@
-export { readMeasurements, recordEvidence, thumbPing } from "./api/evidence.ts";
+export { readEvidence, readMeasurements, recordEvidence, thumbPing } from "./api/evidence.ts";
 export { type GradeBeatOptions, type Grader, gradeBeat } from "./watches/grade-beat.ts";
 export type { Promoted, Reviewer, Runner } from "./watches/jobs.ts";
 export { type OperatingStateOptions, operatingState } from "./watches/operating-state.ts";

@@ -7,8 +7,7 @@ import { projectDir } from "@watch/runtime/node/internal";
 import type { Command } from "commander";
 import * as z from "zod/mini";
 import { openProject } from "../operations/project.ts";
-import { armedPrompts } from "../operations/prompts.ts";
-import { fitPrompts } from "../operations/prompts-fit.ts";
+import { armedPrompts, fitPrompts } from "../operations/prompts.ts";
 import { example, type SharedFlags } from "../terminal/flags.ts";
 import { print } from "../terminal/output.ts";
 

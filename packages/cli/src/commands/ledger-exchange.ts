@@ -1,6 +1,6 @@
 import { printable } from "@watch/core/internal";
 import type { Command } from "commander";
-import { exportLedger, importLedger } from "../operations/ledger-exchange.ts";
+import { exportText, importFile } from "../operations/ledger.ts";
 import { openProject } from "../operations/project.ts";
 import { example, type SharedFlags } from "../terminal/flags.ts";
 import { print, show } from "../terminal/output.ts";
@@ -20,7 +20,7 @@ export function declareExport(ledger: Command): void {
     .argument("<name>", "the watch")
     .addHelpText("after", EXAMPLE)
     .action(async (name: string, flags: SharedFlags) => {
-      const text = await exportLedger(openProject(flags), name);
+      const text = await exportText(openProject(flags), name);
       if (flags.json) return print(JSON.stringify({ text }));
       const { stdout } = process;
       await new Promise<void>((resolve, reject) => {
@@ -41,7 +41,7 @@ export function declareImport(ledger: Command): void {
     .requiredOption("--by <who>", "on whose word")
     .addHelpText("after", EXAMPLE)
     .action(async (name: string, file: string, flags: SharedFlags & { by: string }) => {
-      const result = await importLedger(openProject(flags), name, { file, by: flags.by });
+      const result = await importFile(openProject(flags), name, { file, by: flags.by });
       await show(
         flags,
         result,

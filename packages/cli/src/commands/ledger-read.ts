@@ -1,6 +1,6 @@
 import { byteLength, printable } from "@watch/core/internal";
 import type { Command } from "commander";
-import { ledgerPrompt, showLedger } from "../operations/ledger-read.ts";
+import { ledgerPrompt, showLedger } from "../operations/ledger.ts";
 import { openProject } from "../operations/project.ts";
 import { exitWith, REFUSED } from "../terminal/exit-status.ts";
 import { example, type SharedFlags, wholeNumber } from "../terminal/flags.ts";

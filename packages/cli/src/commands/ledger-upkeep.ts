@@ -1,7 +1,7 @@
 import type { Distilled, Lesson } from "@watch/core";
 import { count, oneLine } from "@watch/core/internal";
 import type { Command } from "commander";
-import { distilLessons, findFaults, pruneRetired, retireLine } from "../operations/ledger-upkeep.ts";
+import { distilLessons, findFaults, pruneRetired, retireLine } from "../operations/ledger.ts";
 import { openProject } from "../operations/project.ts";
 import { exitWith, REFUSED } from "../terminal/exit-status.ts";
 import { example, type SharedFlags } from "../terminal/flags.ts";

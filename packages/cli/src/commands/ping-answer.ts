@@ -1,7 +1,7 @@
 import { userInfo } from "node:os";
 import { WatchError } from "@watch/core";
 import type { Command } from "commander";
-import { acknowledge, answer } from "../operations/ping-tend.ts";
+import { acknowledge, answer } from "../operations/ping.ts";
 import { openProject } from "../operations/project.ts";
 import { example, type SharedFlags } from "../terminal/flags.ts";
 import { show } from "../terminal/output.ts";

@@ -1,6 +1,6 @@
 import { oneLine } from "@watch/core/internal";
 import { type Command, Option } from "commander";
-import { refusedPing, resolve, type SendInput, type Sent, send } from "../operations/ping-send.ts";
+import { refusedPing, resolve, type SendInput, type Sent, send } from "../operations/ping.ts";
 import { openProject } from "../operations/project.ts";
 import { exitWith, REFUSED } from "../terminal/exit-status.ts";
 import { duration, example, ownFlags, repeated, type SharedFlags } from "../terminal/flags.ts";

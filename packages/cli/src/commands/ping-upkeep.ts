@@ -1,6 +1,6 @@
 import { oneLine } from "@watch/core/internal";
 import type { Command } from "commander";
-import { list, mute, retry } from "../operations/ping-tend.ts";
+import { list, mute, retry } from "../operations/ping.ts";
 import { openProject } from "../operations/project.ts";
 import { testSinks } from "../operations/sinks.ts";
 import { exitWith, REFUSED } from "../terminal/exit-status.ts";

@@ -1,8 +1,9 @@
+import { orThrow } from "@watch/core";
 import { count, oneLine } from "@watch/core/internal";
 import { wakeText } from "@watch/probe";
+import { type Report, readReport } from "@watch/runtime";
 import type { Command } from "commander";
-import { openProject } from "../operations/project.ts";
-import { type Folded, type Report, report } from "../operations/report.ts";
+import { openProject, requireWatch } from "../operations/project.ts";
 import { duration, example, type SharedFlags } from "../terminal/flags.ts";
 import { section, show } from "../terminal/output.ts";
 
@@ -19,19 +20,21 @@ export function declare(program: Command): void {
     .option("--since <duration>", "how far back to look (default: 24h)", duration)
     .addHelpText("after", example("watchctl report deploy --since 12h"))
     .action(async (name: string, flags: SharedFlags & { since?: string }) => {
-      await show(flags, await report(openProject(flags), name, flags), inWords);
+      const project = openProject(flags);
+      await requireWatch(project, name);
+      await show(flags, orThrow(await readReport({ name }, { ...project, since: flags.since })), inWords);
     });
 }
 
 function inWords(found: Report): string {
   const { watch, since, passes, wakes } = found;
-  const untold = (row: Report["repeats"][number]) =>
+  const suppressed = (row: Report["repeats"][number]) =>
     `${row.check}: ${oneLine(row.state ?? "cannot measure", 200) || "(empty)"} ${when(row)}`;
   const because = (reason: string | null) => (reason ? `: ${reason}` : "");
   const sections = {
-    Wakes: wakes.map((wake) => wakeText({ ...wake, watch })),
-    Repeats: found.repeats.map(untold),
-    Held: found.held.map(untold),
+    Wakes: wakes.map(wakeText),
+    Repeats: found.repeats.map(suppressed),
+    Held: found.held.map(suppressed),
     Interventions: found.interventions.map(
       ({ at, what, outcome, reason }) => `${what} (${at}) ${outcome}${because(reason)}`,
     ),
@@ -50,7 +53,7 @@ function inWords(found: Report): string {
   ].join("\n");
 }
 
-function when({ times, first, last }: Folded): string {
+function when({ times, first, last }: { times: number; first: string; last: string }): string {
   return times === 1 ? `(${last})` : `(${count(times, "time")}, ${first} to ${last})`;
 }
 

@@ -1,7 +1,7 @@
 import { type McpServer, ResourceNotFoundError, ResourceTemplate } from "@modelcontextprotocol/server";
 import { codeOf } from "@watch/core/internal";
 import { checkName, LEDGER } from "@watch/runtime/internal";
-import { showLedger } from "../operations/ledger-read.ts";
+import { showLedger } from "../operations/ledger.ts";
 import { type Project, watchNames } from "../operations/project.ts";
 import { inert } from "./untrusted.ts";
 

@@ -1,9 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { orThrow } from "@watch/core";
 import { SECOND } from "@watch/core/internal";
-import type { Health, Status } from "@watch/runtime";
-import { statusOrArmed } from "@watch/runtime/internal";
-import { type JournaledWake, readJournal } from "../operations/journal.ts";
+import { type Health, readJournal, readStatus, type Status, type Wake } from "@watch/runtime";
 import { type Project, requireWatch } from "../operations/project.ts";
 import type { Runners } from "./runners.ts";
 
@@ -15,7 +13,7 @@ export const OUTCOMES = ["wake", "handled", "none", "gone", "done", "ended"] as 
 
 export interface Waited {
   outcome: (typeof OUTCOMES)[number];
-  wake: JournaledWake | null;
+  wake: Wake | null;
   health: Health;
   runBy: "this server" | "another process" | null;
 }
@@ -30,10 +28,10 @@ export class Wakes {
     private readonly runners: Runners,
   ) {}
 
-  /** The wake that awaits its pass, or else the next one within `patience` milliseconds. */
-  async next(name: string, patience: number, signal: AbortSignal): Promise<Waited> {
+  /** The wake that awaits its pass, or else the next one within `timeout` milliseconds. */
+  async next(name: string, timeout: number, signal: AbortSignal): Promise<Waited> {
     await requireWatch(this.project, name);
-    const deadline = Date.now() + patience;
+    const deadline = Date.now() + timeout;
     let runBy: Waited["runBy"] = null;
     for (let claimAt = 0; ; await sleep(LOOK_EVERY, undefined, { signal })) {
       const status = await this.#status(name);
@@ -68,14 +66,11 @@ export class Wakes {
   }
 
   async #status(name: string): Promise<Status> {
-    return orThrow(await statusOrArmed(name, this.project));
+    return orThrow(await readStatus({ name }, this.project));
   }
 
-  async #lastWake(name: string, id?: string): Promise<JournaledWake | null> {
-    let last: JournaledWake | null = null;
-    for await (const line of readJournal(this.project, name, 0)) {
-      if ("wake" in line && (id === undefined || line.id === id)) last = line;
-    }
-    return last;
+  async #lastWake(name: string, id?: string): Promise<Wake | null> {
+    const lines = orThrow(await readJournal({ name }, this.project));
+    return lines.filter((line) => line.wake).findLast((wake) => id === undefined || wake.id === id) ?? null;
   }
 }

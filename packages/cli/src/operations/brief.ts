@@ -1,11 +1,11 @@
 import { lstatSync, readFileSync, rmSync } from "node:fs";
 import { dirname, isAbsolute, join, relative } from "node:path";
-import { orThrow, WatchError, wakePrompt } from "@watch/core";
-import { builtInRules, byteLength, decodeText } from "@watch/core/internal";
+import { createLedger, orThrow, WatchError, wakePrompt } from "@watch/core";
+import { byteLength, decodeText } from "@watch/core/internal";
 import { renderBrief } from "@watch/probe";
 import { briefOwner } from "@watch/probe/internal";
-import { checkName, readStoredLedger } from "@watch/runtime/internal";
-import { ledgerPath } from "./ledger-read.ts";
+import { checkName } from "@watch/runtime/internal";
+import { findLedger, ledgerPath } from "./ledger.ts";
 import { type Project, requireWatch } from "./project.ts";
 import { writeWhole } from "./write-whole.ts";
 
@@ -19,13 +19,12 @@ export async function writeBrief(
   storeFlag = "",
 ): Promise<{ path: string; bytes: number }> {
   await requireWatch(project, name);
-  const home = { store: project.store, watch: name, rules: builtInRules };
-  const { ledger } = orThrow(await readStoredLedger(home));
-  const located = ledgerPath(home);
+  const ledger = (await findLedger(project, name)) ?? createLedger(name);
+  const located = ledgerPath(project, name);
   // The brief may be committed, so it names no folder outside the project.
   const path = isAbsolute(located) ? relative(project.dir, located) : located;
   const file = join(project.dir, BRIEF);
-  const prompt = wakePrompt({ ...ledger, name }, { path });
+  const prompt = wakePrompt(ledger, { path });
   const plain = orThrow(renderBrief({ name, prompt, existing: readBrief(file) }));
   const brief = onStore(plain, storeFlag);
   // The flags count towards the host's limit, as would a prompt that much longer.

@@ -6,9 +6,9 @@ import {
   type Intervention,
   type InterventionResult,
   type Runbook,
+  readStatus,
 } from "@watch/runtime";
-import { statusOrArmed } from "@watch/runtime/internal";
-import { requireLedger } from "./ledger-read.ts";
+import { requireLedger } from "./ledger.ts";
 import { findRunbook, type Project, requireWatch } from "./project.ts";
 import { runArgv } from "./run-argv.ts";
 import { hasRun } from "./status.ts";
@@ -48,7 +48,7 @@ async function emptyRunbook(project: Project, name: string): Promise<Runbook> {
   await requireWatch(project, name);
   const ledger = await requireLedger({ store: project.store, watch: name, rules: builtInRules });
   const declares = linesOf(ledger).some((line) => line.kind === "standing" && line.source === "runbook");
-  if (!declares && !hasRun(orThrow(await statusOrArmed(name, project)))) return defineWatch({ name });
+  if (!declares && !hasRun(orThrow(await readStatus({ name }, project)))) return defineWatch({ name });
   throw new WatchError(
     "runbook-elsewhere",
     `${name} has run from a runbook that is not in watches/, so its guards cannot be measured. Put it there as ${name}.watch.ts, .js or .json.`,

@@ -1,9 +1,9 @@
 import type { DraftBasics, Json, Line, Placed, Refusal } from "@watch/core";
-import { hashText, quote, recordDraft, toResult } from "@watch/core/internal";
+import { builtInRules, hashText, quote, recordDraft, toResult } from "@watch/core/internal";
 import type { Runbook } from "@watch/runtime";
-import { type LedgerLocation, reviseLedger, sendLine } from "@watch/runtime/internal";
+import { sendLine } from "@watch/runtime/internal";
 import { readCitedFile } from "@watch/runtime/node/internal";
-import { homeUnder } from "./ledger-home.ts";
+import { tryEdit } from "./ledger.ts";
 import { findRunbook, type Project, watchNames } from "./project.ts";
 
 export interface OfferedLine extends DraftBasics {
@@ -52,12 +52,16 @@ export async function addLine(
   line: OfferedLine,
 ): Promise<Admitted | Refused> {
   const runbook = await findRunbook(project, watch);
-  const home = homeUnder(project, watch, runbook);
+  const location = { store: project.store, watch, rules: runbook?.rules ?? builtInRules };
   const draft = line.cites === undefined ? line : { ...line, cites: await citation(project, line.cites) };
-  const stray = await strayWarnings(project, watch);
+  const newLedger = await newLedgerWarnings(project, watch);
   // The time is taken on each attempt, so that a writer who lost a race is not left with older evidence.
-  const recorded = await reviseLedger(home, (ledger) => recordDraft(ledger, draft, Date.now(), home.rules));
-  if (recorded.isErr()) return sendAway(home, line, recorded.error);
+  const recorded = await tryEdit(
+    watch,
+    (ledger) => recordDraft(ledger, draft, Date.now(), location.rules),
+    location,
+  );
+  if (recorded.isErr()) return redirect(location, line, recorded.error);
 
   const { line: placed, reason, effect, warnings } = recorded.value;
   return {
@@ -69,19 +73,19 @@ export async function addLine(
     effect,
     key: placed.key,
     class: placed.class,
-    warnings: [...warnings, ...stray, ...idleWarnings(placed, runbook)],
+    warnings: [...warnings, ...newLedger, ...noEffectWarnings(placed, runbook)],
   };
 }
 
 /** A ledger needs no runbook, so a misspelt name would otherwise start one in silence. */
-async function strayWarnings(project: Project, watch: string): Promise<string[]> {
+async function newLedgerWarnings(project: Project, watch: string): Promise<string[]> {
   const known = await watchNames(project);
   if (known.length === 0 || known.includes(watch)) return [];
   return [`This starts a new ledger, for ${watch}. The watches here are: ${known.slice(0, 20).join(", ")}.`];
 }
 
 /** Where a line will not do what its writer is likely to expect of it. */
-function idleWarnings(line: Line, runbook: Runbook | undefined): string[] {
+function noEffectWarnings(line: Line, runbook: Runbook | undefined): string[] {
   if (line.kind !== "standing" || !runbook) return [];
   const warnings: string[] = [];
   if (line.class === "prohibition" && line.forbids.length === 0)
@@ -98,10 +102,15 @@ async function citation({ dir }: Project, file: string): Promise<{ path: string;
   return { path, hash: await hashText(text) };
 }
 
-async function sendAway(home: LedgerLocation, line: OfferedLine, refusal: Refusal): Promise<Refused> {
+/** Sends a refused line where the rules say that it belongs. */
+async function redirect(
+  location: Parameters<typeof sendLine>[0],
+  line: OfferedLine,
+  refusal: Refusal,
+): Promise<Refused> {
   const { code, message, remedy, destination } = refusal;
   const candidate = { key: line.key, text: line.text, class: line.class, fields: line.fields ?? {} };
-  const sent = await toResult(() => sendLine(home, destination, candidate, Date.now()));
+  const sent = await toResult(() => sendLine(location, destination, candidate, Date.now()));
   return {
     admitted: false,
     kind: null,

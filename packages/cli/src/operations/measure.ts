@@ -14,10 +14,13 @@ import {
   measure,
   metricsOf,
   parseThreshold,
+  type Row,
   type Threshold,
   type Usd,
 } from "@watch/measure";
-import { EvidenceStore, statusOrArmed, storedLatency } from "@watch/runtime/internal";
+import { readStatus } from "@watch/runtime";
+import { loadEvidence } from "@watch/runtime/internal";
+import { readEvidence, recordEvidence, thumbPing } from "@watch/runtime/measuring";
 import { eachEvidenceRow } from "../input/evidence-rows.ts";
 import { type Project, requireWatch } from "./project.ts";
 
@@ -51,18 +54,18 @@ export async function measureFile(file: string, input: MeasureInput): Promise<Sc
 export async function measureWatch(project: Project, name: string, input: MeasureInput): Promise<Scorecard> {
   const thresholds = thresholdsOf(input);
   await requireWatch(project, name);
-  const status = orThrow(await statusOrArmed(name, project));
+  const status = orThrow(await readStatus({ name }, project));
   const watches = status.thresholds.map((threshold) => {
     const state = status.checks.find(({ check }) => check === threshold)?.state;
     return [threshold, state === "rested" ? state : state?.startsWith("red") ? "red" : "green"] as const;
   });
 
   const { by, world, now } = input;
-  const latency = { ...(await storedLatency(project.store, name)), ...input.latency };
-  const scores = new EvidenceStore({ store: project.store, watch: name });
-  const history = inWorld(new Evidence((by ?? world) === undefined ? [] : await scores.history()), world);
-  const { evidence, earlier } =
-    world === undefined ? await scores.read(now) : { evidence: history, earlier: undefined };
+  const stored = await loadEvidence(project.store, name, now);
+  const latency = { ...stored.latency, ...input.latency };
+  const rows = (by ?? world) === undefined ? [] : orThrow(await readEvidence(name, project));
+  const history = inWorld(new Evidence(rows), world);
+  const { evidence, earlier } = world === undefined ? stored : { evidence: history, earlier: undefined };
   return {
     ...cardOf(evidence, thresholds, { ...input, latency, earlier }),
     watches: Object.fromEntries(watches),
@@ -122,4 +125,24 @@ function itemsOf(
     ([name, world]) => [name, measure(world, now, { latency })] as const,
   );
   return { spend, worlds: Object.fromEntries(worlds) };
+}
+
+/** Records a file's rows in a watch. If one is wrong, none is. */
+export async function addEvidence(project: Project, name: string, file: string): Promise<{ added: number }> {
+  await requireWatch(project, name);
+  const rows: Row[] = [];
+  await eachEvidenceRow(file, (row) => rows.push(row));
+  if (rows.length > 0) orThrow(await recordEvidence(name, rows, project));
+  return { added: rows.length };
+}
+
+/** `id` is an ask's, or that of a ping, which stands for the pass that sent it. */
+export async function thumb(
+  project: Project,
+  name: string,
+  id: string,
+  up: boolean,
+): Promise<{ id: string; ask: string; up: boolean }> {
+  await requireWatch(project, name);
+  return { id, ...orThrow(await thumbPing(name, id, up, project)), up };
 }

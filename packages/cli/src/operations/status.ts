@@ -1,6 +1,6 @@
 import { orThrow } from "@watch/core";
 import type { Status } from "@watch/runtime";
-import { statusOrArmed } from "@watch/runtime/internal";
+import { readStatus } from "@watch/runtime";
 import { findRunbooks } from "@watch/runtime/node/internal";
 import { type Project, requireWatch, stemOf, watchNames } from "./project.ts";
 
@@ -25,7 +25,7 @@ export async function status(project: Project, name?: string): Promise<{ watches
     !runbooks.has(found.name) && !isInstance(found.name) && !hasRun(found) && found.health !== "damaged";
   if (name !== undefined) {
     await requireWatch(project, name);
-    const found = orThrow(await statusOrArmed(name, project));
+    const found = orThrow(await readStatus({ name }, project));
     // No pass is expected of it, so none can be late.
     const excused = isLedgerOnly(found) && found.health === "overdue";
     return { watches: [excused ? { ...found, health: "armed", nextWake: null } : found] };
@@ -33,7 +33,7 @@ export async function status(project: Project, name?: string): Promise<{ watches
 
   const watches: (Status | Unreadable)[] = [];
   for (const watch of await watchNames(project)) {
-    const found = await statusOrArmed(watch, project);
+    const found = await readStatus({ name: watch }, project);
     if (found.isErr())
       watches.push({ name: watch, health: "damaged", polls: null, wakes: null, error: found.error.message });
     else if (!isLedgerOnly(found.value)) watches.push(found.value);

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { count, formatTime } from "@watch/core/internal";
-import { needsAttention } from "@watch/runtime/internal";
+import { needsAttention } from "@watch/runtime";
 import { type Html, html } from "./html.ts";
 import { LIVE_SCRIPT } from "./live-script.ts";
 import { type Detailed, openAsks, type Shown } from "./snapshot.ts";

@@ -1,6 +1,6 @@
 import { count, oneLine } from "@watch/core/internal";
 import type { Five } from "@watch/measure";
-import type { ShownLine } from "../operations/ledger-read.ts";
+import type { ShownLine } from "../operations/ledger.ts";
 import { type Content, type Html, html } from "./html.ts";
 import { type Detailed, openAsks } from "./snapshot.ts";
 import { stateInWords } from "./timeline.ts";

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import { WatchError } from "@watch/core";
 import { hideCredentials, messageOf } from "@watch/core/internal";
-import { needsAttention } from "@watch/runtime/internal";
+import { needsAttention } from "@watch/runtime";
 import type { Project } from "../operations/project.ts";
 import { status } from "../operations/status.ts";
 import { renderPage, securityPolicy } from "./document.ts";

@@ -2,7 +2,7 @@ import { toResult } from "@watch/core/internal";
 import type { Five } from "@watch/measure";
 import type { Status } from "@watch/runtime";
 import { readMeasurements } from "@watch/runtime/measuring";
-import { type ShownLine, showLedger } from "../operations/ledger-read.ts";
+import { type ShownLine, showLedger } from "../operations/ledger.ts";
 import type { Project } from "../operations/project.ts";
 import type { Unreadable } from "../operations/status.ts";
 import { readTimeline, type Timeline } from "./timeline.ts";

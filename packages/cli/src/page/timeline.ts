@@ -1,7 +1,6 @@
-import { clip, DAY, jsonOrNothing, MINUTE } from "@watch/core/internal";
-import type { Status, Store } from "@watch/runtime";
-import { JOURNAL } from "@watch/runtime/internal";
-import * as z from "zod/mini";
+import { orThrow } from "@watch/core";
+import { clip, DAY, MINUTE } from "@watch/core/internal";
+import { type JournalLine, readJournal, type Status, type Store } from "@watch/runtime";
 
 export interface Span {
   from: number;
@@ -24,43 +23,30 @@ export interface Timeline extends Span {
   gaps: Span[];
 }
 
-const time = z.pipe(z.pipe(z.string(), z.transform(Date.parse)), z.number());
-const state = z.pipe(
-  z.nullable(z.string()),
-  z.transform((text) => text && clip(text.trim(), 120)),
-);
-const change = z.object({ check: z.string(), item: z.optional(z.string()), to: state });
-
-const lineSchema = z.union([
-  z.object({ event: z.enum(["baseline", "repeat", "held"]), at: time, check: z.string(), state }),
-  z.object({ event: z.literal("gap"), at: time, from: time, to: time, missed: z.number() }),
-  z.object({
-    wake: z.literal(true),
-    event: z.string(),
-    at: time,
-    id: z.string(),
-    changes: z._default(z.array(change), []),
-  }),
-]);
-type Line = z.infer<typeof lineSchema>;
+const brief = (state: string | null) => state && clip(state.trim(), 120);
 
 export function stateInWords(state: string | null): string {
   return state === null ? "not measurable" : state || "(empty)";
 }
 
-/** The last day of a watch, or as much of it as the journal has. A torn line is skipped. */
+/** The last day of a watch, or as much of it as the journal has. */
 export async function readTimeline(store: Store, watch: Status, now: number): Promise<Timeline | undefined> {
-  const lines: Line[] = [];
-  for await (const stored of store.read(watch.name, JOURNAL)) {
-    const line = lineSchema.safeParse(jsonOrNothing(stored)).data;
-    if (line && line.at <= now) lines.push(line);
-  }
-  return timelineOf(lines, watch, now);
+  const lines = orThrow(await readJournal(watch, { store }));
+  return timelineOf(
+    lines.filter(isDrawn).filter(({ at }) => Date.parse(at) <= now),
+    watch,
+    now,
+  );
 }
 
-function timelineOf(lines: readonly Line[], watch: Status, now: number): Timeline | undefined {
+type Drawn = Extract<JournalLine, { wake: true } | { event: "baseline" | "repeat" | "held" | "gap" }>;
+
+const isDrawn = (line: JournalLine): line is Drawn =>
+  line.wake || ["baseline", "repeat", "held", "gap"].includes(line.event);
+
+function timelineOf(lines: readonly Drawn[], watch: Status, now: number): Timeline | undefined {
   if (!lines[0]) return undefined;
-  const from = Math.min(Math.max(lines[0].at, now - DAY), now - MINUTE);
+  const from = Math.min(Math.max(Date.parse(lines[0].at), now - DAY), now - MINUTE);
   const stopped = ["dead", "ended", "disarmed"].includes(watch.health);
   const end = stopped && watch.lastPoll ? Date.parse(watch.lastPoll) : now;
   const lanes = new Map<string, Stretch[]>();
@@ -78,10 +64,10 @@ function timelineOf(lines: readonly Line[], watch: Status, now: number): Timelin
   };
 
   for (const line of lines) {
-    const { at } = line;
-    if ("wake" in line) {
+    const at = Date.parse(line.at);
+    if (line.wake) {
       const moves = line.changes.map(({ check, item, to }) => ({
-        to,
+        to: brief(to),
         check: item ? `${check} ${item}` : check,
       }));
       for (const { check, to } of moves) enter(check, to, at);
@@ -89,17 +75,17 @@ function timelineOf(lines: readonly Line[], watch: Status, now: number): Timelin
       if (!wakes.has(line.id)) moments.push({ at, kind: "wake", words: news || line.event });
       wakes.add(line.id);
     } else if (line.event === "gap") {
-      gaps.push(line);
+      gaps.push({ from: Date.parse(line.from), to: Date.parse(line.to) });
       moments.push({ at, kind: "gap", words: `polling resumed, having missed ${line.missed}` });
     } else {
-      enter(line.check, line.state, at);
+      const state = brief(line.state);
+      enter(line.check, state, at);
       if (line.event !== "baseline")
-        moments.push({ at, kind: line.event, words: `${line.check} is ${stateInWords(line.state)}` });
+        moments.push({ at, kind: line.event, words: `${line.check} is ${stateInWords(state)}` });
     }
   }
-  // A log that is bounded may have dropped the last word on a check that never moves.
-  for (const { check, state } of watch.checks)
-    if (!lanes.has(check)) enter(check, state && clip(state.trim(), 120), end);
+  // The journal drops its oldest lines, so it may no longer mention a check that never changes.
+  for (const { check, state } of watch.checks) if (!lanes.has(check)) enter(check, brief(state), end);
 
   const inView = <Part extends Span>(parts: readonly Part[]) =>
     parts.filter(({ to }) => to > from).map((part) => ({ ...part, from: Math.max(part.from, from) }));

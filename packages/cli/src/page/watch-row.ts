@@ -1,6 +1,6 @@
 import { count, oneLine } from "@watch/core/internal";
 import type { Health } from "@watch/runtime";
-import { needsAttention } from "@watch/runtime/internal";
+import { needsAttention } from "@watch/runtime";
 import { chart, strip } from "./chart.ts";
 import { type Content, type Html, html } from "./html.ts";
 import { facts, ledgerPanel, measurementsPanel, outstanding, panel } from "./panels.ts";

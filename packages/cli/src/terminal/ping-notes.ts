@@ -1,4 +1,4 @@
-import type { PingList } from "../operations/ping-tend.ts";
+import type { PingList } from "../operations/ping.ts";
 
 export function openPingNote(ping: PingList["openPings"][number]): string {
   const { id, key, type, at, body, options, expiresAt, held, answered, acknowledged } = ping;

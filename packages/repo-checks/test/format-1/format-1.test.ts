@@ -9,8 +9,16 @@ import { alarmSchema, parseRow } from "@watch/measure";
 import { scorebookSchema } from "@watch/measure/internal";
 import { pingsSchema } from "@watch/ping";
 import { gateSchema, pendingSchema } from "@watch/probe";
-import { answerPing, kvStore, loadLedger, readStatus, tick } from "@watch/runtime";
-import { loadHistory, pruneLedger, runbookFor } from "@watch/runtime/internal";
+import {
+  answerPing,
+  kvStore,
+  loadLedger,
+  loadLedgerHistory,
+  pruneLedger,
+  readStatus,
+  tick,
+} from "@watch/runtime";
+import { runbookFor } from "@watch/runtime/internal";
 import { listProposals, promoteProposal, readMeasurements, thumbPing } from "@watch/runtime/measuring";
 import { fileStore, loadRunbook } from "@watch/runtime/node";
 import { virtualClock } from "@watch/testing";
@@ -167,9 +175,11 @@ const PROMISES = [
   [
     "retired lines join the archive",
     async ({ store, text }) => {
-      expect(await pruneLedger({ store, watch: "shop", rules })).toHaveProperty(["archive/2026-03-10.md"]);
+      expect(orThrow(await pruneLedger("shop", { store, rules })).archives).toHaveProperty([
+        "archive/2026-03-10.md",
+      ]);
       expect(await text("shop", "archive/2026-03-10.md")).toContain("Release 42 is live.");
-      expect(JSON.stringify(await loadHistory({ store, watch: "shop", rules }))).toContain(
+      expect(JSON.stringify(orThrow(await loadLedgerHistory("shop", { store, rules })))).toContain(
         "Release 41 is live.",
       );
     },

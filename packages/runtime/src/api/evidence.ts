@@ -1,24 +1,26 @@
 import { orThrow, systemClock, WatchError } from "@watch/core";
-import { jsonOrNothing, quote, toResult } from "@watch/core/internal";
-import { type Five, type MeasureOptions, measure, parseRow, type RowDraft } from "@watch/measure";
+import { quote, toResult } from "@watch/core/internal";
+import {
+  type Evidence,
+  type Five,
+  type MeasureOptions,
+  measure,
+  parseRow,
+  type Row,
+  type RowDraft,
+} from "@watch/measure";
 import type { Result } from "neverthrow";
-import * as z from "zod/mini";
 import { EvidenceStore } from "../engine/evidence.ts";
 import { loadBookkeeping } from "../engine/writer.ts";
-import { checkName, JOURNAL } from "../model/names.ts";
+import { checkName } from "../model/names.ts";
 import type { StoreOptions } from "../ports/options.ts";
 import type { Store } from "../ports/store.ts";
-
-const passLine = z.object({ event: z.literal("pass"), id: z.string(), pings: z.array(z.string()) });
-const pingLine = z.object({ event: z.literal("ping"), id: z.string(), during: z.string() });
+import { readJournal } from "./journal.ts";
 
 async function wakeThatSent(store: Store, watch: string, ping: string): Promise<string | undefined> {
-  for await (const line of store.read(watch, JOURNAL)) {
-    if (!line.includes(ping)) continue;
-    const json = jsonOrNothing(line);
-    const [pass, sent] = [passLine.safeParse(json).data, pingLine.safeParse(json).data];
-    if (pass?.pings.includes(ping)) return pass.id;
-    if (sent?.id === ping) return sent.during;
+  for (const line of orThrow(await readJournal({ name: watch }, { store }))) {
+    if (line.event === "pass" && line.id !== undefined && line.pings?.includes(ping)) return line.id;
+    if (line.event === "ping" && line.id === ping && line.during !== undefined) return line.during;
   }
   return undefined;
 }
@@ -66,15 +68,26 @@ export function readMeasurements(
   { store, clock = systemClock, latency }: StoreOptions & Pick<MeasureOptions, "latency">,
 ): Promise<Result<Five, WatchError>> {
   return toResult(async () => {
-    const { evidence, earlier } = await new EvidenceStore({ store, watch }).read(clock.now());
-    return measure(evidence, clock.now(), {
-      earlier,
-      latency: latency ?? (await storedLatency(store, watch)),
-    });
+    const { evidence, ...stored } = await loadEvidence(store, watch, clock.now());
+    return measure(evidence, clock.now(), { ...stored, ...(latency && { latency }) });
   });
 }
 
-/** The latency classes of the runbook that the watch last ran from. */
-export async function storedLatency(store: Store, watch: string): Promise<MeasureOptions["latency"]> {
-  return (await loadBookkeeping(store, watch)).book?.profile.latency;
+/**
+ * Every row of evidence that the store still has for a watch, oldest first.
+ *
+ * @example itemise(new Evidence(orThrow(await readEvidence("deploy", { store }))), "world")
+ */
+export function readEvidence(watch: string, { store }: { store: Store }): Promise<Result<Row[], WatchError>> {
+  return toResult(() => new EvidenceStore({ store, watch: orThrow(checkName(watch)) }).history());
+}
+
+/** What `measure` needs: recent evidence, earlier totals, and the latency classes of the runbook that last ran. */
+export async function loadEvidence(
+  store: Store,
+  watch: string,
+  now: number,
+): Promise<{ evidence: Evidence } & MeasureOptions> {
+  const { book } = await loadBookkeeping(store, watch);
+  return { ...(await new EvidenceStore({ store, watch }).read(now)), latency: book?.profile.latency };
 }

@@ -5,7 +5,11 @@ import {
   mute,
   nextDelivery,
   type PingDecision,
+  type PingDraft,
+  type PingKey,
   type Pings,
+  type ReportDraft,
+  type ResolveOptions,
   retryRefused,
   type Sink,
 } from "@watch/ping";
@@ -63,15 +67,38 @@ export function retryPings(runbook: Runbook, options: RunOptions): Done {
   });
 }
 
-export interface Requested extends Pick<PingDecision, "reason" | "id" | "warnings"> {
+export interface SentPing extends Pick<PingDecision, "reason" | "id" | "warnings"> {
   /** Whether a message was put in the outbox. */
   queued: boolean;
   /** The sinks that have not accepted it yet. */
   undelivered: { sink: string; error: string | null }[];
 }
 
-/** Pings, notifies or resolves. With no watch running, it makes one attempt itself, and leaves a failure in the outbox. */
-export function requestPing(runbook: Runbook, request: PingRequest, options: RunOptions): Done<Requested> {
+/**
+ * Pings from outside a pass, unless the key is open already. If the watch is running, its owner delivers
+ * the message. Otherwise this makes one attempt, and leaves a failure in the outbox for the next run.
+ *
+ * @example sendPing(deploy, { key: "failed", report: "The deploy failed.", evidence }, { store })
+ */
+export function sendPing(runbook: Runbook, draft: PingDraft, options: RunOptions): Done<SentPing> {
+  return requestPing(runbook, { type: "raise", draft }, options);
+}
+
+/** Sends a report that opens no condition. It is delivered as by `sendPing`. */
+export function sendNotice(runbook: Runbook, draft: ReportDraft, options: RunOptions): Done<SentPing> {
+  return requestPing(runbook, { type: "notify", draft }, options);
+}
+
+/** Closes a condition. One that was announced gets a recovery notice, unless it is `silent`. */
+export function resolvePing(
+  runbook: Runbook,
+  { key, silent, note }: { key: PingKey } & Pick<ResolveOptions, "silent" | "note">,
+  options: RunOptions,
+): Done<SentPing> {
+  return requestPing(runbook, { type: "resolve", key, options: { silent, note } }, options);
+}
+
+function requestPing(runbook: Runbook, request: PingRequest, options: RunOptions): Done<SentPing> {
   return editWatch(runbook, options, async (run) => {
     for (const sink of runbook.sinks) sink.check?.(environmentOf(options));
     const { decided } = await run.writer.update((book, now) => ({

@@ -1,24 +1,26 @@
 import { systemClock, type WatchError } from "@watch/core";
 import { toResult } from "@watch/core/internal";
-import { err, type Result } from "neverthrow";
+import type { Result } from "neverthrow";
 import { type Status, statusOf } from "../decide/status.ts";
-import { requireKnown } from "../engine/documents.ts";
 import { loadBookkeeping } from "../engine/writer.ts";
 import { newBookkeeping } from "../model/bookkeeping.ts";
+import type { Runbook } from "../model/runbook.ts";
 import type { StoreOptions } from "../ports/options.ts";
+import { nameOf } from "./journal.ts";
 
+/** How the watch of a runbook is doing. One that has nothing in the store yet is `armed`. It writes nothing. */
+export function readStatus(
+  runbook: Pick<Runbook, "name">,
+  options: StoreOptions,
+): Promise<Result<Status, WatchError>>;
 /** How a watch is doing. It loads no runbook and writes nothing. */
-export async function readStatus(watch: string, options: StoreOptions): Promise<Result<Status, WatchError>> {
-  const known = await toResult(() => requireKnown(options.store, watch));
-  return known.isErr() ? err(known.error) : statusOrArmed(watch, options);
-}
-
-/** The same for a watch that is known by its runbook, and may have nothing in the store yet. */
-export function statusOrArmed(
-  watch: string,
+export function readStatus(watch: string, options: StoreOptions): Promise<Result<Status, WatchError>>;
+export function readStatus(
+  given: string | Pick<Runbook, "name">,
   { store, clock = systemClock }: StoreOptions,
 ): Promise<Result<Status, WatchError>> {
   return toResult(async () => {
+    const watch = await nameOf(given, store);
     const { book, damaged } = await loadBookkeeping(store, watch);
     const now = clock.now();
     const status = statusOf(

@@ -14,6 +14,7 @@ import {
   acknowledgePing,
   answerPing,
   type Checks,
+  editLedger,
   type JournalLine,
   memoryStore,
   mutePings,
@@ -27,7 +28,7 @@ import {
   startWatch,
   type Wake,
 } from "@watch/runtime";
-import { LEDGER, reviseLedger } from "@watch/runtime/internal";
+import { LEDGER } from "@watch/runtime/internal";
 import type { Result } from "neverthrow";
 import { type VirtualClock, virtualClock } from "../virtual-clock.ts";
 import { Life } from "./life.ts";
@@ -172,9 +173,10 @@ export class Simulation<Given extends Checks = Checks, Condition extends string 
   async retire(key: string, { by = "operator" }: { by?: string } = {}): Promise<void> {
     const { name: watch, rules } = this.runbook;
     orThrow(
-      await reviseLedger({ store: this.#store, watch, rules }, (ledger) =>
-        retire(ledger, key, { by }, this.now, rules),
-      ),
+      await editLedger(watch, (ledger) => retire(ledger, key, { by }, this.now, rules), {
+        store: this.#store,
+        rules,
+      }),
     );
   }
 

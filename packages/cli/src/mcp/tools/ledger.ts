@@ -1,8 +1,7 @@
 import { WatchError } from "@watch/core";
 import * as z from "zod";
+import { retireLine, showLedger } from "../../operations/ledger.ts";
 import { addLine, isMalformed } from "../../operations/ledger-add.ts";
-import { showLedger } from "../../operations/ledger-read.ts";
-import { retireLine } from "../../operations/ledger-upkeep.ts";
 import { LEDGER_BYTES, LEDGER_CAUTION } from "../ledger-resource.ts";
 import { READS, type Session, type Tool, tool, WRITES, watchName } from "../tool.ts";
 

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { resolve, send } from "../../operations/ping-send.ts";
-import { answer } from "../../operations/ping-tend.ts";
+import { answer, resolve, send } from "../../operations/ping.ts";
 import { troubleShower as listen } from "../../terminal/trouble.ts";
 import { duration, type Session, type Tool, tool, WRITES, watchName } from "../tool.ts";
 

@@ -1,13 +1,17 @@
-import { type Duration, orThrow, parseDuration } from "@watch/core";
-import { formatTime } from "@watch/core/internal";
-import { type JournaledNote, type JournaledWake, readJournal } from "./journal.ts";
-import { type Project, requireWatch } from "./project.ts";
+import { type Duration, orThrow, parseDuration, systemClock, type WatchError } from "@watch/core";
+import { formatTime, toResult } from "@watch/core/internal";
+import type { Result } from "neverthrow";
+import { describeAction } from "../model/intervention.ts";
+import type { JournalLine, Wake } from "../model/journal.ts";
+import type { Runbook } from "../model/runbook.ts";
+import type { StoreOptions } from "../ports/options.ts";
+import { readJournal } from "./journal.ts";
 
 /** Something that happened once or more, with the first and last time. */
-export type Folded<Facts = unknown> = Facts & { times: number; first: string; last: string };
+type Folded<Facts> = Facts & { times: number; first: string; last: string };
 
-type Untold = { check: string; state: string | null };
-type Refusal = { what: string; by: string | null; reason: string };
+type Suppressed = { check: string; state: string | null };
+type RefusedAction = { what: string; by: string | null; reason: string };
 type Failure = { event: string; what: string; error: string };
 
 export interface Report {
@@ -15,11 +19,11 @@ export interface Report {
   since: string;
   passes: { all: number; quiet: number };
   /** The last attempt at each wake. */
-  wakes: JournaledWake[];
-  repeats: Folded<Untold>[];
-  held: Folded<Untold>[];
+  wakes: Wake[];
+  repeats: Folded<Suppressed>[];
+  held: Folded<Suppressed>[];
   interventions: { at: string; what: string; outcome: string; reason: string | null }[];
-  refusals: Folded<Refusal>[];
+  refusals: Folded<RefusedAction>[];
   pings: { at: string; id: string; key: string; type: string; text: string }[];
   /** How each ping last fared at each sink. */
   deliveries: { at: string; id: string; sink: string; delivered: boolean; reason: string | null }[];
@@ -27,34 +31,41 @@ export interface Report {
   failures: Folded<Failure>[];
 }
 
-/** What happened lately, from the journal. It loads no runbook and writes nothing. */
-export async function report(
-  project: Project,
-  watch: string,
-  { since = "24h" }: { since?: Duration | undefined } = {},
-): Promise<Report> {
-  await requireWatch(project, watch);
-  const from = Math.max(0, Date.now() - orThrow(parseDuration(since)));
-  const wakes = new Map<string, JournaledWake>();
-  const notes: JournaledNote[] = [];
-  for await (const line of readJournal(project, watch, from)) {
-    if ("wake" in line) wakes.set(line.id, line);
-    else notes.push(line);
-  }
+/**
+ * What happened in the last `since`, by default 24 hours, as `watchctl report` says it. It writes nothing.
+ * A name that the store does not know is an error; a runbook that has never run has an empty report.
+ *
+ * @example const { wakes, refusals } = orThrow(await readReport("deploy", { store, since: "12h" }));
+ */
+export function readReport(
+  watch: string | Pick<Runbook, "name">,
+  { store, clock = systemClock, since = "24h" }: StoreOptions & { since?: Duration | undefined },
+): Promise<Result<Report, WatchError>> {
+  return toResult(async () => {
+    const from = Math.max(0, clock.now() - orThrow(parseDuration(since)));
+    const lines = orThrow(await readJournal(watch, { store, from }));
+    return summarise(typeof watch === "string" ? watch : watch.name, from, lines);
+  });
+}
 
+function summarise(watch: string, from: number, lines: readonly JournalLine[]): Report {
+  const wakes = new Map(lines.filter((line) => line.wake).map((wake) => [wake.id, wake]));
+  const notes = lines.filter((line) => !line.wake);
   const passes = notes.filter((note) => note.event === "pass");
-  const untold = (event: "repeat" | "held") =>
+  const suppressed = (event: "repeat" | "held") =>
     fold(notes, (note) => (note.event === event ? { check: note.check, state: note.state } : undefined));
   return {
     watch,
     since: formatTime(from),
     passes: { all: passes.length, quiet: passes.filter(({ quiet }) => quiet).length },
     wakes: [...wakes.values()],
-    repeats: untold("repeat"),
-    held: untold("held"),
+    repeats: suppressed("repeat"),
+    held: suppressed("held"),
     interventions: interventionsIn(notes),
     refusals: fold(notes, refusalIn),
-    pings: notes.filter((note) => note.event === "ping").map(({ event: _, ...ping }) => ping),
+    pings: notes
+      .filter((note) => note.event === "ping")
+      .map(({ at, id, key, type, text }) => ({ at, id, key, type, text })),
     deliveries: deliveriesIn(notes),
     gaps: notes.filter((note) => note.event === "gap").map(({ from, to, missed }) => ({ from, to, missed })),
     failures: fold(notes, failureIn),
@@ -62,8 +73,8 @@ export async function report(
 }
 
 function fold<Facts extends object>(
-  notes: readonly JournaledNote[],
-  factsIn: (note: JournaledNote) => Facts | undefined,
+  notes: readonly JournalLine[],
+  factsIn: (note: JournalLine) => Facts | undefined,
 ): Folded<Facts>[] {
   const folded = new Map<string, Folded<Facts>>();
   for (const note of notes) {
@@ -76,16 +87,13 @@ function fold<Facts extends object>(
   return [...folded.values()];
 }
 
-const describe = ({ action, subject }: { action: string; subject?: string | undefined }) =>
-  subject === undefined ? action : `${action} ${subject}`;
-
 /** Joins each opening to its outcome. One that has none stays unknown. */
-function interventionsIn(notes: readonly JournaledNote[]): Report["interventions"] {
+function interventionsIn(notes: readonly JournalLine[]): Report["interventions"] {
   const ran: Report["interventions"] = [];
   const open = new Map<string, number>();
   for (const note of notes) {
     if (note.event !== "intervention" || !["began", "done", "failed"].includes(note.outcome)) continue;
-    const what = describe(note);
+    const what = describeAction(note);
     const began = note.outcome === "began";
     const index = began ? ran.length : (open.get(what) ?? ran.length);
     const outcome = began ? "unknown-outcome" : note.outcome;
@@ -101,13 +109,13 @@ function interventionsIn(notes: readonly JournaledNote[]): Report["interventions
   return ran;
 }
 
-function refusalIn(note: JournaledNote): Refusal | undefined {
+function refusalIn(note: JournalLine): RefusedAction | undefined {
   if (note.event === "refused") return { what: note.what, by: note.code, reason: note.reason };
   if (note.event !== "intervention" || ["began", "done", "failed"].includes(note.outcome)) return undefined;
-  return { what: describe(note), by: note.by ?? null, reason: note.reason ?? note.outcome };
+  return { what: describeAction(note), by: note.by ?? null, reason: note.reason ?? note.outcome };
 }
 
-function deliveriesIn(notes: readonly JournaledNote[]): Report["deliveries"] {
+function deliveriesIn(notes: readonly JournalLine[]): Report["deliveries"] {
   const last = new Map<string, Report["deliveries"][number]>();
   for (const note of notes) {
     if (note.event !== "delivered" && note.event !== "undelivered") continue;
@@ -118,7 +126,7 @@ function deliveriesIn(notes: readonly JournaledNote[]): Report["deliveries"] {
   return [...last.values()];
 }
 
-function failureIn(note: JournaledNote): Failure | undefined {
+function failureIn(note: JournalLine): Failure | undefined {
   if (note.event === "poll-failed") return { event: note.event, what: note.check, error: note.error };
   if (note.event === "pass-failed") return { event: note.event, what: note.id, error: note.error };
   return note.event === "damaged"

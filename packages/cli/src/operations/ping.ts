@@ -1,15 +1,28 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Duration, orThrow, WatchError } from "@watch/core";
 import { SECOND } from "@watch/core/internal";
-import type { AskDraft, PingReason, ResolveOptions, Severity } from "@watch/ping";
-import type { JournalLine } from "@watch/runtime";
-import type { PingRequest } from "@watch/runtime/internal";
-import { type Requested, requestPing, statusOrArmed } from "@watch/runtime/internal";
+import type { AnswerDraft, AskDraft, PingReason, ResolveOptions, Severity } from "@watch/ping";
+import {
+  acknowledgePing,
+  answerPing,
+  type JournalLine,
+  mutePings,
+  type Runbook,
+  type RunOptions,
+  readStatus,
+  resolvePing,
+  retryPings,
+  type SentPing,
+  type Status,
+  sendNotice,
+  sendPing,
+} from "@watch/runtime";
+import type { Result } from "neverthrow";
 import type { Listen } from "./pass.ts";
-import { type Project, requireRunbook } from "./project.ts";
+import { type Project, requireRunbook, requireWatch } from "./project.ts";
 
 /** How long to wait for the result of an attempt that another process makes. */
-const PATIENCE = 2 * SECOND;
+const ATTEMPT_TIMEOUT = 2 * SECOND;
 const LOOK_EVERY = 50;
 
 export interface SendInput
@@ -26,7 +39,7 @@ export interface SendInput
   notice?: boolean;
 }
 
-export interface Sent extends Pick<Requested, "undelivered"> {
+export interface Sent extends Pick<SentPing, "undelivered"> {
   /** A message was queued, and no attempt at it has failed. */
   sent: boolean;
   id: string | null;
@@ -57,17 +70,24 @@ export function resolve(
   { key, silent, note }: { key: string } & Pick<ResolveOptions, "silent" | "note">,
   { listen }: { listen?: Listen } = {},
 ): Promise<Sent> {
-  return submit(project, name, { type: "resolve", key, options: { silent, note } }, listen);
+  return submit(
+    project,
+    name,
+    (runbook, options) => resolvePing(runbook, { key, silent, note }, options),
+    listen,
+  );
 }
+
+type PingRequest = (runbook: Runbook, options: RunOptions) => Promise<Result<SentPing, WatchError>>;
 
 function requestFrom({ notice, ask, report, corrections = [], ...rest }: SendInput): PingRequest {
   const common = { ...rest, corrections: corrections.map((text) => ({ text, changesDecision: true })) };
   if (report !== undefined && ask === undefined)
-    return { type: notice ? "notify" : "raise", draft: { ...common, report } };
+    return (runbook, options) => (notice ? sendNotice : sendPing)(runbook, { ...common, report }, options);
   if (ask === undefined || report !== undefined)
     throw new WatchError("usage", "A ping either reports or asks. Give one of --report TEXT and --ask TEXT.");
   if (notice) throw new WatchError("usage", "A notice takes no answer. Give --report, not --ask.");
-  return { type: "raise", draft: { ...common, ask } };
+  return (runbook, options) => sendPing(runbook, { ...common, ask }, options);
 }
 
 async function submit(project: Project, name: string, request: PingRequest, listen?: Listen): Promise<Sent> {
@@ -79,7 +99,7 @@ async function submit(project: Project, name: string, request: PingRequest, list
     if (line.event === "ping") messageId ??= line.id;
     listener?.(line);
   };
-  const requested = await requestPing(runbook, request, { ...project, onEvent });
+  const requested = await request(runbook, { ...project, onEvent });
   if (requested.isErr()) {
     const { code, message } = requested.error;
     if (code === "no-evidence" || code === "unsourced-figure") return refusedPing(code, message);
@@ -91,19 +111,68 @@ async function submit(project: Project, name: string, request: PingRequest, list
   return { sent: queued && !failed, id, reason: failed ? "undelivered" : reason, undelivered, warnings };
 }
 
-/** The sinks that lack a message, once each has been tried or patience has run out. */
+/** The sinks that lack a message, once each has been tried or the time is up. */
 async function awaitAttempts(
   project: Project,
   name: string,
   id: string | null,
 ): Promise<Sent["undelivered"]> {
-  const deadline = Date.now() + PATIENCE;
+  const deadline = Date.now() + ATTEMPT_TIMEOUT;
   for (;;) {
-    const waiting = orThrow(await statusOrArmed(name, project)).undelivered.filter((one) => one.id === id);
+    const waiting = orThrow(await readStatus({ name }, project)).undelivered.filter((one) => one.id === id);
     const imminent = waiting.some(
       ({ error, retryAt }) => error === null && retryAt !== null && Date.parse(retryAt) < deadline,
     );
     if (!imminent || Date.now() >= deadline) return waiting.map(({ sink, error }) => ({ sink, error }));
     await sleep(LOOK_EVERY);
   }
+}
+
+export type PingList = Pick<Status, "openPings" | "mutes" | "undelivered">;
+
+/** Reads only. No runbook is loaded. */
+export async function list(project: Project, name: string): Promise<PingList> {
+  await requireWatch(project, name);
+  const { openPings, mutes, undelivered } = orThrow(await readStatus({ name }, project));
+  return { openPings, mutes, undelivered };
+}
+
+/** Answers an ask, and the watch wakes for it once. A refused answer throws. */
+export async function answer(
+  project: Project,
+  name: string,
+  { id, option, text, by }: { id: string } & AnswerDraft,
+): Promise<{ answered: true; id: string; by: string }> {
+  orThrow(await answerPing(await requireRunbook(project, name), id, { option, text, by }, project));
+  return { answered: true, id, by };
+}
+
+/** Stops the reminders of a ping, named by its id or its key. */
+export async function acknowledge(
+  project: Project,
+  name: string,
+  { ping, by }: { ping: string; by: string },
+): Promise<{ acknowledged: true; ping: string; by: string }> {
+  orThrow(await acknowledgePing(await requireRunbook(project, name), ping, by, project));
+  return { acknowledged: true, ping, by };
+}
+
+/** Holds new pings, and gives the mutes that now stand. */
+export async function mute(
+  project: Project,
+  name: string,
+  { key, for: length }: { key?: string | undefined; for: Duration },
+  { listen }: { listen?: Listen } = {},
+): Promise<Pick<PingList, "mutes">> {
+  const runbook = await requireRunbook(project, name);
+  orThrow(await mutePings(runbook, { key, for: length }, { ...project, onEvent: listen?.(runbook) }));
+  return { mutes: (await list(project, name)).mutes };
+}
+
+/** Queues again what sinks refused, and gives what is still undelivered. */
+export async function retry(project: Project, name: string): Promise<Pick<PingList, "undelivered">> {
+  const runbook = await requireRunbook(project, name);
+  for (const sink of runbook.sinks) sink.check?.(process.env);
+  orThrow(await retryPings(runbook, project));
+  return { undelivered: (await list(project, name)).undelivered };
 }
