@@ -5,6 +5,8 @@ import { armWatch, defineWatch, readStatus } from "@watch/runtime";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { eventually } from "../../repo-checks/test/eventually.ts";
 import { postgresStore, startWorker } from "../src/index.ts";
+import { DATABASE } from "../src/store/postgres-store.ts";
+import { scheduleIn } from "../src/store/schedule.ts";
 import { freePort, hasPostgres, hasRedis, PASSWORD, startPostgres, startRedis } from "./servers.ts";
 
 describe.skipIf(!hasPostgres || !hasRedis)("outages (skipped without Postgres and Redis)", () => {
@@ -75,12 +77,12 @@ describe.skipIf(!hasPostgres || !hasRedis)("outages (skipped without Postgres an
 
   test("a former owner cannot put off a watch", async () => {
     const { store, runbooks } = fleet();
-    const { timetable } = store["~fleet"];
-    const due = () => timetable.takeDue({ names: ["a"], templates: [], ahead: 0, againAfter: 0, limit: 1 });
+    const schedule = scheduleIn(store[DATABASE]);
+    const due = () => schedule.takeDue({ names: ["a"], templates: [], ahead: 0, againAfter: 0, limit: 1 });
     await armWatch(runbooks[0], { store });
     const [stale] = await due();
     await (await store.claim("a", { signOfLife() {}, changed() {} })).release();
-    await timetable.setDue(stale, null);
+    await schedule.setDue(stale, null);
     expect(await due()).toMatchObject([{ name: "a" }]);
   });
 

@@ -1,6 +1,7 @@
 import { checkStore } from "@watch/testing";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { postgresStore } from "../src/postgres.ts";
+import { DATABASE } from "../src/store/postgres-store.ts";
 import { freePort, hasPostgres, PASSWORD, startPostgres } from "./servers.ts";
 
 describe.skipIf(!hasPostgres)("the Postgres store (skipped without Postgres)", () => {
@@ -11,9 +12,9 @@ describe.skipIf(!hasPostgres)("the Postgres store (skipped without Postgres)", (
     opened.push(postgresStore({ url: server.url, schema, lease, connections: 2 }));
     return opened.at(-1);
   };
-  const reopen = (store) => open(store["~fleet"].schema);
+  const reopen = (store) => open(store[DATABASE].name);
   const killOwner = async (store, watch) => {
-    const doomed = open(store["~fleet"].schema, "1s");
+    const doomed = open(store[DATABASE].name, "1s");
     const { epoch } = await doomed.claim(watch, { signOfLife: () => undefined, changed() {} });
     await doomed.close();
     return epoch;

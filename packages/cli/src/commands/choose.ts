@@ -1,8 +1,13 @@
+import { orThrow } from "@watch/core";
+import { chooseMechanism, type MechanismChoice } from "@watch/probe";
 import { NEEDS } from "@watch/probe/internal";
 import type { Command } from "commander";
-import { type Choice, choices, choose } from "../operations/choose.ts";
 import { example, type SharedFlags } from "../terminal/flags.ts";
 import { section, show, table } from "../terminal/output.ts";
+
+type Choice = { need: string } & MechanismChoice;
+
+const choose = (need: string): Choice => ({ need, ...orThrow(chooseMechanism(need)) });
 
 export function declare(program: Command): void {
   program
@@ -12,7 +17,9 @@ export function declare(program: Command): void {
     .argument("[need]", NEEDS.join(", "))
     .addHelpText("after", example("watchctl choose finish"))
     .action((need: string | undefined, flags: SharedFlags) =>
-      need === undefined ? show(flags, choices(), asTable) : show(flags, choose(need), inWords),
+      need === undefined
+        ? show(flags, { choices: NEEDS.map(choose) }, asTable)
+        : show(flags, choose(need), inWords),
     );
 }
 

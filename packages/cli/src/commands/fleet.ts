@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { orThrow, WatchError } from "@watch/core";
-import { SECOND, toWatchError } from "@watch/core/internal";
+import { hideCredentials, MINUTE, oneLine, SECOND, toWatchError } from "@watch/core/internal";
+import { onceEvery } from "@watch/runtime/internal";
 import type { Command } from "commander";
 import { urlIn, withoutFleet } from "../operations/database.ts";
 import { openProject } from "../operations/project.ts";
-import { runbookShelf } from "../operations/runbook-shelf.ts";
+import { runbookCache } from "../operations/runbooks.ts";
 import { example, type SharedFlags, variableFor, wholeNumber } from "../terminal/flags.ts";
 import { warn } from "../terminal/output.ts";
 import { interruption } from "../terminal/signals.ts";
-import { sparingWarner } from "../terminal/sparing.ts";
 import { troubleRouter } from "../terminal/trouble.ts";
 import { wakePrinter } from "../terminal/wakes.ts";
 
@@ -50,9 +50,9 @@ async function work(flags: Flags): Promise<void> {
   const { signal } = stopping;
   const { startWorker } = await import("@watch/fleet").catch(withoutFleet);
 
-  const onError = sparingWarner();
+  const onError = throttledWarner();
   const { follow, followInstances, onEvent } = troubleRouter();
-  const { runbooks, refresh } = runbookShelf(project, {
+  const { runbooks, refresh } = runbookCache(project, {
     adapt: (loaded) => ("instance" in loaded ? followInstances(loaded) : follow(loaded)),
     onError,
   });
@@ -76,4 +76,17 @@ async function work(flags: Flags): Promise<void> {
   while (await sleep(LOOK_EVERY, true, { signal }).catch(() => false))
     await refresh().catch((thrown) => onError(toWatchError(thrown)));
   await worker.done;
+}
+
+/** Shows each error once a minute at most. A store that is down counts as one error, however many watches meet it. */
+function throttledWarner(): (error: WatchError, watch?: string) => void {
+  const isDue = onceEvery(MINUTE);
+  return ({ code, message }, watch) => {
+    const outage = code === "store-failed";
+    const text = oneLine(
+      hideCredentials(outage || watch === undefined ? message : `${watch}: ${message}`),
+      1000,
+    );
+    if (isDue(outage ? code : text)) warn(text);
+  };
 }

@@ -1,6 +1,7 @@
+import { orThrow } from "@watch/core";
+import { markImprovement } from "@watch/runtime/measuring";
 import type { Command } from "commander";
-import { improve } from "../operations/improve.ts";
-import { openProject } from "../operations/project.ts";
+import { openWatch } from "../operations/project.ts";
 import { example, type SharedFlags } from "../terminal/flags.ts";
 import { show } from "../terminal/output.ts";
 
@@ -19,7 +20,13 @@ export function declare(program: Command): void {
     .action(async (name: string, flags: SharedFlags & { ask: string; note: string; by: string }) =>
       show(
         flags,
-        await improve(openProject(flags), { ...flags, name }),
+        orThrow(
+          await markImprovement(
+            name,
+            { ask: flags.ask, note: flags.note, by: flags.by },
+            await openWatch(flags, name),
+          ),
+        ),
         ({ marker }) => `Marked as ${marker}.`,
       ),
     );

@@ -2,7 +2,7 @@ import { orThrow, WatchError } from "@watch/core";
 import { moveWatch } from "@watch/runtime";
 import { fileStore } from "@watch/runtime/node";
 import type { Command } from "commander";
-import { openDatabase } from "../operations/database.ts";
+import { type Database, openDatabase, urlIn } from "../operations/database.ts";
 import { openProject } from "../operations/project.ts";
 import { example, type SharedFlags } from "../terminal/flags.ts";
 import { show } from "../terminal/output.ts";
@@ -26,11 +26,13 @@ export function declare(program: Command): void {
     .action(move);
 }
 
+const urlOf = (database: Database | undefined) => database && urlIn(database.variable, "database");
+
 async function move(name: string, flags: SharedFlags & { to: string }): Promise<void> {
   const { dir, store: from } = openProject(flags);
   const database = flags.to === "files" ? undefined : await openDatabase(flags.to, "--to");
   try {
-    if (database?.["~fleet"].url === flags.database?.["~fleet"].url)
+    if (urlOf(database) === urlOf(flags.database))
       throw new WatchError(
         "exists",
         "--to is the store that it would leave. Say where it is now with --store.",

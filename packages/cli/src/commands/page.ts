@@ -1,6 +1,6 @@
+import { runbookPage } from "@watch/runtime";
 import type { Command } from "commander";
-import { page } from "../operations/page.ts";
-import { openProject } from "../operations/project.ts";
+import { openProject, requireRunbook } from "../operations/project.ts";
 import { example, type SharedFlags } from "../terminal/flags.ts";
 import { show } from "../terminal/output.ts";
 
@@ -14,6 +14,7 @@ export function declare(program: Command): void {
     .argument("<name>", "the watch")
     .addHelpText("after", example("watchctl page deploy > RUNBOOK.md"))
     .action(async (name: string, flags: SharedFlags) => {
-      await show(flags, await page(openProject(flags), name), (result) => result.page.trimEnd());
+      const page = runbookPage(await requireRunbook(openProject(flags), name));
+      await show(flags, { page }, () => page.trimEnd());
     });
 }

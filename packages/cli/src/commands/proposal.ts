@@ -1,9 +1,9 @@
-import { WatchError } from "@watch/core";
+import { orThrow, WatchError } from "@watch/core";
 import { oneLine } from "@watch/core/internal";
 import type { Proposal } from "@watch/measure";
+import { declineProposal, listProposals, promoteProposal, reviewProposal } from "@watch/runtime/measuring";
 import type { Command } from "commander";
-import { openProject } from "../operations/project.ts";
-import { decline, promote, proposals, review } from "../operations/proposal.ts";
+import { openWatch } from "../operations/project.ts";
 import { example, type SharedFlags } from "../terminal/flags.ts";
 import { section, show } from "../terminal/output.ts";
 
@@ -34,20 +34,35 @@ export function declare(program: Command): void {
     .action(async (name: string, flags: SharedFlags) => {
       await show(
         flags,
-        await proposals(openProject(flags), name),
+        { proposals: orThrow(await listProposals(name, await openWatch(flags, name))) },
         (all) => all.proposals.flatMap(describe).join("\n") || "Nothing has been proposed.",
       );
     });
 
   deciding("promote", "Promote a draft that you own, once its reviewers have passed it.").action(
     async (name: string, id: string, flags: Flags) =>
-      show(flags, await promote(openProject(flags), { name, id, by: flags.by }), () => `Promoted ${id}.`),
+      show(
+        flags,
+        orThrow(await promoteProposal(name, id, { by: flags.by }, await openWatch(flags, name))),
+        () => `Promoted ${id}.`,
+      ),
   );
 
   deciding("decline", "Decline a draft that you own. It is kept.")
     .option("--reason <text>", "why")
     .action(async (name: string, id: string, flags: Flags) =>
-      show(flags, await decline(openProject(flags), { ...flags, name, id }), () => `Declined ${id}.`),
+      show(
+        flags,
+        orThrow(
+          await declineProposal(
+            name,
+            id,
+            { by: flags.by, reason: flags.reason },
+            await openWatch(flags, name),
+          ),
+        ),
+        () => `Declined ${id}.`,
+      ),
     );
 
   deciding("review", "Pass or fail a draft that you review.", "security --pass")
@@ -59,7 +74,14 @@ export function declare(program: Command): void {
       if (passed === Boolean(flags.fail)) throw new WatchError("usage", "Give either --pass or --fail.");
       return show(
         flags,
-        await review(openProject(flags), { ...flags, name, id, passed }),
+        orThrow(
+          await reviewProposal(
+            name,
+            id,
+            { by: flags.by, passed, note: flags.note },
+            await openWatch(flags, name),
+          ),
+        ),
         () => `${passed ? "Passed" : "Failed"} ${id}.`,
       );
     });

@@ -3,7 +3,7 @@ import { count, oneLine } from "@watch/core/internal";
 import { wakeText } from "@watch/probe";
 import { type Report, readReport } from "@watch/runtime";
 import type { Command } from "commander";
-import { openProject, requireWatch } from "../operations/project.ts";
+import { openWatch } from "../operations/project.ts";
 import { duration, example, type SharedFlags } from "../terminal/flags.ts";
 import { section, show } from "../terminal/output.ts";
 
@@ -20,8 +20,7 @@ export function declare(program: Command): void {
     .option("--since <duration>", "how far back to look (default: 24h)", duration)
     .addHelpText("after", example("watchctl report deploy --since 12h"))
     .action(async (name: string, flags: SharedFlags & { since?: string }) => {
-      const project = openProject(flags);
-      await requireWatch(project, name);
+      const project = await openWatch(flags, name);
       await show(flags, orThrow(await readReport({ name }, { ...project, since: flags.since })), inWords);
     });
 }

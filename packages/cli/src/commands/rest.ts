@@ -1,6 +1,7 @@
+import { orThrow } from "@watch/core";
+import { rest } from "@watch/runtime/measuring";
 import type { Command } from "commander";
-import { openProject } from "../operations/project.ts";
-import { rest } from "../operations/rest.ts";
+import { openWatch } from "../operations/project.ts";
 import { example, type SharedFlags } from "../terminal/flags.ts";
 import { show } from "../terminal/output.ts";
 
@@ -15,11 +16,12 @@ export function declare(program: Command): void {
     .argument("<target>", "the intention or the threshold")
     .requiredOption("--by <who>", "who says so")
     .addHelpText("after", example("watchctl rest support experience --by support-lead"))
-    .action(async (name: string, target: string, flags: SharedFlags & { by: string }) =>
-      show(flags, await rest(openProject(flags), { name, target, by: flags.by }), ({ rested }) =>
+    .action(async (name: string, target: string, flags: SharedFlags & { by: string }) => {
+      const asked = orThrow(await rest(name, target, { by: flags.by }, await openWatch(flags, name)));
+      await show(flags, { target, rested: asked.at !== null, ...asked }, ({ rested }) =>
         rested
           ? `${target} is rested.`
           : `Noted. ${target} is built in, so it rests once a second party agrees.`,
-      ),
-    );
+      );
+    });
 }

@@ -12,7 +12,7 @@ import { runbookFor } from "@watch/runtime/internal";
 import { findRunbooks } from "@watch/runtime/node/internal";
 import type { Command } from "commander";
 import { openProject } from "../operations/project.ts";
-import { selectRunbooks } from "../operations/select-runbooks.ts";
+import { selectRunbooks } from "../operations/runbooks.ts";
 import { exitStatusOf, exitWith, REFUSED } from "../terminal/exit-status.ts";
 import { duration, example, type SharedFlags } from "../terminal/flags.ts";
 import { warn } from "../terminal/output.ts";

@@ -1,6 +1,7 @@
+import { orThrow } from "@watch/core";
+import { triggerWatch } from "@watch/runtime";
 import type { Command } from "commander";
-import { openProject } from "../operations/project.ts";
-import { trigger } from "../operations/trigger.ts";
+import { openWatch } from "../operations/project.ts";
 import { example, type SharedFlags } from "../terminal/flags.ts";
 import { show } from "../terminal/output.ts";
 
@@ -12,6 +13,7 @@ export function declare(program: Command): void {
     .argument("<name>", "the watch")
     .addHelpText("after", example("watchctl trigger deploy"))
     .action(async (name: string, flags: SharedFlags) => {
-      await show(flags, await trigger(openProject(flags), name), () => `A poll of ${name} is due now.`);
+      orThrow(await triggerWatch(name, await openWatch(flags, name)));
+      await show(flags, { triggered: name }, () => `A poll of ${name} is due now.`);
     });
 }

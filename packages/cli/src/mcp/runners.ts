@@ -8,7 +8,7 @@ import { troubleShower } from "../terminal/trouble.ts";
 /** The start lost a race with another process, which the store will show. */
 const OVERTAKEN = new Set(["owned", "disarmed", "ended"]);
 
-/** The watches that the server runs because no other process does. Their wakes are told only at the end of a pass. */
+/** The watches that the server runs because no other process does. Each wake stays pending until the model ends its pass. */
 export class Runners {
   readonly #running = new Map<string, Promise<RunningWatch | undefined>>();
 

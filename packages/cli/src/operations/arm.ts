@@ -1,9 +1,10 @@
 import { join, relative } from "node:path";
-import { orThrow, WatchError } from "@watch/core";
-import { armWatch } from "@watch/runtime";
+import { type Json, orThrow, WatchError } from "@watch/core";
+import { findSecrets, quote, toResult, typedValue } from "@watch/core/internal";
+import { addInstance, armWatch, type Runbook, type Template } from "@watch/runtime";
+import { runbookFor } from "@watch/runtime/internal";
 import type { JsonRunbook } from "@watch/runtime/node";
 import { runbookFromJson } from "@watch/runtime/node/internal";
-import { armInstance } from "./arm-instance.ts";
 import { refuseCredentials } from "./credentials.ts";
 import { type Examined, examine, isBlocked } from "./preflight.ts";
 import { findTemplate, loadNamed, type Project, runbookFile } from "./project.ts";
@@ -74,4 +75,70 @@ export async function arm(
   if (json) writeWhole(file, `${JSON.stringify(json, null, 2)}\n`);
   orThrow(await armWatch(runbook, project));
   return { armed: true, ...examined, runbook: shown };
+}
+
+/** Each ambiguous parameter doubles the interpretations. Past this many, only two are tried: all inferred, and all text. */
+const MAX_AMBIGUOUS = 10;
+
+type Params = Record<string, Json>;
+
+/** Adds an instance after its preflight. With no parameters, one that is there already keeps its own. */
+async function armInstance(
+  project: Project,
+  template: Template,
+  { name, params: typed, force }: ArmInput,
+  signal?: AbortSignal,
+): Promise<Omit<Armed, "runbook">> {
+  const id = name.slice(template.name.length + 1);
+  if (id === "") throw new WatchError("usage", `Give the instance an id, as in ${template.name}.acme.`);
+  const kept = typed ? undefined : await storedInstance(project, template, name);
+  const params = kept ? undefined : await acceptedParams(template, id, typed ?? {});
+  const runbook = kept ?? template.instance(id, params);
+
+  const examined = force
+    ? { findings: sinkFindings(runbook), states: {} }
+    : await examine(project, runbook, { name, signal });
+  if (isBlocked(examined)) return { armed: false, ...examined };
+  if (kept) orThrow(await armWatch(kept, project));
+  else orThrow(await addInstance(template, id, params, project));
+  return { armed: true, ...examined };
+}
+
+async function storedInstance(
+  { store }: Project,
+  template: Template,
+  name: string,
+): Promise<Runbook | undefined> {
+  const found = await toResult(() => runbookFor(name, [template], store));
+  return found.isErr() && found.error.code === "unknown-watch" ? undefined : orThrow(found);
+}
+
+/** The first interpretation that the template accepts. Failing that, the inferred types, which give the clearest error. */
+async function acceptedParams(
+  template: Template,
+  id: string,
+  typed: Record<string, string>,
+): Promise<Params> {
+  const secret = Object.entries(typed).find(([, text]) => findSecrets(text).length > 0)?.[0];
+  if (secret !== undefined) {
+    throw new WatchError(
+      "credential",
+      `Parameters are stored, and ${quote(secret)} has a credential in it. Give the name of a variable, and have the template read that.`,
+    );
+  }
+  const inferred = Object.fromEntries(Object.entries(typed).map(([key, text]) => [key, typedValue(text)]));
+  for (const params of interpretations(inferred, typed)) {
+    const made = await toResult(async () => template.instance(id, params));
+    if (made.isOk() || made.error.code !== "bad-params") return params;
+  }
+  return inferred;
+}
+
+/** `7` may be a number for one parameter and text for the next. */
+function interpretations(inferred: Params, typed: Record<string, string>): Params[] {
+  const ambiguous = Object.entries(typed).filter(([key, text]) => inferred[key] !== text);
+  if (ambiguous.length > MAX_AMBIGUOUS) return [inferred, typed];
+  const all = [inferred];
+  for (const [key, text] of ambiguous) all.push(...all.map((params) => ({ ...params, [key]: text })));
+  return all;
 }

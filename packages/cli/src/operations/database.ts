@@ -8,6 +8,8 @@ const CLOSE_TIMEOUT = 5 * SECOND;
 export interface Database extends PostgresStore {
   /** As `--store` takes it. It holds no secret. */
   spec: string;
+  /** The variable that holds its URL. */
+  variable: string;
 }
 
 /** Connects to the store that `postgres:ENV_VAR` names. No error repeats what was typed, which may be a URL. */
@@ -33,7 +35,7 @@ export async function openDatabase(spec: string, flag: string): Promise<Database
   orThrow(connected);
   const locate = (watch: string, document: string) =>
     document === LEDGER ? `watchctl ledger show ${watch} --store ${spec}` : `${document} of ${watch}`;
-  return { ...store, spec, locate, close };
+  return { ...store, spec, variable, locate, close };
 }
 
 export function urlIn(variable: string, what: string): string {

@@ -1,5 +1,4 @@
 import { linesOf, orThrow, WatchError } from "@watch/core";
-import { builtInRules } from "@watch/core/internal";
 import {
   intervene as carryOut,
   defineWatch,
@@ -46,7 +45,7 @@ export async function intervene(
 /** Stands in where there is only a ledger. Put in the place of a real runbook, it would drop that one's checks and lines. */
 async function emptyRunbook(project: Project, name: string): Promise<Runbook> {
   await requireWatch(project, name);
-  const ledger = await requireLedger({ store: project.store, watch: name, rules: builtInRules });
+  const ledger = await requireLedger(project, name);
   const declares = linesOf(ledger).some((line) => line.kind === "standing" && line.source === "runbook");
   if (!declares && !hasRun(orThrow(await readStatus({ name }, project)))) return defineWatch({ name });
   throw new WatchError(

@@ -156,7 +156,7 @@ export function ledgerPath({ store }: Project, watch: string): string {
 }
 
 /** The ledger under its watch's name, which a title copied or typed by hand may not give. */
-async function requireLedger(
+export async function requireLedger(
   project: Project,
   watch: string,
   rules?: LedgerOptions["rules"],

@@ -6,8 +6,8 @@ import { gatherCronFacts, preflight as tryChecks } from "@watch/probe/node";
 import type { Runbook } from "@watch/runtime";
 import type { JsonRunbook } from "@watch/runtime/node";
 import { runbookFromJson, watchedSources } from "@watch/runtime/node/internal";
-import { discreet } from "./discreet-probe.ts";
 import { type Project, requireRunbook } from "./project.ts";
+import { redactProbe } from "./redact-probe.ts";
 import { sinkFindings } from "./sinks.ts";
 
 export const UNNAMED = "probe";
@@ -69,7 +69,7 @@ export async function examine(
 ): Promise<Examined> {
   const others = Object.entries(await watchedSources(dir, store)).filter(([watch]) => watch !== name);
   const checks = Object.entries(runbook.checks).map(
-    ([check, probe]) => [check, discreet(probe, own(definition?.checks ?? {}, check))] as const,
+    ([check, probe]) => [check, redactProbe(probe, own(definition?.checks ?? {}, check))] as const,
   );
   const { findings, readings } = await tryChecks({
     checks: Object.fromEntries(checks),

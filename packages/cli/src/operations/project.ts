@@ -100,7 +100,14 @@ export async function requireWatch(project: Project, name: string): Promise<void
   if (definesTemplate(file)) throw bareTemplate(name);
 }
 
-/** Told from its text, because the commands that only read must run nobody's code. */
+/** Opens the project for a command about one watch, which must exist. */
+export async function openWatch(flags: Parameters<typeof openProject>[0], name: string): Promise<Project> {
+  const project = openProject(flags);
+  await requireWatch(project, name);
+  return project;
+}
+
+/** Judged from the file's text, because the commands that only read must not run a runbook's code. */
 function definesTemplate(file: string | undefined): boolean {
   if (file === undefined || file.endsWith(".json")) return false;
   try {

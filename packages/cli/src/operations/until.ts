@@ -2,8 +2,8 @@ import { type Duration, WatchError } from "@watch/core";
 import { type Every, type UntilOptions, type Verdict, until as waitUntil } from "@watch/probe";
 import { celPredicate } from "@watch/probe/patterns";
 import { type JsonCheck, probeFromJson } from "@watch/runtime/node/internal";
-import { discreet } from "./discreet-probe.ts";
 import type { Project } from "./project.ts";
+import { redactProbe } from "./redact-probe.ts";
 
 export interface UntilInput {
   check: JsonCheck;
@@ -24,7 +24,7 @@ export async function until(
 ): Promise<Verdict> {
   if (options.deadline === undefined && options.maxPolls === undefined)
     throw new WatchError("usage", "A wait needs a bound. Add --deadline D or --max-polls N.");
-  const probe = discreet(await probeFromJson(check), check);
+  const probe = redactProbe(await probeFromJson(check), check);
   const predicate = celPredicate(holds);
   if (predicate.isErr())
     return { verdict: "blocked", cause: "predicate", reason: predicate.error.message, polls: 0, state: null };

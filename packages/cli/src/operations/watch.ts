@@ -3,8 +3,8 @@ import { parseTime } from "@watch/core/internal";
 import { type Every, type WatchForLine, watchFor } from "@watch/probe";
 import { celPredicate } from "@watch/probe/patterns";
 import { type JsonCheck, probeFromJson } from "@watch/runtime/node/internal";
-import { discreet } from "./discreet-probe.ts";
 import type { Project } from "./project.ts";
+import { redactProbe } from "./redact-probe.ts";
 
 /** `anomaly`, `stop` and `time` are in CEL. */
 export interface WatchInput {
@@ -29,7 +29,7 @@ export async function* watch(
     throw new WatchError("usage", "A watch needs an end. Add --ticks N or --stop CEL.");
   if (time !== undefined && options.staleAfter === undefined)
     throw new WatchError("usage", "--time says how old a sample is. Add --stale-after D.");
-  yield* watchFor(discreet(await probeFromJson(check), check), {
+  yield* watchFor(redactProbe(await probeFromJson(check), check), {
     ...options,
     anomaly: compile("--anomaly", anomaly),
     stop: stop === undefined ? undefined : compile("--stop", stop),

@@ -3,7 +3,7 @@ import { type Html, html } from "./html.ts";
 import { type Moment, type Span, type Stretch, stateInWords, type Timeline } from "./timeline.ts";
 import { dayAndTime } from "./times.ts";
 
-const MAX_LANES = 6;
+const MAX_ROWS = 6;
 const MAX_MOMENTS = 20;
 const TONES = 5;
 /** At most one shape of a kind is drawn in each slot, so a flapping check cannot swell the page. */
@@ -47,8 +47,8 @@ function swatch(fill: string, words: string): Html {
   return html`<li><svg class="key" aria-hidden="true"><rect class="${fill}" width="100%" height="100%" rx="2"/></svg>${words}</li>`;
 }
 
-/** On a narrow screen few stretches have room for their names, so the lane lists them. */
-function lane({ check, stretches }: Timeline["lanes"][number], timeline: Timeline): Html {
+/** On a narrow screen few stretches have room for their names, so the row lists them. */
+function row({ check, stretches }: Timeline["rows"][number], timeline: Timeline): Html {
   const states = [...tonesOf(stretches)]
     .slice(0, TONES)
     .map(([state, tone]) => swatch(tone, oneLine(stateInWords(state), 24)));
@@ -80,12 +80,12 @@ function mark(kind: Moment["kind"], x: string): Html {
 
 /** The first check's states, small enough for a row. */
 export function strip(timeline: Timeline | undefined): Html {
-  const first = timeline?.lanes[0];
+  const first = timeline?.rows[0];
   return html`<span class="strip">${timeline && first && bands(first.stretches, timeline, false)}</span>`;
 }
 
 export function chart(name: string, timeline: Timeline): Html {
-  const { from, to, lanes, moments, gaps } = timeline;
+  const { from, to, rows, moments, gaps } = timeline;
   const of = (kind: Moment["kind"]) => moments.filter((moment) => moment.kind === kind);
   const kinds = ["repeat", "held", "wake"] as const;
   const marks = kinds.map((kind) =>
@@ -94,7 +94,7 @@ export function chart(name: string, timeline: Timeline): Html {
   const key = (kind: Moment["kind"], words: string) =>
     html`<li><svg class="key" aria-hidden="true">${mark(kind, "50%")}</svg>${words}</li>`;
   return html`<div class="chart">
-    ${lanes.slice(0, MAX_LANES).map((one) => lane(one, timeline))}
+    ${rows.slice(0, MAX_ROWS).map((one) => row(one, timeline))}
     <svg class="marks" aria-hidden="true">${marks}</svg>
     <p class="axis"><span>${formatAge(from, to)}</span><span>${dayAndTime((from + to) / 2).slice(11)} UTC</span><span>now</span></p>
     </div>
@@ -103,20 +103,20 @@ export function chart(name: string, timeline: Timeline): Html {
       ${key("repeat", count(of("repeat").length, "suppressed repeat"))}
       ${of("held").length > 0 && key("held", `${of("held").length} held`)}
       ${swatch("gap", count(gaps.length, "gap"))}
-      ${lanes.length > MAX_LANES && html`<li>${count(lanes.length - MAX_LANES, "more check")} not drawn</li>`}
+      ${rows.length > MAX_ROWS && html`<li>${count(rows.length - MAX_ROWS, "more check")} not drawn</li>`}
     </ul>
     ${inWords(name, timeline)}`;
 }
 
-function inWords(name: string, { lanes, moments }: Timeline): Html {
+function inWords(name: string, { rows, moments }: Timeline): Html {
   const latest = moments.slice(-MAX_MOMENTS).reverse();
   const row = (at: number, kind: string, words: string) =>
     html`<li><time>${dayAndTime(at)} UTC</time><b>${kind}</b><span>${oneLine(words, 240)}</span></li>`;
   return html`<details id="events:${name}" class="events"><summary>Timeline as text</summary><ol>
     ${latest.map(({ at, kind, words }) => row(at, KINDS[kind].name, words))}
     ${moments.length > MAX_MOMENTS && html`<li><p>For ${moments.length - MAX_MOMENTS} earlier: <code>watchctl report ${name}</code></p></li>`}
-    ${lanes
-      .slice(0, MAX_LANES)
+    ${rows
+      .slice(0, MAX_ROWS)
       .map(
         ({ check, stretches: [first] }) =>
           first && row(first.from, "At first", `${check} is ${stateInWords(first.state)}`),

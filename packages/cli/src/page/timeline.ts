@@ -17,7 +17,7 @@ export interface Moment {
 }
 
 export interface Timeline extends Span {
-  lanes: { check: string; stretches: Stretch[] }[];
+  rows: { check: string; stretches: Stretch[] }[];
   /** Oldest first. */
   moments: Moment[];
   gaps: Span[];
@@ -49,18 +49,18 @@ function timelineOf(lines: readonly Drawn[], watch: Status, now: number): Timeli
   const from = Math.min(Math.max(Date.parse(lines[0].at), now - DAY), now - MINUTE);
   const stopped = ["dead", "ended", "disarmed"].includes(watch.health);
   const end = stopped && watch.lastPoll ? Date.parse(watch.lastPoll) : now;
-  const lanes = new Map<string, Stretch[]>();
+  const rows = new Map<string, Stretch[]>();
   const moments: Moment[] = [];
   const gaps: Span[] = watch.health === "dead" ? [{ from: end, to: now }] : [];
   const wakes = new Set<string>();
 
   const enter = (check: string, state: string | null, at: number) => {
-    const lane = lanes.get(check) ?? [];
-    const last = lane.at(-1);
+    const row = rows.get(check) ?? [];
+    const last = row.at(-1);
     if (last?.state === state) return;
     if (last) last.to = at;
-    lane.push({ state, from: at, to: end });
-    lanes.set(check, lane);
+    row.push({ state, from: at, to: end });
+    rows.set(check, row);
   };
 
   for (const line of lines) {
@@ -85,14 +85,14 @@ function timelineOf(lines: readonly Drawn[], watch: Status, now: number): Timeli
     }
   }
   // The journal drops its oldest lines, so it may no longer mention a check that never changes.
-  for (const { check, state } of watch.checks) if (!lanes.has(check)) enter(check, brief(state), end);
+  for (const { check, state } of watch.checks) if (!rows.has(check)) enter(check, brief(state), end);
 
   const inView = <Part extends Span>(parts: readonly Part[]) =>
     parts.filter(({ to }) => to > from).map((part) => ({ ...part, from: Math.max(part.from, from) }));
   return {
     from,
     to: now,
-    lanes: [...lanes]
+    rows: [...rows]
       .map(([check, stretches]) => ({ check, stretches: inView(stretches) }))
       .filter(({ stretches }) => stretches.length > 0),
     moments: moments.filter(({ at }) => at >= from),

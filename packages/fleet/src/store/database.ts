@@ -4,11 +4,10 @@ import { codeOf, hideCredentials, isWatchError, messageOf, SECOND, validate } fr
 import pg from "pg";
 import * as z from "zod/mini";
 import { MIGRATIONS } from "./migrations.ts";
-import { remedyFor } from "./remedy.ts";
 import { isServerUrl } from "./server-url.ts";
 
 /** Without these, `pg` waits for ever on a server that has gone silent. */
-export const PATIENCE = { connectionTimeoutMillis: 5 * SECOND, query_timeout: 30 * SECOND, keepAlive: true };
+export const TIMEOUTS = { connectionTimeoutMillis: 5 * SECOND, query_timeout: 30 * SECOND, keepAlive: true };
 export const UNDEFINED_TABLE = "42P01";
 /** A serialization failure and a deadlock. Each undoes the whole statement, so it is safe to send again. */
 const ROLLED_BACK = ["40001", "40P01"];
@@ -25,7 +24,7 @@ export class Database {
   /** The schema's name, quoted. That name is the only thing ever written into a query; all else is a parameter. */
   readonly schema: string;
   readonly url: string;
-  readonly #name: string;
+  readonly name: string;
   readonly #pool: pg.Pool;
   readonly #secrets: string[];
   readonly #address: string;
@@ -41,14 +40,14 @@ export class Database {
     }
     const { host, pathname, password, searchParams } = new URL(url);
     this.url = url;
-    this.#name = schema;
+    this.name = schema;
     this.#address = (searchParams.get("host") ?? host) + pathname;
     this.#secrets = [password, searchParams.get("password") ?? ""].filter((secret) => secret.length >= 4);
     this.schema = pg.escapeIdentifier(schema);
     this.#pool = new pg.Pool({
       connectionString: url,
       max: connections,
-      ...PATIENCE,
+      ...TIMEOUTS,
       allowExitOnIdle: true,
     });
     // An idle connection that breaks is replaced, and the next query says whether the database is gone.
@@ -142,11 +141,29 @@ export class Database {
       SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
       SELECT pg_advisory_xact_lock(hashtext('watch migrations'));
       DO $schema$ BEGIN
-        IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = ${pg.escapeLiteral(this.#name)}) THEN
+        IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = ${pg.escapeLiteral(this.name)}) THEN
           CREATE SCHEMA ${schema};
         END IF;
       END $schema$;
       CREATE TABLE IF NOT EXISTS ${schema}.migrations (version integer PRIMARY KEY);
       DO $migrate$ BEGIN ${steps.join("\n")} END $migrate$;`);
   }
+}
+
+const CREDENTIALS = "Check the user and the password in its URL, and that the server lets them in from here.";
+
+/** By SQLSTATE. */
+const REMEDIES: Record<string, string> = {
+  "25006": "It is read-only. Give the URL of the primary.",
+  "28000": CREDENTIALS,
+  "28P01": CREDENTIALS,
+  "42501": "Grant the role that right. Setting up or upgrading needs CREATE on the database.",
+  "53300": "Raise its max_connections, or run fewer workers.",
+};
+
+/** What to do about an error of the driver's. */
+function remedyFor(code: string): string {
+  if (/CERT|^UNABLE_TO_VERIFY/.test(code))
+    return "Use the host name on its certificate, and add sslrootcert=FILE to its URL for a private authority.";
+  return REMEDIES[code] ?? "Check that it is running, and its URL.";
 }

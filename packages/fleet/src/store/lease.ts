@@ -4,7 +4,7 @@ import { formatTime } from "@watch/core/internal";
 import type { Claim, Claimant, SignOfLife } from "@watch/runtime";
 import * as z from "zod/mini";
 import { bigint, type Database } from "./database.ts";
-import { watchRow } from "./timetable.ts";
+import { watchRow } from "./schedule.ts";
 
 const RENEWALS_A_LEASE = 10;
 /** The signs of life are the bulk of a renewal, so only every so many carry them. */
@@ -22,7 +22,7 @@ const claimedSchema = z.object({
   sign: z.nullable(signSchema),
 });
 
-interface Held {
+interface Holding {
   claimant: Claimant;
   /** `undefined` while the claim is on its way. */
   epoch?: number;
@@ -33,7 +33,7 @@ interface Held {
 export class Lease {
   readonly #id = randomUUID();
   readonly #description = `process ${process.pid} on ${hostname()}, since ${formatTime(Date.now())}`;
-  readonly #held = new Map<string, Held>();
+  readonly #held = new Map<string, Holding>();
   #timer: NodeJS.Timeout | undefined;
   #renewing: Promise<void> | undefined;
   #renewedAt = Number.NEGATIVE_INFINITY;
@@ -47,7 +47,7 @@ export class Lease {
 
   async claim(watch: string, claimant: Claimant): Promise<Claim | { owner: string }> {
     if (this.#held.has(watch)) return { owner: `this process (${process.pid})` };
-    const held: Held = { claimant, visits: 0 };
+    const held: Holding = { claimant, visits: 0 };
     this.#held.set(watch, held);
     this.#timer ??= setInterval(
       () => void this.#renew().catch(() => undefined),
@@ -76,8 +76,8 @@ export class Lease {
     return this.#held.get(watch)?.claimant.signOfLife();
   }
 
-  /** This process has visited a watch, which it may also own. */
-  visited(watch: string): void {
+  /** Tells the owner, if that is this process, of a commit that was made without its epoch. */
+  writtenWithoutLease(watch: string): void {
     this.#held.get(watch)?.claimant.changed();
   }
 

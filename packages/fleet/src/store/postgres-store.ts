@@ -8,7 +8,9 @@ import * as z from "zod/mini";
 import { bytes, Database } from "./database.ts";
 import { Lease, signSchema } from "./lease.ts";
 import { logsIn } from "./logs.ts";
-import { type Timetable, timetableIn } from "./timetable.ts";
+
+/** Registered, so that a store made by the CommonJS build serves a worker from the ES build. */
+export const DATABASE = Symbol.for("watch.fleet.database");
 
 export interface PostgresOptions {
   /** Such as `postgres://USER:PASSWORD@HOST/DATABASE`. Take it from the environment. */
@@ -25,8 +27,8 @@ export interface PostgresStore extends Store {
   /** Connects and migrates. Any other method does so too, so call it only to fail early. */
   connect(): Promise<Result<void, WatchError>>;
   close(): Promise<void>;
-  /** @internal For `startWorker`. */
-  readonly "~fleet": { db: Database; url: string; schema: string; timetable: Timetable };
+  /** @internal A worker keeps its schedule and its queue in the store's database. */
+  readonly [DATABASE]: Database;
 }
 
 const optionsSchema = z.strictObject({
@@ -91,7 +93,7 @@ export function postgresStore(options: PostgresOptions): PostgresStore {
       );
       if (!row) throw new WatchError("store-failed", "The database did not say how a commit ended.");
       if (row.outcome !== "committed") return { outcome: row.outcome };
-      if (epoch === undefined) lease.visited(watch);
+      if (epoch === undefined) lease.writtenWithoutLease(watch);
       return {
         outcome: "committed",
         versions: bodies.map((body) => createHash("sha256").update(body).digest("hex")),
@@ -127,6 +129,6 @@ export function postgresStore(options: PostgresOptions): PostgresStore {
       await Promise.all([db.close(), renewals.close()]);
     },
 
-    "~fleet": { db, url, schema: name, timetable: timetableIn(db) },
+    [DATABASE]: db,
   };
 }

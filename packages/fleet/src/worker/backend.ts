@@ -1,7 +1,7 @@
 import type { WatchError } from "@watch/core";
 import type { Job, Queue, Worker, WorkerOptions } from "bullmq";
 
-export interface Ends {
+export interface QueueAndWorker {
   queue: Pick<Queue, "addBulk" | "close" | "getWaitingCount" | "waitUntilReady"> & Failing;
   worker: Pick<Worker, "close" | "pause" | "run" | "waitUntilReady"> & Failing;
 }
@@ -16,9 +16,9 @@ export interface Backend {
     name: string,
     processor: (job: Pick<Job<unknown>, "data">) => Promise<void>,
     settings: Omit<WorkerOptions, "connection">,
-  ): Promise<Ends>;
-  /** Whether a command would wait for it to come back. */
-  isAway?(): boolean;
+  ): Promise<QueueAndWorker>;
+  /** Whether the server is out of reach, so that a command would wait for it. */
+  isDisconnected?(): boolean;
   /** Ends any connection that BullMQ was lent. */
   disconnect?(): void;
   explain(thrown: unknown): WatchError;

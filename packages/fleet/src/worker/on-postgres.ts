@@ -1,7 +1,7 @@
 import { codeOf, messageOf } from "@watch/core/internal";
 import { createPostgresBackend, LATEST_SCHEMA_VERSION, Queue, Worker } from "bullmq";
 import pg from "pg";
-import { type Database, PATIENCE, UNDEFINED_TABLE } from "../store/database.ts";
+import { type Database, TIMEOUTS, UNDEFINED_TABLE } from "../store/database.ts";
 import type { Backend } from "./backend.ts";
 
 const READ_COMMITTED = String.raw`-c default_transaction_isolation=read\ committed`;
@@ -19,7 +19,7 @@ export function onPostgres(db: Database, schema: string): Backend {
       // BullMQ needs CREATE on the database to migrate, even with nothing left to do.
       const migrate =
         (await db.versionIn(`${pg.escapeIdentifier(schema)}.migration`)) < LATEST_SCHEMA_VERSION;
-      const connection = { connectionString: url.href, options, schema, migrate, max: 5, ...PATIENCE };
+      const connection = { connectionString: url.href, options, schema, migrate, max: 5, ...TIMEOUTS };
       return {
         queue: new Queue(name, { connection }, createPostgresBackend),
         worker: new Worker(name, processor, { ...settings, connection }, createPostgresBackend),

@@ -32,7 +32,7 @@ export function onRedis(url: string, prefix: string): Backend {
         worker: new Worker(name, processor, { ...settings, connection, prefix }),
       };
     },
-    isAway: () => connection.status !== "ready",
+    isDisconnected: () => connection.status !== "ready",
     disconnect: () => connection.disconnect(),
     explain: (thrown) =>
       isWatchError(thrown)

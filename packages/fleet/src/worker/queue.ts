@@ -1,8 +1,8 @@
 import { systemClock, type WatchError } from "@watch/core";
 import { codeOf, messageOf, SECOND, within } from "@watch/core/internal";
-import type { PostgresStore } from "../store/postgres-store.ts";
-import type { Due } from "../store/timetable.ts";
-import type { Ends } from "./backend.ts";
+import type { Database } from "../store/database.ts";
+import type { Due } from "../store/schedule.ts";
+import type { QueueAndWorker } from "./backend.ts";
 import { onPostgres } from "./on-postgres.ts";
 import { onRedis } from "./on-redis.ts";
 
@@ -15,7 +15,7 @@ const LOST_JOB =
 
 export interface QueueOptions {
   name: string;
-  store: PostgresStore;
+  db: Database;
   redis: string | undefined;
   concurrency: number;
   run(job: unknown): Promise<void>;
@@ -29,16 +29,8 @@ export interface Jobs {
 }
 
 /** BullMQ, on Redis if there is a URL for it and otherwise beside the store in Postgres. */
-export async function openQueue({
-  name,
-  store,
-  redis,
-  concurrency,
-  run,
-  failed,
-}: QueueOptions): Promise<Jobs> {
-  const { db, schema } = store["~fleet"];
-  const backend = redis === undefined ? onPostgres(db, `${schema}_queue`) : onRedis(redis, schema);
+export async function openQueue({ name, db, redis, concurrency, run, failed }: QueueOptions): Promise<Jobs> {
+  const backend = redis === undefined ? onPostgres(db, `${db.name}_queue`) : onRedis(redis, db.name);
   // A job that stalls is only run again, and the store's epoch makes that safe however often it happens.
   const settings = {
     concurrency,
@@ -53,7 +45,7 @@ export async function openQueue({
     within({ what, timeout, clock: systemClock }, work).catch((thrown) => {
       throw backend.explain(codeOf(thrown) === "timeout" ? new Error(messageOf(thrown)) : thrown);
     });
-  const close = async ({ queue, worker }: Ends) => {
+  const close = async ({ queue, worker }: QueueAndWorker) => {
     const closing = Promise.allSettled([worker.close(true), queue.close()]);
     await inTime("Closing the queue", CLOSE_TIMEOUT, () => closing).catch(failed);
     backend.disconnect?.();
@@ -61,13 +53,13 @@ export async function openQueue({
 
   const opening = backend.open(name, (job) => run(job.data), settings);
   const { queue, worker } = await inTime("Connecting", OPEN_TIMEOUT, async () => {
-    const ends = await opening;
-    ends.queue.on("error", report);
-    ends.worker.on("error", report);
-    await Promise.all([ends.queue.waitUntilReady(), ends.worker.waitUntilReady()]);
+    const opened = await opening;
+    opened.queue.on("error", report);
+    opened.worker.on("error", report);
+    await Promise.all([opened.queue.waitUntilReady(), opened.worker.waitUntilReady()]);
     // Being ready does not show that the queue can be read.
-    await ends.queue.getWaitingCount();
-    return ends;
+    await opened.queue.getWaitingCount();
+    return opened;
   }).catch((thrown) => {
     void opening.then(close, () => undefined);
     backend.disconnect?.();
@@ -86,8 +78,8 @@ export async function openQueue({
       await queue.addBulk(jobs).catch((thrown) => Promise.reject(backend.explain(thrown)));
     },
     async closeAfter(work) {
-      // A gentle `close` waits for ever on a server that is away, and cannot then be made a forced one.
-      const idle = worker.pause(backend.isAway?.()).catch(report);
+      // A gentle `close` waits for ever on a server that is down, and cannot then be made a forced one.
+      const idle = worker.pause(backend.isDisconnected?.()).catch(report);
       await work;
       await inTime("Ending the last jobs", CLOSE_TIMEOUT, () => idle).catch(failed);
       await close({ queue, worker });

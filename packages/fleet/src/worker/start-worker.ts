@@ -1,21 +1,28 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Duration, orThrow, systemClock, type WatchError } from "@watch/core";
-import { positiveDurationSchema, SECOND, tag, toResult, validate, within } from "@watch/core/internal";
+import {
+  positiveDurationSchema,
+  SECOND,
+  tag,
+  toResult,
+  toWatchError,
+  validate,
+  within,
+} from "@watch/core/internal";
 import type { Runbook, RunOptions, Store, Template } from "@watch/runtime";
-import { runbookFor, workFor } from "@watch/runtime/internal";
+import { onceEvery, runbookFor, workFor } from "@watch/runtime/internal";
 import type { Result } from "neverthrow";
 import * as z from "zod/mini";
-import type { PostgresStore } from "../store/postgres-store.ts";
-import type { Due } from "../store/timetable.ts";
+import { DATABASE, type PostgresStore } from "../store/postgres-store.ts";
+import { type Due, type Schedule, scheduleIn } from "../store/schedule.ts";
 import { type Jobs, openQueue } from "./queue.ts";
-import { reporter } from "./reporter.ts";
 
 const SWEEP_EVERY = SECOND / 2;
-/** A watch is queued this long before it is due, so that it is in a worker's hands by then. */
+/** A watch is queued this long before it is due, so that a worker has claimed it by then. */
 const AHEAD = 1.5 * SECOND;
 const REQUEUE_AFTER = 5 * SECOND;
 const RETRY_AFTER = 5 * SECOND;
-/** A job stays with its watch while the next thing due is this near, which spares a fast watch a job for each poll. */
+/** A worker keeps a watch whose next poll is due within this time, so that a fast watch needs no job for each poll. */
 const LINGER = 15 * SECOND;
 /**
  * The most jobs active at once. A job ends once its watch is claimed, if there is room for more: the lease
@@ -66,12 +73,14 @@ export function startWorker(options: WorkerOptions): Promise<Result<RunningWorke
       validate(settingsSchema, options, "bad-worker", "startWorker"),
     );
     orThrow(await store.connect());
-    const { timetable } = store["~fleet"];
+    const db = store[DATABASE];
+    const schedule = scheduleIn(db);
     const [draining, aborting] = [new AbortController(), new AbortController()];
-    const shifts = new Map<string, Promise<void>>();
-    const jobless = new Set<string>();
+    const running = new Map<string, Promise<void>>();
+    /** The running watches whose jobs have ended. */
+    const detached = new Set<string>();
     const active = Math.min(concurrency, ACTIVE_JOBS);
-    const failed = reporter(onError);
+    const failed = errorReporter(onError);
 
     const work = async (job: Due, onClaim: () => void) => {
       let { epoch } = job;
@@ -85,7 +94,7 @@ export function startWorker(options: WorkerOptions): Promise<Result<RunningWorke
       const ran = await toResult(async () => {
         const runbook = await runbookFor(job.name, runbooks, store);
         if (!runbook) return Date.now();
-        // Shifts that began together must not all end together.
+        // Randomised, so that watches taken at the same moment are not all handed back at the same moment.
         const timing = { linger: LINGER, length: shift * (0.5 + Math.random()), drain: draining.signal };
         return workFor(
           runbook,
@@ -103,25 +112,25 @@ export function startWorker(options: WorkerOptions): Promise<Result<RunningWorke
       const over = code === "disarmed" || code === "ended";
       if (ran.isErr() && !over) failed(ran.error, job.name);
       const nextAt = ran.unwrapOr(over ? null : Date.now() + RETRY_AFTER);
-      await timetable.setDue({ ...job, epoch }, nextAt === null ? null : nextAt - Date.now());
+      await schedule.setDue({ ...job, epoch }, nextAt === null ? null : nextAt - Date.now());
     };
 
     const run = async (data: unknown) => {
       const job = jobSchema.parse(data);
-      if (draining.signal.aborted || shifts.has(job.name)) return;
+      if (draining.signal.aborted || running.has(job.name)) return;
       await new Promise<void>((endJob) => {
         const onClaim = () => {
-          if (jobless.size >= concurrency - active) return;
-          jobless.add(job.name);
+          if (detached.size >= concurrency - active) return;
+          detached.add(job.name);
           endJob();
         };
-        const running = work(job, onClaim).catch((thrown) => failed(thrown, job.name));
+        const working = work(job, onClaim).catch((thrown) => failed(thrown, job.name));
         const forget = () => {
-          shifts.delete(job.name);
-          jobless.delete(job.name);
+          running.delete(job.name);
+          detached.delete(job.name);
           endJob();
         };
-        shifts.set(job.name, running.then(forget));
+        running.set(job.name, working.then(forget));
       });
     };
 
@@ -132,13 +141,13 @@ export function startWorker(options: WorkerOptions): Promise<Result<RunningWorke
         .sort()
         .join(),
     )}`;
-    const jobs = await openQueue({ name, store, redis, concurrency: active, run, failed });
+    const jobs = await openQueue({ name, db, redis, concurrency: active, run, failed });
     signal?.addEventListener("abort", () => draining.abort(), { once: true });
     if (signal?.aborted) draining.abort();
 
-    const done = sweep(options, jobs, concurrency, draining.signal, failed).then(async () => {
+    const done = sweep(runbooks, schedule, jobs, concurrency, draining.signal, failed).then(async () => {
       const timer = setTimeout(() => aborting.abort(), drain);
-      await jobs.closeAfter(Promise.all(shifts.values()));
+      await jobs.closeAfter(Promise.all(running.values()));
       clearTimeout(timer);
     });
     const stop = () => {
@@ -151,7 +160,8 @@ export function startWorker(options: WorkerOptions): Promise<Result<RunningWorke
 
 /** Queues whatever is due and unowned. That is also how a lost job, or a dead worker's watch, comes back. */
 async function sweep(
-  { store, runbooks }: WorkerOptions,
+  runbooks: WorkerOptions["runbooks"],
+  schedule: Schedule,
   jobs: Jobs,
   limit: number,
   signal: AbortSignal,
@@ -161,7 +171,7 @@ async function sweep(
     const named = (templates: boolean) =>
       runbooks.filter((runbook) => "instance" in runbook === templates).map(({ name }) => name);
     const queueDue = async () => {
-      const due = await store["~fleet"].timetable.takeDue({
+      const due = await schedule.takeDue({
         names: named(false),
         templates: named(true),
         ahead: AHEAD,
@@ -176,4 +186,18 @@ async function sweep(
     ).catch((thrown) => signal.aborted || failed(thrown));
     await sleep(SWEEP_EVERY, undefined, { signal }).catch(() => undefined);
   }
+}
+
+/** Passes errors on without ever throwing. An outage is reported once in ten seconds, not once for each watch. */
+function errorReporter(onError: WorkerOptions["onError"]) {
+  const isDue = onceEvery(10 * SECOND);
+  return (thrown: unknown, watch?: string): void => {
+    const error = toWatchError(thrown);
+    if (["store-failed", "queue-failed", "fenced"].includes(error.code) && !isDue(error.code)) return;
+    try {
+      onError?.(error, watch);
+    } catch {
+      // There is nobody left to tell, and the other watches must go on.
+    }
+  };
 }

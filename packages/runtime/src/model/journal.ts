@@ -1,7 +1,9 @@
 import { clip, formatTime, jsonOrNothing } from "@watch/core/internal";
+import type { Message } from "@watch/ping";
 import { messageShape } from "@watch/ping/internal";
 import type { Change, QuietEvent } from "@watch/probe";
 import * as z from "zod/mini";
+import type { InterventionResult, RefusalCode } from "./intervention.ts";
 import { type Reason, reasonSchema } from "./reason.ts";
 
 /** One attempt at one wake. It carries the fields of the first of its `reasons`. */
@@ -17,6 +19,39 @@ export type Wake = Reason & {
   changes: Change[];
 };
 
+/** What the runtime did, other than wake. */
+export type Note =
+  | { event: "armed" }
+  /** Polls were missed, as when the machine slept or the watch was not running. */
+  | { event: "gap"; from: string; to: string; missed: number }
+  | {
+      event: "intervention";
+      action: string;
+      subject?: string | undefined;
+      outcome: "began" | InterventionResult["outcome"];
+      reason?: string | undefined;
+      /** What refused it. */
+      code?: RefusalCode;
+      by?: string;
+    }
+  /** A pass finished. It has the `id` of its wake, if it had one, and the ids of the `pings` that it sent. */
+  | { event: "pass"; quiet: boolean; id?: string; pings?: string[] }
+  | { event: "pass-failed"; id: string; attempt: number; error: string; retryAt: string }
+  /** Something that `act` asked for was not done. */
+  | { event: "refused"; what: string; code: string; reason: string }
+  | { event: "warning"; what: string; reason: string }
+  /** `during` is the wake that an agent was handling when it sent the ping. */
+  | { event: "ping"; id: string; key: string; type: Message["type"]; text: string; during?: string }
+  | { event: "delivered"; id: string; sink: string }
+  | { event: "undelivered"; id: string; sink: string; reason: string; final: boolean }
+  | { event: "damaged"; document: string; reason: string };
+
+/** A line of a watch's journal. */
+export type JournalLine = Wake | ((QuietEvent | (Note & { wake: false; at: string })) & { watch: string });
+
+// The types above are frozen as they are written, so they are not inferred. The compiler holds the schema
+// to them both ways: in `parseJournalLine` for what is read, and in `serialise` for what is written.
+
 const text = z.string();
 const time = text.check(z.refine((written) => !Number.isNaN(Date.parse(written))));
 const event = <Name extends string, Shape extends z.core.$ZodShape>(name: Name, shape: Shape) =>
@@ -24,37 +59,26 @@ const event = <Name extends string, Shape extends z.core.$ZodShape>(name: Name, 
 
 const noteSchema = z.discriminatedUnion("event", [
   event("armed", {}),
-  // Polls were missed, as when the machine slept or the watch was not running.
   event("gap", { from: time, to: time, missed: z.number() }),
   event("intervention", {
     action: text,
     subject: z.optional(text),
     outcome: z.enum(["began", "done", "failed", "refused", "already-done", "unknown-outcome"]),
     reason: z.optional(text),
-    /** What refused it. */
     code: z.exactOptional(
       z.enum(["prohibition", "one-way-door", "not-wedged", "limit", "pass-over", "damaged-ledger"]),
     ),
     by: z.exactOptional(text),
   }),
-  // A pass finished. It has the `id` of its wake, if it had one, and the ids of the `pings` that it sent.
   event("pass", { quiet: z.boolean(), id: z.exactOptional(text), pings: z.exactOptional(z.array(text)) }),
   event("pass-failed", { id: text, attempt: z.number(), error: text, retryAt: text }),
-  // Something that `act` asked for was not done.
   event("refused", { what: text, code: text, reason: text }),
   event("warning", { what: text, reason: text }),
-  // `during` is the wake that an agent was handling when it sent the ping.
   event("ping", { id: text, key: text, type: messageShape.shape.type, text, during: z.exactOptional(text) }),
   event("delivered", { id: text, sink: text }),
   event("undelivered", { id: text, sink: text, reason: text, final: z.boolean() }),
   event("damaged", { document: text, reason: text }),
 ]);
-
-/** What the runtime did, other than wake. */
-export type Note = z.infer<typeof noteSchema>;
-
-/** A line of a watch's journal. */
-export type JournalLine = Wake | ((QuietEvent | (Note & { wake: false; at: string })) & { watch: string });
 
 const state = z.nullable(text);
 /** A report needs neither of these, so a line that lacks them is still read. */
@@ -116,7 +140,7 @@ const MAX_STORED_TEXT = 2000;
 
 /** A state can be 16 MiB. The journal keeps the start of it. */
 export function serialise(line: JournalLine): string {
-  return JSON.stringify(line, (_, value) =>
+  return JSON.stringify(line satisfies z.input<typeof lineSchema>, (_, value) =>
     typeof value === "string" ? clip(value, MAX_STORED_TEXT) : value,
   );
 }

@@ -1,5 +1,5 @@
 import type * as FastCheck from "fast-check";
-import type { Moment } from "../simulator/stage.ts";
+import type { Moment } from "../simulator/environment.ts";
 
 /** One thing that the world does to a watch. */
 export type Happening =

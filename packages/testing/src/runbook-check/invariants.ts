@@ -1,7 +1,7 @@
 import { messageOf, quote, sameJson } from "@watch/core/internal";
 import type { Message } from "@watch/ping";
 import type { Simulation } from "../simulator/simulation.ts";
-import type { SeenPass } from "./witness.ts";
+import type { SeenPass } from "./pass-recorder.ts";
 
 /** A history so far. `lasted` is set once the world has long stayed as the history left it, and then long been healthy. */
 export interface Evidence {
@@ -15,7 +15,7 @@ export interface Evidence {
 /** Says what is wrong, if anything is. */
 export type Judge = (evidence: Evidence) => string | undefined | Promise<string | undefined>;
 
-/** The most wakes in one spell at which an action may run with no limit to hold it. */
+/** How many wakes may run an action that has no limit, while the world stays the same. */
 const MAX_UNLIMITED_RUNS = 10;
 
 export const BUILT_IN = {
@@ -40,14 +40,14 @@ export const BUILT_IN = {
   "bounded-interventions": ({ passes }) => {
     const known = new Set<string>();
     const wakes = new Map<string, Set<string>>();
-    for (const { spell, wake, ran } of passes) {
+    for (const { worldVersion, wake, ran } of passes) {
       for (const { action, subject, limit } of ran) {
         // A limit counts by subject, so it does not hold an action whose subject is always new.
         const identity = JSON.stringify([action, subject]);
         if (limit !== undefined && known.has(identity)) continue;
         known.add(identity);
-        const unheld = (wakes.get(`${spell} ${action}`) ?? new Set<string>()).add(wake);
-        wakes.set(`${spell} ${action}`, unheld);
+        const unheld = (wakes.get(`${worldVersion} ${action}`) ?? new Set<string>()).add(wake);
+        wakes.set(`${worldVersion} ${action}`, unheld);
         if (unheld.size > MAX_UNLIMITED_RUNS)
           return `${quote(action)} ran at more than ${MAX_UNLIMITED_RUNS} wakes while nothing changed. Give it a limit, a per and a steady subject.`;
       }
@@ -61,7 +61,7 @@ export const BUILT_IN = {
       return undefined;
     const unreported = failing.find((check) => {
       const lastSight = passes.findLastIndex(({ unmeasured }) => !unmeasured.includes(check));
-      return !passes.slice(lastSight + 1).some(({ spoke }) => spoke);
+      return !passes.slice(lastSight + 1).some(({ reported }) => reported);
     });
     return (
       unreported &&
@@ -97,7 +97,7 @@ function repeats(earlier: Ask, later: Ask, passes: readonly SeenPass[]): boolean
     evidence.map(({ subject, value }) => [subject, value]),
   ];
   const sameQuestion = sameJson(facts(first), facts(second));
-  return before.spell === after.spell
+  return before.worldVersion === after.worldVersion
     ? sameQuestion || first.key === second.key
     : sameQuestion && since.every(({ openPings }) => openPings.includes(first.key));
 }

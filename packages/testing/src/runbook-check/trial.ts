@@ -7,7 +7,7 @@ import { simulate } from "../simulator/simulate.ts";
 import type { Simulation } from "../simulator/simulation.ts";
 import type { Happening, History } from "./history.ts";
 import type { Evidence, Judge } from "./invariants.ts";
-import { Witness } from "./witness.ts";
+import { PassRecorder } from "./pass-recorder.ts";
 
 export interface Setting {
   runbook: Runbook;
@@ -33,7 +33,7 @@ export async function play(history: History, setting: Setting): Promise<Breach |
   const sim = await trial.start();
   const steps = [`start with ${inWords(setting.healthy)}`];
   const judge = async (lasted?: Evidence["lasted"]) => {
-    const evidence = { sim, passes: trial.witness.passes, failing: trial.failing, lasted };
+    const evidence = { sim, passes: trial.recorder.passes, failing: trial.failing, lasted };
     for (const [invariant, faultIn] of Object.entries(setting.judges)) {
       const fault = await faultIn(evidence);
       if (fault !== undefined) return { invariant, fault, steps, transcript: sim.transcript };
@@ -74,7 +74,7 @@ class Trial {
     {};
 
   /** An action's name is not known until `act` gives it, so its script is chosen then. */
-  readonly witness = new Witness((action) => {
+  readonly recorder = new PassRecorder((action) => {
     const given = own(this.setting.options.interventions ?? {}, action) ?? (() => undefined);
     this.#scripts[action] = this.#interventionsWork ? given : failure("the intervention failed");
   });
@@ -93,7 +93,7 @@ class Trial {
     const isCheck = (name: string) => Object.hasOwn(runbook.checks, name);
     const checks = entries.filter(([name]) => isCheck(name));
     const conditions = entries.flatMap(([name, value]) => (isCheck(name) ? [] : [[name, value === true]]));
-    return simulate(this.witness.watching(runbook), {
+    return simulate(this.recorder.watching(runbook), {
       ...options,
       checks: { ...options.checks, ...Object.fromEntries(checks) },
       conditions: { ...options.conditions, ...Object.fromEntries(conditions) },
@@ -133,7 +133,7 @@ class Trial {
 
   #set(sim: Simulation, name: string, value: unknown): void {
     const isStream = own(this.setting.runbook.checks, name)?.kind === "stream";
-    if (isStream || this.#world.get(name) !== value) this.witness.spell++;
+    if (isStream || this.#world.get(name) !== value) this.recorder.worldVersion++;
     this.#world.set(name, value);
     // The names are known only at run time, where `set` checks them.
     sim.set({ [name]: value } as Parameters<Simulation["set"]>[0]);
@@ -147,8 +147,8 @@ class Trial {
     if (!ask) return "nothing changes";
     const option = ask.options?.[choice % ask.options.length];
     const text = choice % 2 === 0 ? "yes" : "no";
-    this.witness.spell++;
-    this.witness.answers++;
+    this.recorder.worldVersion++;
+    this.recorder.answers++;
     const taken = await sim.answer(ask.id, option === undefined ? { text } : { option });
     return `the operator answers ${quote(ask.key)} with ${quote(option ?? text)}${taken.isOk() ? "" : ", too late"}`;
   }

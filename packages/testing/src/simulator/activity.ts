@@ -1,7 +1,7 @@
 import { drained } from "../virtual-clock.ts";
 
 /** How long, in real time, the consumer's code may take before it is taken to hang and virtual time goes on. */
-const PATIENCE = 2000;
+const HANG_TIMEOUT = 2000;
 
 /** Captured at import, so that a test runner's fake timers cannot stall the simulator. */
 const { setTimeout: after, clearTimeout: cancel } = globalThis;
@@ -20,16 +20,16 @@ export class Activity {
   /** Stops waiting for what is running, because it is known to wait on virtual time, or on nothing. */
   abandon(): void {
     this.#running.clear();
-    this.#impatient?.();
+    this.#stopWaiting?.();
   }
 
-  #impatient: (() => void) | undefined;
+  #stopWaiting: (() => void) | undefined;
 
   async settle(): Promise<void> {
     for (await drained(); this.#running.size > 0; await drained()) {
-      const timer = after(() => this.abandon(), PATIENCE);
+      const timer = after(() => this.abandon(), HANG_TIMEOUT);
       await new Promise<unknown>((resolve) => {
-        this.#impatient = () => resolve(undefined);
+        this.#stopWaiting = () => resolve(undefined);
         void Promise.race(this.#running).then(resolve);
       });
       cancel(timer);

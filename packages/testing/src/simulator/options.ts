@@ -45,6 +45,6 @@ export interface SimulateOptions<
   env?: Environment;
   /** Default: the start of 2026, in UTC. */
   start?: Instant | string;
-  /** By default an `act` that throws fails the test. `"retry"` lets the runtime retry it, as it would in earnest. */
+  /** By default an `act` that throws fails the test. `"retry"` lets the runtime retry it, as it would in production. */
   onThrow?: "fail" | "retry";
 }

@@ -3,14 +3,14 @@ import { each, type Probe } from "@watch/probe";
 import * as z from "zod/mini";
 import { perform, type Script, type Step, stepsOf } from "./script.ts";
 
-interface Cue {
+interface TimedStep {
   at: number;
   step: Step<unknown>;
 }
 
 /** What one check or condition has been told to give, and from when. */
-export class Cues {
-  #cues: Cue[] = [];
+export class ScriptedSteps {
+  #steps: TimedStep[] = [];
 
   /** What the earlier script had still to do is dropped. What it has done stays, for a stream that has not read it yet. */
   set(script: Script<unknown>, now: number): void {
@@ -18,26 +18,26 @@ export class Cues {
       at: index === 0 ? now : now + after,
       step,
     }));
-    this.#cues = this.#cues.filter(({ at }) => at <= now).concat(steps);
+    this.#steps = this.#steps.filter(({ at }) => at <= now).concat(steps);
   }
 
   /** The steps that have begun by `now`, from the one at `from` on. */
   begun(now: number, from: number): Step<unknown>[] {
-    return this.#cues.slice(from, this.count(now)).map(({ step }) => step);
+    return this.#steps.slice(from, this.count(now)).map(({ step }) => step);
   }
 
   count(now: number): number {
-    let [low, high] = [0, this.#cues.length];
+    let [low, high] = [0, this.#steps.length];
     while (low < high) {
       const middle = (low + high) >>> 1;
-      if ((this.#cues[middle]?.at ?? now) <= now) low = middle + 1;
+      if ((this.#steps[middle]?.at ?? now) <= now) low = middle + 1;
       else high = middle;
     }
     return low;
   }
 
   current(now: number): Step<unknown> {
-    const step = this.#cues[Math.max(0, this.count(now) - 1)]?.step;
+    const step = this.#steps[Math.max(0, this.count(now) - 1)]?.step;
     if (!step) throw new Error("It has no script.");
     return step;
   }
@@ -47,10 +47,10 @@ const itemsSchema = z.record(z.string(), z.unknown());
 const linesSchema = z.array(z.string());
 
 /** A probe of the same kind and source as the real one, which gives what `select` would have. */
-export function scriptedProbe({ source, timeout, kind }: Probe, cues: Cues): Probe {
+export function scriptedProbe({ source, timeout, kind }: Probe, scripted: ScriptedSteps): Probe {
   if (kind === "set") {
     const list = async ({ now }: { now: number }) =>
-      Object.entries(itemsSchema.parse((await perform(cues.current(now))).value));
+      Object.entries(itemsSchema.parse((await perform(scripted.current(now))).value));
     return { ...each(list, { key: ([key]) => key, select: ([, value]) => value }), source, timeout };
   }
   return {
@@ -58,17 +58,17 @@ export function scriptedProbe({ source, timeout, kind }: Probe, cues: Cues): Pro
     source,
     timeout,
     async read({ now: at, cursor }) {
-      const { value, exit, status } = await perform(cues.current(at));
+      const { value, exit, status } = await perform(scripted.current(at));
       return kind === "stream"
-        ? readStream(cues, cursor, at, source)
+        ? readStream(scripted, cursor, at, source)
         : toReading(value, { at, source, exit, status });
     },
   };
 }
 
 /** Each step of a stream's script is lines that are written once. */
-function readStream(cues: Cues, cursor: Json | undefined, at: number, source: string) {
-  const written = cues.begun(at, typeof cursor === "number" ? cursor : 0);
+function readStream(scripted: ScriptedSteps, cursor: Json | undefined, at: number, source: string) {
+  const written = scripted.begun(at, typeof cursor === "number" ? cursor : 0);
   const items = written.flatMap((step) => ("value" in step ? linesSchema.parse(step.value) : []));
-  return streamReading({ items, cursor: cues.count(at) }, { at, source });
+  return streamReading({ items, cursor: scripted.count(at) }, { at, source });
 }

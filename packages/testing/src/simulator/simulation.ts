@@ -31,20 +31,20 @@ import {
 import { LEDGER } from "@watch/runtime/internal";
 import type { Result } from "neverthrow";
 import { type VirtualClock, virtualClock } from "../virtual-clock.ts";
-import { Life } from "./life.ts";
+import { FakeEnvironment, type Moment } from "./environment.ts";
 import type { CheckScripts, ConditionScripts, OtherScripts, SimulateOptions } from "./options.ts";
 import { type InterventionRun, interventionsIn, type Refused, refusalsIn } from "./outcomes.ts";
-import { type Moment, Stage } from "./stage.ts";
-import { type StageDirection, transcriptOf } from "./transcript.ts";
+import { SimulatedProcess } from "./process.ts";
+import { type TestAction, transcriptOf } from "./transcript.ts";
 
 /** A watch on a virtual clock and the memory store, run by the real runtime. `simulate` makes one. */
 export class Simulation<Given extends Checks = Checks, Condition extends string = string> {
   readonly #clock: VirtualClock;
-  readonly #stage: Stage;
+  readonly #environment: FakeEnvironment;
   readonly #store: Store;
-  readonly #happened: (JournalLine | StageDirection)[] = [];
+  readonly #happened: (JournalLine | TestAction)[] = [];
   #ledgerText = "";
-  #life: Life | undefined;
+  #process: SimulatedProcess | undefined;
   #watch: RunningWatch | undefined;
   #comingCrash: { during: Moment; downFor: number } | undefined;
 
@@ -55,9 +55,9 @@ export class Simulation<Given extends Checks = Checks, Condition extends string 
   ) {
     const { start } = options;
     this.#clock = virtualClock(typeof start === "string" ? orThrow(parseTime(start)) : start, () =>
-      this.#stage.activity.settle(),
+      this.#environment.activity.settle(),
     );
-    this.#stage = new Stage(runbook, options, this.#clock, (moment) => this.#reached(moment));
+    this.#environment = new FakeEnvironment(runbook, options, this.#clock, (moment) => this.#reached(moment));
     const store = memoryStore();
     this.#store = {
       ...store,
@@ -75,7 +75,7 @@ export class Simulation<Given extends Checks = Checks, Condition extends string 
   }
 
   get journal(): JournalLine[] {
-    return this.#happened.filter((line) => line.event !== "direction");
+    return this.#happened.filter((line) => line.event !== "test-action");
   }
 
   /** Every attempt at every wake. */
@@ -85,13 +85,15 @@ export class Simulation<Given extends Checks = Checks, Condition extends string 
 
   /** What reached the operator, recoveries and reminders included, each once however many sinks took it. */
   get pings(): Message[] {
-    const messages = this.#stage.deliveries.flatMap(({ message }): Message[] => message.items ?? [message]);
+    const messages = this.#environment.deliveries.flatMap(
+      ({ message }): Message[] => message.items ?? [message],
+    );
     return [...new Map(messages.map((message) => [message.id, message])).values()];
   }
 
   /** Each time that a sink accepted a message. */
   get deliveries(): { sink: string; message: Message; at: string }[] {
-    return this.#stage.deliveries.map((delivery) => ({ ...delivery, at: formatTime(delivery.at) }));
+    return this.#environment.deliveries.map((delivery) => ({ ...delivery, at: formatTime(delivery.at) }));
   }
 
   /** The interventions that ran. */
@@ -123,13 +125,13 @@ export class Simulation<Given extends Checks = Checks, Condition extends string 
 
   /** Changes what checks and conditions give from now on. The watch sees it at its next poll. */
   set(scripts: CheckScripts<Given> & ConditionScripts<Condition> & OtherScripts): void {
-    this.#stage.set(scripts);
+    this.#environment.set(scripts);
   }
 
   /** Lets time pass. It throws what `act` threw meanwhile, unless `onThrow` is `"retry"`. */
   async advance(by: Duration): Promise<void> {
     await this.#clock.advance(by);
-    const thrown = this.#stage.thrown.splice(0);
+    const thrown = this.#environment.thrown.splice(0);
     if (thrown.length > 0 && this.options.onThrow !== "retry") throw thrown[0];
   }
 
@@ -150,15 +152,19 @@ export class Simulation<Given extends Checks = Checks, Condition extends string 
   /** Answers an ask, named by its id or by its key. A key stands for the last ask that was delivered under it. */
   answer(ping: string, reply: Omit<AnswerDraft, "by"> & { by?: string }): Promise<Result<void, WatchError>> {
     const id = this.pings.findLast(({ type, key }) => type === "ask" && key === ping)?.id ?? ping;
-    return this.#visit((runbook, options) => answerPing(runbook, id, { by: "operator", ...reply }, options));
+    return this.#fromAnotherProcess((runbook, options) =>
+      answerPing(runbook, id, { by: "operator", ...reply }, options),
+    );
   }
 
   acknowledge(ping: string): Promise<Result<void, WatchError>> {
-    return this.#visit((runbook, options) => acknowledgePing(runbook, ping, "operator", options));
+    return this.#fromAnotherProcess((runbook, options) =>
+      acknowledgePing(runbook, ping, "operator", options),
+    );
   }
 
   mute(length: Duration, key?: string): Promise<Result<void, WatchError>> {
-    return this.#visit((runbook, options) => mutePings(runbook, { for: length, key }, options));
+    return this.#fromAnotherProcess((runbook, options) => mutePings(runbook, { for: length, key }, options));
   }
 
   /** Edits `ledger.md` as a person would, behind the watch's back. */
@@ -182,26 +188,26 @@ export class Simulation<Given extends Checks = Checks, Condition extends string 
 
   /** Has a sink, or every sink, fail until `sinkUp`. */
   sinkDown(name?: string): void {
-    for (const sink of this.#sinksNamed(name)) this.#stage.sinksDown.add(sink);
+    for (const sink of this.#sinksNamed(name)) this.#environment.sinksDown.add(sink);
   }
 
   sinkUp(name?: string): void {
-    for (const sink of this.#sinksNamed(name)) this.#stage.sinksDown.delete(sink);
+    for (const sink of this.#sinksNamed(name)) this.#environment.sinksDown.delete(sink);
   }
 
   /** @internal Starts a process, if none is running. */
   async start(predecessor?: SignOfLife): Promise<void> {
-    if (this.#life) return;
-    const life = new Life(this.#store, this.#clock, predecessor);
-    this.#life = life;
-    const started = await this.#stage.activity.track(() =>
-      startWatch(this.#stage.cast(life), this.#runOptions(life)),
+    if (this.#process) return;
+    const proc = new SimulatedProcess(this.#store, this.#clock, predecessor);
+    this.#process = proc;
+    const started = await this.#environment.activity.track(() =>
+      startWatch(this.#environment.runbookFor(proc), this.#runOptions(proc)),
     );
     if (started.isOk()) this.#watch = started.value;
     else if (started.error.code !== "ended") throw started.error;
   }
 
-  #runOptions({ store, clock }: Life): RunOptions {
+  #runOptions({ store, clock }: SimulatedProcess): RunOptions {
     const { deps, env = {}, documents = {} } = this.options;
     const readDocument = (path: string) => {
       if (Object.hasOwn(documents, path)) return documents[path] ?? "";
@@ -218,9 +224,11 @@ export class Simulation<Given extends Checks = Checks, Condition extends string 
   }
 
   /** Acts from a process of its own, as `watchctl` does. */
-  async #visit<Value>(act: (runbook: Runbook, options: RunOptions) => Promise<Value>): Promise<Value> {
-    const life = new Life(this.#store, this.#clock, undefined);
-    const result = await act(this.#stage.cast(life), this.#runOptions(life));
+  async #fromAnotherProcess<Value>(
+    act: (runbook: Runbook, options: RunOptions) => Promise<Value>,
+  ): Promise<Value> {
+    const proc = new SimulatedProcess(this.#store, this.#clock, undefined);
+    const result = await act(this.#environment.runbookFor(proc), this.#runOptions(proc));
     await this.advance("0s");
     return result;
   }
@@ -233,20 +241,20 @@ export class Simulation<Given extends Checks = Checks, Condition extends string 
   }
 
   async #kill(text: string, downFor: number): Promise<void> {
-    const life = this.#life;
-    if (!life) return;
-    this.#life = this.#watch = undefined;
-    this.#happened.push({ event: "direction", at: formatTime(this.#clock.now()), text });
-    this.#stage.activity.abandon();
-    const sign = await life.kill();
+    const proc = this.#process;
+    if (!proc) return;
+    this.#process = this.#watch = undefined;
+    this.#happened.push({ event: "test-action", at: formatTime(this.#clock.now()), text });
+    this.#environment.activity.abandon();
+    const sign = await proc.kill();
     this.#clock.after(
       downFor,
-      () => void this.start(sign).catch((thrown) => this.#stage.thrown.push(thrown)),
+      () => void this.start(sign).catch((thrown) => this.#environment.thrown.push(thrown)),
     );
   }
 
   #sinksNamed(name: string | undefined): string[] {
-    const names = this.#stage.sinks.map((sink) => sink.name);
+    const names = this.#environment.sinks.map((sink) => sink.name);
     if (name === undefined || names.includes(name)) return name === undefined ? names : [name];
     throw new WatchError(
       "bad-script",

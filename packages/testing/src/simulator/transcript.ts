@@ -3,14 +3,14 @@ import { changeText } from "@watch/probe";
 import type { JournalLine } from "@watch/runtime";
 
 /** Something that the test did to the watch. */
-export interface StageDirection {
-  event: "direction";
+export interface TestAction {
+  event: "test-action";
   at: string;
   text: string;
 }
 
 /** One line for each thing that happened. It has no ids, so it is the same whenever the same happens. */
-export function transcriptOf(lines: readonly (JournalLine | StageDirection)[]): string {
+export function transcriptOf(lines: readonly (JournalLine | TestAction)[]): string {
   const firstDay = lines[0]?.at.slice(0, 10);
   return lines
     .flatMap((line) => {
@@ -21,8 +21,8 @@ export function transcriptOf(lines: readonly (JournalLine | StageDirection)[]): 
     .join("\n");
 }
 
-function inWords(line: JournalLine | StageDirection): string | undefined {
-  if (line.event === "direction") return `-- ${line.text}`;
+function inWords(line: JournalLine | TestAction): string | undefined {
+  if (line.event === "test-action") return `-- ${line.text}`;
   if (line.wake) {
     const changes = line.changes.map(
       (change) =>

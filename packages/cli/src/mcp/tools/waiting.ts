@@ -61,7 +61,7 @@ export function waitingTools(session: Session): Tool[] {
       },
       watched: ["wake"],
       async run({ name, timeout }, signal) {
-        const waited = await wakes.next(name, patience("timeout", timeout), signal);
+        const waited = await wakes.next(name, waitLength("timeout", timeout), signal);
         const stuck = waited.outcome === "none" && waited.health === "damaged";
         return { ...waited, next: stuck ? DAMAGED : NEXT[waited.outcome] };
       },
@@ -92,14 +92,14 @@ export function waitingTools(session: Session): Tool[] {
       watched: ["reason", "state"],
       run({ every = "5s", deadline = USUAL_WAIT, ...goal }, signal) {
         permitCheck(session, goal.check);
-        patience("deadline", deadline);
+        waitLength("deadline", deadline);
         return until(project, { ...goal, every, deadline }, { signal });
       },
     }),
   ];
 }
 
-function patience(argument: string, given = USUAL_WAIT): number {
+function waitLength(argument: string, given = USUAL_WAIT): number {
   const length = orThrow(parseDuration(given));
   if (length <= LONGEST_MINUTES * MINUTE) return length;
   throw new WatchError("usage", `${argument} is at most ${LONGEST_MINUTES}m. To wait longer, call again.`);

@@ -4,7 +4,7 @@ import type { Claim, Claimant, SignOfLife, Store } from "@watch/runtime";
 const never = <Value>() => new Promise<Value>(() => undefined);
 
 /** One simulated process. Once it is killed its timers never fire, and nothing that it asks of the store is done. */
-export class Life {
+export class SimulatedProcess {
   readonly store: Store;
   readonly clock: Clock;
   #dead = false;

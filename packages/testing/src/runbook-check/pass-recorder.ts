@@ -3,24 +3,24 @@ import type { Intervention, Pass, Runbook } from "@watch/runtime";
 /** What one run of `act` saw and asked for. The journal has too little of this to judge it by. */
 export interface SeenPass {
   wake: string;
-  /** Passes of one spell saw the same world: no value changed between them, and nobody answered. */
-  spell: number;
+  /** Goes up when a value changes or an ask is answered, so passes with the same number saw the same world. */
+  worldVersion: number;
   /** How many asks had been answered. */
   answers: number;
   unmeasured: string[];
   openPings: readonly string[];
   /** Whether it pinged or notified, even about something already open. */
-  spoke: boolean;
+  reported: boolean;
   /** The ids of the pings that it opened. */
   opened: string[];
   ran: Intervention[];
   thrown?: { error: unknown };
 }
 
-/** Looks over the shoulder of `act`, and changes nothing that it does. */
-export class Witness {
+/** Records what each run of `act` sees and asks for, without changing it. */
+export class PassRecorder {
   readonly passes: SeenPass[] = [];
-  spell = 0;
+  worldVersion = 0;
   answers = 0;
 
   constructor(private readonly beforeIntervention: (action: string) => void) {}
@@ -45,11 +45,11 @@ export class Witness {
   #follow(pass: Pass): SeenPass {
     const seen: SeenPass = {
       wake: pass.id,
-      spell: this.spell,
+      worldVersion: this.worldVersion,
       answers: this.answers,
       unmeasured: Object.keys(pass.board).filter((name) => !pass.board[name]?.measured),
       openPings: pass.openPings.map(({ key }) => key),
-      spoke: false,
+      reported: false,
       opened: [],
       ran: [],
     };
@@ -58,12 +58,12 @@ export class Witness {
     const { ping, notify, intervene } = pass;
     pass.ping = (draft) =>
       ping(draft).andTee(({ id, reason }) => {
-        seen.spoke = true;
+        seen.reported = true;
         if (id !== undefined && (reason === "new" || reason === "held")) seen.opened.push(id);
       });
     pass.notify = (draft) =>
       notify(draft).andTee(() => {
-        seen.spoke = true;
+        seen.reported = true;
       });
     pass.intervene = async (intervention, work) => {
       this.beforeIntervention(intervention.action);

@@ -1,13 +1,14 @@
 import * as z from "zod/mini";
 import { bigint, type Database } from "./database.ts";
 
+/** `visits` counts the commits to a watch by anyone but its owner. */
 export const watchRow = z.object({ name: z.string(), epoch: bigint, visits: bigint });
 
 /** A watch that is due, or nearly, and has no live owner. */
 export type Due = z.infer<typeof watchRow>;
 
-/** When each watch is next due. It is the truth, and the queue only carries it out, so a lost job loses nothing. */
-export interface Timetable {
+/** When each watch is next due. The queue is filled from this table, so a watch whose job is lost is queued again. */
+export interface Schedule {
   /** Gives each due watch to one caller, and again after `againAfter` if nobody has claimed it by then. */
   takeDue(wanted: {
     names: readonly string[];
@@ -17,13 +18,13 @@ export interface Timetable {
     limit: number;
   }): Promise<Due[]>;
   /**
-   * Sets when a watch is next due, or `null` for never. One that was visited since it was taken is due
+   * Sets when a watch is next due, or `null` for never. One that was written to from outside since it was taken is due
    * at once, and one that has had another owner since is left alone.
    */
   setDue(watch: Due, inMs: number | null): Promise<void>;
 }
 
-export function timetableIn(db: Database): Timetable {
+export function scheduleIn(db: Database): Schedule {
   const { schema } = db;
   return {
     takeDue: ({ names, templates, ahead, againAfter, limit }) =>

@@ -6,7 +6,7 @@ import type { JsonCheck } from "@watch/runtime/node/internal";
 const SHORTEST_SECRET = 4;
 
 /** Keeps the credentials that are written in a command out of its address, its errors and its output. */
-export function discreet(probe: Probe, check?: JsonCheck): Probe {
+export function redactProbe(probe: Probe, check?: JsonCheck): Probe {
   const written = findSecrets(check?.command ?? probe.source);
   if (written.length === 0) return probe;
   const secrets = written.filter(({ length }) => length >= SHORTEST_SECRET);

@@ -4,10 +4,10 @@ import type { Message, Sink } from "@watch/ping";
 import type { Probe } from "@watch/probe";
 import type { Pass, Runbook } from "@watch/runtime";
 import { Activity } from "./activity.ts";
-import type { Life } from "./life.ts";
 import type { SimulateOptions } from "./options.ts";
+import type { SimulatedProcess } from "./process.ts";
 import { hangs, perform, type Script, toStep } from "./script.ts";
-import { Cues, scriptedProbe } from "./scripted-probe.ts";
+import { ScriptedSteps, scriptedProbe } from "./scripted-probe.ts";
 
 /** The moments inside a pass at which a crash can be set to come. */
 export type Moment =
@@ -22,14 +22,14 @@ export type Moment =
 const STAND_IN_SINK = "operator";
 
 /** The world outside a simulated watch: everything that the runbook would touch is replaced here, and nothing else is. */
-export class Stage {
+export class FakeEnvironment {
   readonly activity = new Activity();
   readonly deliveries: { sink: string; message: Message; at: number }[] = [];
   readonly sinksDown = new Set<string>();
   /** What `act` threw, for the test to fail with. */
   readonly thrown: unknown[] = [];
   readonly sinks: readonly Sink[];
-  readonly #cues = new Map<string, Cues>();
+  readonly #scripts = new Map<string, ScriptedSteps>();
 
   constructor(
     private readonly runbook: Runbook,
@@ -48,7 +48,7 @@ export class Stage {
       names: readonly string[],
       allowed: readonly string[] = [],
     ) => {
-      const missing = names.find((name) => !this.#cues.has(`${what} ${name}`) && !allowed.includes(name));
+      const missing = names.find((name) => !this.#scripts.has(`${what} ${name}`) && !allowed.includes(name));
       if (missing === undefined) return;
       const fix = `Give ${what}s: { ${missing}: … }, or let it really run with allow: { ${what}s: ["${missing}"] }.`;
       throw new WatchError("unscripted", `The ${what} ${quote(missing)} has no script. ${fix}`);
@@ -80,13 +80,13 @@ export class Stage {
         `The runbook has no ${what === "probe" ? "check or condition" : what} ${quote(name)}. It has: ${known}.`,
       );
     }
-    const cues = this.#cues.get(`${what} ${name}`) ?? new Cues();
-    cues.set(script, this.clock.now());
-    this.#cues.set(`${what} ${name}`, cues);
+    const scripted = this.#scripts.get(`${what} ${name}`) ?? new ScriptedSteps();
+    scripted.set(script, this.clock.now());
+    this.#scripts.set(`${what} ${name}`, scripted);
   }
 
   /** The runbook as one simulated process has it. */
-  cast(life: Life): Runbook {
+  runbookFor(proc: SimulatedProcess): Runbook {
     const { checks, conditions, stopWhen, dispatches, rules, pings, act } = this.runbook;
     const all = (what: string, probes: Runbook["checks"]) =>
       Object.fromEntries(
@@ -105,26 +105,28 @@ export class Stage {
           Object.keys(rules.destinations).map((about) => [about, () => undefined]),
         ),
       },
-      sinks: this.sinks.map((sink) => this.#sink(sink, life)),
+      sinks: this.sinks.map((sink) => this.#sink(sink, proc)),
       pings: { ...pings, sinks: pings.sinks.length > 0 ? pings.sinks : [{ name: STAND_IN_SINK }] },
-      act: act && ((pass) => this.#act(act, pass, life)),
+      act: act && ((pass) => this.#act(act, pass, proc)),
     };
   }
 
   #probe(id: string, real: Probe): Probe {
     const read: Probe["read"] = (context) => {
-      const cues = this.#cues.get(id);
+      const scripted = this.#scripts.get(id);
       // An `act` may be waiting for this, as when it intervenes, and only virtual time will end the wait.
-      if (cues && hangs(cues.current(context.now))) this.activity.abandon();
-      return cues ? scriptedProbe(real, cues).read(context) : this.activity.track(() => real.read(context));
+      if (scripted && hangs(scripted.current(context.now))) this.activity.abandon();
+      return scripted
+        ? scriptedProbe(real, scripted).read(context)
+        : this.activity.track(() => real.read(context));
     };
     return { ...real, read };
   }
 
-  #sink(real: Sink, life: Life): Sink {
+  #sink(real: Sink, proc: SimulatedProcess): Sink {
     const allowed = this.options.allow?.sinks ?? false;
     const send: Sink["send"] = (message, context) =>
-      life.whileAlive(async () => {
+      proc.whileAlive(async () => {
         if (this.sinksDown.has(real.name)) throw new Error("The sink is down.");
         const result = allowed ? await this.activity.track(() => real.send(message, context)) : undefined;
         if (result?.outcome && result.outcome !== "accepted") return result;
@@ -140,15 +142,17 @@ export class Stage {
     };
   }
 
-  async #act(act: NonNullable<Runbook["act"]>, pass: Pass, life: Life): Promise<void> {
+  async #act(act: NonNullable<Runbook["act"]>, pass: Pass, proc: SimulatedProcess): Promise<void> {
     const intervene = pass.intervene;
     pass.intervene = <Value>(...[intervention, work]: Parameters<typeof intervene<Value>>) =>
       intervene(intervention, (signal) =>
-        life.whileAlive(async () => {
+        proc.whileAlive(async () => {
           const { action, subject } = intervention;
           const real = this.options.allow?.interventions?.includes(action);
-          // The test stands in for the real work, and answers for the type of what it gives.
-          const value = real ? await work(signal) : ((await this.#pretend({ action, subject })) as Value);
+          // The test's script replaces the real work, so the test is responsible for the value's type.
+          const value = real
+            ? await work(signal)
+            : ((await this.#fakeIntervention({ action, subject })) as Value);
           this.reached("intervention");
           return value;
         }),
@@ -156,13 +160,13 @@ export class Stage {
     try {
       await this.activity.track(() => act(pass));
     } catch (thrown) {
-      if (!pass.signal.aborted && !life.dead) this.thrown.push(thrown);
+      if (!pass.signal.aborted && !proc.dead) this.thrown.push(thrown);
       throw thrown;
     }
-    await life.whileAlive(() => this.reached("pass"));
+    await proc.whileAlive(() => this.reached("pass"));
   }
 
-  async #pretend(run: { action: string; subject?: string | undefined }): Promise<unknown> {
+  async #fakeIntervention(run: { action: string; subject?: string | undefined }): Promise<unknown> {
     const script = own(this.options.interventions ?? {}, run.action);
     const step = toStep(typeof script === "function" ? await script(run) : script);
     if (hangs(step)) this.activity.abandon();

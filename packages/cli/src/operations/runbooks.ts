@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { orThrow, WatchError } from "@watch/core";
 import { toResult } from "@watch/core/internal";
 import type { Runbook, Template } from "@watch/runtime";
@@ -32,4 +32,37 @@ export async function* selectRunbooks(
     "unknown-watch",
     `There is no runbook in ${project.dir}/watches. Write one with \`watchctl arm NAME --probe CMD\`.`,
   );
+}
+
+type Definition = Runbook | Template;
+
+/**
+ * What `watches/` defines, as one array that `refresh` keeps up to date in place. A file that will not
+ * load is reported once for each time it is saved.
+ */
+export function runbookCache(
+  project: Project,
+  { adapt, onError }: { adapt(loaded: Definition): Definition; onError(error: WatchError): void },
+): { runbooks: readonly Definition[]; refresh(): Promise<void> } {
+  const runbooks: Definition[] = [];
+  const cache = new Map<string, { stamp: string; definition: Definition | undefined }>();
+
+  const refresh = async () => {
+    const found = findRunbooks(project.dir);
+    for (const name of cache.keys()) if (!found.has(name)) cache.delete(name);
+    for (const [name, files] of found) {
+      const stamp = files.map((file) => statSync(file, { throwIfNoEntry: false })?.ctimeMs).join();
+      const old = cache.get(name);
+      if (old?.stamp === stamp) continue;
+      const loaded = await toResult(async () => {
+        const file = onlyFile(project.dir, name, files);
+        return file === undefined ? undefined : adapt(await loadDefinition(project, file, name));
+      });
+      if (loaded.isErr()) onError(loaded.error);
+      cache.set(name, { stamp, definition: loaded.unwrapOr(old?.definition) });
+    }
+    runbooks.length = 0;
+    for (const { definition } of cache.values()) if (definition) runbooks.push(definition);
+  };
+  return { runbooks, refresh };
 }
