@@ -40,14 +40,14 @@ export const BUILT_IN = {
   "bounded-interventions": ({ passes }) => {
     const known = new Set<string>();
     const wakes = new Map<string, Set<string>>();
-    for (const { worldVersion, wake, ran } of passes) {
+    for (const { spell, wake, ran } of passes) {
       for (const { action, subject, limit } of ran) {
         // A limit counts by subject, so it does not hold an action whose subject is always new.
         const identity = JSON.stringify([action, subject]);
         if (limit !== undefined && known.has(identity)) continue;
         known.add(identity);
-        const unheld = (wakes.get(`${worldVersion} ${action}`) ?? new Set<string>()).add(wake);
-        wakes.set(`${worldVersion} ${action}`, unheld);
+        const unheld = (wakes.get(`${spell} ${action}`) ?? new Set<string>()).add(wake);
+        wakes.set(`${spell} ${action}`, unheld);
         if (unheld.size > MAX_UNLIMITED_RUNS)
           return `${quote(action)} ran at more than ${MAX_UNLIMITED_RUNS} wakes while nothing changed. Give it a limit, a per and a steady subject.`;
       }
@@ -61,7 +61,7 @@ export const BUILT_IN = {
       return undefined;
     const unreported = failing.find((check) => {
       const lastSight = passes.findLastIndex(({ unmeasured }) => !unmeasured.includes(check));
-      return !passes.slice(lastSight + 1).some(({ reported }) => reported);
+      return !passes.slice(lastSight + 1).some(({ spoke }) => spoke);
     });
     return (
       unreported &&
@@ -97,7 +97,7 @@ function repeats(earlier: Ask, later: Ask, passes: readonly SeenPass[]): boolean
     evidence.map(({ subject, value }) => [subject, value]),
   ];
   const sameQuestion = sameJson(facts(first), facts(second));
-  return before.worldVersion === after.worldVersion
+  return before.spell === after.spell
     ? sameQuestion || first.key === second.key
     : sameQuestion && since.every(({ openPings }) => openPings.includes(first.key));
 }

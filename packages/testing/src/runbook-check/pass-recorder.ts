@@ -4,13 +4,13 @@ import type { Intervention, Pass, Runbook } from "@watch/runtime";
 export interface SeenPass {
   wake: string;
   /** Goes up when a value changes or an ask is answered, so passes with the same number saw the same world. */
-  worldVersion: number;
+  spell: number;
   /** How many asks had been answered. */
   answers: number;
   unmeasured: string[];
   openPings: readonly string[];
   /** Whether it pinged or notified, even about something already open. */
-  reported: boolean;
+  spoke: boolean;
   /** The ids of the pings that it opened. */
   opened: string[];
   ran: Intervention[];
@@ -20,7 +20,7 @@ export interface SeenPass {
 /** Records what each run of `act` sees and asks for, without changing it. */
 export class PassRecorder {
   readonly passes: SeenPass[] = [];
-  worldVersion = 0;
+  spell = 0;
   answers = 0;
 
   constructor(private readonly beforeIntervention: (action: string) => void) {}
@@ -45,11 +45,11 @@ export class PassRecorder {
   #follow(pass: Pass): SeenPass {
     const seen: SeenPass = {
       wake: pass.id,
-      worldVersion: this.worldVersion,
+      spell: this.spell,
       answers: this.answers,
       unmeasured: Object.keys(pass.board).filter((name) => !pass.board[name]?.measured),
       openPings: pass.openPings.map(({ key }) => key),
-      reported: false,
+      spoke: false,
       opened: [],
       ran: [],
     };
@@ -58,12 +58,12 @@ export class PassRecorder {
     const { ping, notify, intervene } = pass;
     pass.ping = (draft) =>
       ping(draft).andTee(({ id, reason }) => {
-        seen.reported = true;
+        seen.spoke = true;
         if (id !== undefined && (reason === "new" || reason === "held")) seen.opened.push(id);
       });
     pass.notify = (draft) =>
       notify(draft).andTee(() => {
-        seen.reported = true;
+        seen.spoke = true;
       });
     pass.intervene = async (intervention, work) => {
       this.beforeIntervention(intervention.action);

@@ -133,7 +133,7 @@ class Trial {
 
   #set(sim: Simulation, name: string, value: unknown): void {
     const isStream = own(this.setting.runbook.checks, name)?.kind === "stream";
-    if (isStream || this.#world.get(name) !== value) this.recorder.worldVersion++;
+    if (isStream || this.#world.get(name) !== value) this.recorder.spell++;
     this.#world.set(name, value);
     // The names are known only at run time, where `set` checks them.
     sim.set({ [name]: value } as Parameters<Simulation["set"]>[0]);
@@ -147,7 +147,7 @@ class Trial {
     if (!ask) return "nothing changes";
     const option = ask.options?.[choice % ask.options.length];
     const text = choice % 2 === 0 ? "yes" : "no";
-    this.recorder.worldVersion++;
+    this.recorder.spell++;
     this.recorder.answers++;
     const taken = await sim.answer(ask.id, option === undefined ? { text } : { option });
     return `the operator answers ${quote(ask.key)} with ${quote(option ?? text)}${taken.isOk() ? "" : ", too late"}`;
