@@ -24,8 +24,7 @@ export {
 export { wakePrompt } from "./ledger/wake-prompt.ts";
 export { createLedger } from "./markdown/layout.ts";
 export { parseLedger } from "./markdown/parse.ts";
-export { binds, type Conditions } from "./pass/binding.ts";
-export { forbiddenBy } from "./pass/forbidden-by.ts";
+export { binds, type Conditions, forbiddenBy } from "./pass/binding.ts";
 export { checkDoor, type Door } from "./pass/one-way-door.ts";
 export type { Pace } from "./pass/pacing.ts";
 export { planTimers, type Timer, type TimerWishes } from "./pass/timers.ts";

@@ -19,7 +19,7 @@ export { builtInRules, ruleSetSchema } from "./ledger/rules.ts";
 export { typedValue } from "./markdown/fields.ts";
 export { escapeCode, escapeProse } from "./markdown/inline.ts";
 export { writeLine } from "./markdown/write-line.ts";
-export { forbids } from "./pass/binding.ts";
+export { plainName, prohibitionsAgainst } from "./pass/binding.ts";
 export { wordsOf } from "./pass/one-way-door.ts";
 export { PACE } from "./pass/pacing.ts";
 export { codeSuffix } from "./reading.ts";

@@ -186,7 +186,7 @@ describe("an intervention is refused", () => {
     const svc = await acting({
       async act(pass) {
         for (const subject of ["api", "web", "api"])
-          await pass.intervene({ action: "restart", subject, limit: 1, per: "6h" }, () => {});
+          await pass.intervene({ action: "restart", subject, limit: 1, per: "6h", again: true }, () => {});
       },
     });
     expect(svc.outcomes()).toEqual(["done", "done", "limit"]);

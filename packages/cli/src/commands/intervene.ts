@@ -24,6 +24,8 @@ export function declare(program: Command): void {
     .option("--subject <subject>", "what it is done to")
     .option("--limit <n>", "the most runs of this action on this subject in any --per", wholeNumber)
     .option("--per <duration>", "the period of --limit", duration)
+    .option("--again", "run it although it has already run for this wake")
+    .option("--token <token>", "from pass begin; refuses if that pass is over")
     .option("--one-way", "it cannot be undone, as closing, deleting and killing never can")
     .option("--afterwards <text>", "for a one-way action: what will act on the thing afterwards")
     .option("--removes <text>", "what it takes away; repeat for more", repeated)

@@ -43,6 +43,7 @@ export function declare(program: Command): void {
         "active",
       ]),
     )
+    .option("--token <token>", "from pass begin; refuses if another has taken this pass over")
     .option("--quiet", "there was nothing to do")
     .option("--follow-up <duration>", "wake again after this long", duration)
     .addHelpText("after", example("watchctl pass end deploy --follow-up 10m"))
@@ -52,7 +53,7 @@ export function declare(program: Command): void {
 }
 
 function begunInWords(name: string, begun: Begun): string {
-  const { wake, board, standing, openInterventions, answers, dispatches, leaseUntil } = begun;
+  const { wake, board, standing, openInterventions, answers, dispatches, leaseUntil, token } = begun;
   const others = wake?.reasons.slice(1).filter(({ event }) => event !== "answer" && event !== "change") ?? [];
   return [
     wake ? wakeText(wake) : `No news on ${name}.`,
@@ -76,7 +77,7 @@ function begunInWords(name: string, begun: Begun): string {
       "Dispatches:",
       dispatches.map(({ id, verdict }) => `${oneLine(id, 200)} is ${verdict}`),
     ),
-    `End by ${leaseUntil} with: watchctl pass end ${name}`,
+    `End by ${leaseUntil} with: watchctl pass end ${name} --token ${token}`,
   ].join("\n");
 }
 

@@ -17,6 +17,8 @@ export interface CommandIntervention extends Omit<Intervention, "final"> {
   command: readonly string[];
   /** Who approved an ending that is meant to be final. */
   approvedBy?: string | undefined;
+  /** The pass that it belongs to. */
+  token?: string | undefined;
 }
 
 export interface Intervened {
@@ -31,14 +33,14 @@ export interface Intervened {
 export async function intervene(
   project: Project,
   name: string,
-  { command: [program, ...args], approvedBy, ...rest }: CommandIntervention,
+  { command: [program, ...args], approvedBy, token, ...rest }: CommandIntervention,
   { signal }: { signal?: AbortSignal } = {},
 ): Promise<Intervened> {
   if (!program) throw new WatchError("usage", "The command is empty. Give a program and its arguments.");
   const runbook = (await findRunbook(project, name)) ?? (await emptyRunbook(project, name));
   const intervention = { ...rest, final: approvedBy === undefined ? undefined : { approvedBy } };
   const work = (stop: AbortSignal) => runArgv(program, args, project.dir, stop);
-  const result = orThrow(await carryOut(runbook, intervention, work, { ...project, signal }));
+  const result = orThrow(await carryOut(runbook, intervention, work, { ...project, signal, token }));
   return result.outcome === "done" ? { outcome: result.outcome, reason: result.reason } : result;
 }
 

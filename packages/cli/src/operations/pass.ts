@@ -53,11 +53,11 @@ function shown(reading: Board[string]): ShownReading {
 export async function end(
   project: Project,
   name: string,
-  { board, quiet, followUp }: PassEnding = {},
+  { board, quiet, followUp, token }: PassEnding = {},
   { listen }: { listen?: Listen } = {},
 ): Promise<Ended> {
   const runbook = await requireRunbook(project, name);
   return orThrow(
-    await endPass(runbook, { board, quiet, followUp }, { ...project, onEvent: listen?.(runbook) }),
+    await endPass(runbook, { board, quiet, followUp, token }, { ...project, onEvent: listen?.(runbook) }),
   );
 }

@@ -15,6 +15,8 @@ const REFUSALS = new Set([
   "nothing-to-run",
   "pass-running",
   "no-pass",
+  "taken-over",
+  "max-spend",
   "lease-expired",
   "runbook-elsewhere",
   "brief-not-ours",

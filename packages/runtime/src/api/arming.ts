@@ -1,10 +1,9 @@
 import { systemClock, type WatchError } from "@watch/core";
 import { toResult } from "@watch/core/internal";
 import type { Result } from "neverthrow";
-import { arm, endedError, goneWake } from "../decide/arming.ts";
+import { arm, disarm, endedError } from "../decide/arming.ts";
 import { requireKnown } from "../engine/documents.ts";
 import { Writer } from "../engine/writer.ts";
-import { nothingQueued } from "../model/bookkeeping.ts";
 import type { Runbook } from "../model/runbook.ts";
 import type { StoreOptions } from "../ports/options.ts";
 
@@ -45,12 +44,6 @@ export function disarmWatch(
 ): Promise<Result<boolean, WatchError>> {
   return toResult(async () => {
     const writer = await Writer.open({ store, watch, clock });
-    const { disarmed } = await writer.update((book, now) => {
-      if (book.end?.event === "gone") return { book, disarmed: false };
-      const end = { event: "gone", reason: "the watch was disarmed", at: now } as const;
-      const dropped = { queued: nothingQueued, wake: null, lease: null, nextPollAt: null };
-      return { book: { ...book, ...dropped, end }, journal: [goneWake(watch, end)], disarmed: true };
-    });
-    return disarmed;
+    return (await writer.update(disarm)).disarmed;
   });
 }

@@ -3,6 +3,7 @@ import { onAbort, SECOND, stableJson, toResult, toWatchError } from "@watch/core
 import type { Result } from "neverthrow";
 import * as z from "zod/mini";
 import { readVersioned, revise } from "../engine/documents.ts";
+import { pause } from "../engine/scheduler.ts";
 import { BOOKKEEPING, INSTANCE } from "../model/names.ts";
 import type { Runbook } from "../model/runbook.ts";
 import type { Template } from "../model/template.ts";
@@ -63,19 +64,9 @@ export function startInstances(
         await start(name);
     }
   };
-  const pause = () =>
-    new Promise<void>((resolve) => {
-      const resume = () => {
-        cancel();
-        unlisten();
-        resolve();
-      };
-      const cancel = clock.after(LOOK_EVERY, resume);
-      const unlisten = onAbort(stopping.signal, resume);
-    });
   const keepLooking = async () => {
     while (!stopping.signal.aborted)
-      await pause()
+      await pause(clock, LOOK_EVERY, stopping.signal)
         .then(look)
         .catch((thrown) => onError?.(toWatchError(thrown)));
     await Promise.all([...watches.values()].map(({ done }) => done));

@@ -1,19 +1,15 @@
-import { type Duration, linesOf, orThrow, type Pace, parseDuration, WatchError } from "@watch/core";
+import { type Duration, orThrow, type Pace, parseDuration, type WatchError } from "@watch/core";
 import { formatTime } from "@watch/core/internal";
 import type { Answer } from "@watch/ping";
-import { beginAttempt } from "@watch/probe";
 import type { Result } from "neverthrow";
-import { endedError } from "../decide/arming.ts";
-import { boardOf } from "../decide/board.ts";
 import { openInterventions } from "../decide/interventions.ts";
-import { completePass, noEffects } from "../decide/pass.ts";
-import { passLine } from "../decide/standing.ts";
+import { lapsedOutcome } from "../decide/pass.ts";
+import { answersIn } from "../decide/pings.ts";
+import { passLine, standingLines } from "../decide/standing.ts";
 import { nextTimerAt } from "../decide/timers.ts";
-import { recordAsk } from "../engine/evidence.ts";
-import { carryOut, conditionOf } from "../engine/intervene.ts";
-import { writeLedger } from "../engine/ledger.ts";
-import { newLease, stepsBeforeActing } from "../engine/pass.ts";
-import { editWatch, type Run } from "../engine/watch.ts";
+import { deliverWhatIsDue } from "../engine/delivery.ts";
+import { editWatch } from "../engine/watch.ts";
+import type { Writer } from "../engine/writer.ts";
 import type { Board } from "../model/board.ts";
 import type { Intervention, InterventionResult, OpenIntervention } from "../model/intervention.ts";
 import type { Wake } from "../model/journal.ts";
@@ -33,6 +29,8 @@ export interface Briefing {
   dispatches: JudgedDispatch[];
   /** If the pass has not ended by then, its wake is pending again. */
   leaseUntil: string;
+  /** Give it to `endPass` and `intervene`, which then refuse if this pass has been taken over. */
+  token: string;
 }
 
 /** Does the steps before acting, for an agent that acts itself, and takes a lease. `force` takes over another agent's. */
@@ -40,61 +38,34 @@ export function beginPass(
   runbook: Runbook,
   options: RunOptions & { force?: boolean | undefined },
 ): Promise<Result<Briefing, WatchError>> {
-  return editWatch(runbook, options, async (run) => {
-    const held = await takeLease(run, options.force ?? false);
-    const outcome = await stepsBeforeActing(run, held);
-    const begun = outcome.unwrapOr(undefined);
-    if (!begun) {
-      await run.writer.update((book) => ({
-        book: book.lease?.token === held.lease.token ? { ...book, lease: null } : book,
-      }));
-      throw outcome.isErr()
-        ? outcome.error
-        : new WatchError("no-pass", `The pass on ${runbook.name} was stopped before it began.`);
-    }
-    const { book } = run.writer;
-    const wake = begun.attempt?.wake ?? null;
+  return editWatch(runbook, options, async ({ writer, poller, passes }) => {
+    const left = writer.book.lease;
+    if (
+      left &&
+      (left.until <= writer.clock.now() || (left.holder === "process" && !(await hasOwner(writer))))
+    )
+      await passes.close(left.token, lapsedOutcome(left));
+    const opened = await passes.open("agent", options.force);
+    await deliverWhatIsDue(writer, runbook.sinks, options);
+    const { attempt, board, lease, ledger, remeasured, beat } = orThrow(opened);
+    if (beat) await poller.afterHeartbeat();
     return {
-      wake,
-      board: begun.board,
-      standing: linesOf(begun.ledger).flatMap((line) =>
-        line.kind === "standing" ? [passLine(line, begun.remeasured, book)] : [],
-      ),
-      openInterventions: openInterventions(book),
-      answers: wake?.reasons.flatMap((reason) => (reason.event === "answer" ? [reason.answer] : [])) ?? [],
-      dispatches: begun.remeasured.dispatches ?? [],
-      leaseUntil: formatTime(held.lease.until),
+      wake: attempt?.wake ?? null,
+      board,
+      standing: standingLines(ledger).map((line) => passLine(line, remeasured, writer.book)),
+      openInterventions: openInterventions(writer.book),
+      answers: answersIn(attempt?.wake),
+      dispatches: remeasured.dispatches ?? [],
+      leaseUntil: formatTime(lease.until),
+      token: lease.token,
     };
   });
 }
 
-async function takeLease(run: Run, force: boolean) {
-  const { writer, options, runbook } = run;
-  const left = writer.book.lease;
-  const abandoned = left?.holder === "process" && !(await hasOwner(run)) ? left.token : undefined;
-  return writer.update((book, now) => {
-    if (book.end) throw endedError(runbook.name, book.end);
-    const current =
-      book.lease && book.lease.until > now && book.lease.token !== abandoned ? book.lease : undefined;
-    if (current?.holder === "process" || (current?.holder === "agent" && !force)) {
-      const fix =
-        current.holder === "agent"
-          ? "End it first, or take it over with --force."
-          : "Try again when it has finished.";
-      throw new WatchError(
-        "pass-running",
-        `A pass on ${runbook.name} is running, until ${formatTime(current.until)} at the latest. ${fix}`,
-      );
-    }
-    const lease = newLease("agent", run, now);
-    return { book: { ...book, lease }, lease, continuing: current?.holder === "awaiting" };
-  });
-
-  async function hasOwner({ home }: Run): Promise<boolean> {
-    const claim = await options.store.claim(home.watch, IDLE_CLAIMANT);
-    if (!("owner" in claim)) await claim.release();
-    return "owner" in claim;
-  }
+async function hasOwner({ store, watch }: Writer): Promise<boolean> {
+  const claim = await store.claim(watch, IDLE_CLAIMANT);
+  if (!("owner" in claim)) await claim.release();
+  return "owner" in claim;
 }
 
 export interface PassEnding {
@@ -102,6 +73,8 @@ export interface PassEnding {
   /** There was nothing to do. */
   quiet?: boolean | undefined;
   followUp?: Duration | undefined;
+  /** From `beginPass`. Without it, whichever agent's pass is open is ended. */
+  token?: string | undefined;
 }
 
 /** Does the steps after acting, and marks the wake told. */
@@ -110,36 +83,15 @@ export function endPass(
   ending: PassEnding,
   options: RunOptions,
 ): Promise<Result<{ told: string | null; quiet: boolean; nextWake: string | null }, WatchError>> {
-  return editWatch(runbook, options, async (run) => {
-    const after = ending.followUp === undefined ? [] : [orThrow(parseDuration(ending.followUp))];
-    const { wake, quiet, book } = await run.writer.update((book, now) => {
-      const { lease, wake, gate, profile } = book;
-      if (!lease || lease.holder === "process")
-        throw new WatchError("no-pass", `No pass on ${runbook.name} has begun. Begin one first.`);
-      if (lease.until <= now) {
-        throw new WatchError(
-          "lease-expired",
-          `The pass ran out at ${formatTime(lease.until)}, so its wake is pending again. Begin a new one.`,
-        );
-      }
-      const effects = {
-        ...noEffects(),
-        placed: ending.board,
-        quiet: ending.quiet,
-        followUps: after.map((ms) => ({ at: now + ms })),
-      };
-      return {
-        ...completePass(book, runbook, boardOf(gate, profile.checks, new Map(), []), effects, now),
-        wake,
-      };
-    });
-    await recordAsk(run, wake, true);
-    await writeLedger(run, quiet);
-    return {
-      told: wake?.id ?? null,
-      quiet,
-      nextWake: book.end ? null : formatTime(nextTimerAt(book.timers)),
-    };
+  return editWatch(runbook, options, async ({ writer, passes }) => {
+    const { board: placed, followUp, token } = ending;
+    const followUps =
+      followUp === undefined ? [] : [{ at: writer.clock.now() + orThrow(parseDuration(followUp)) }];
+    const effects = { placed, quiet: ending.quiet, followUps };
+    const { wake, quiet } = orThrow(await passes.close(token, { type: "completed", effects }));
+    const { end, timers } = writer.book;
+    await deliverWhatIsDue(writer, runbook.sinks, options);
+    return { told: wake?.id ?? null, quiet, nextWake: end ? null : formatTime(nextTimerAt(timers)) };
   });
 }
 
@@ -148,15 +100,10 @@ export function intervene<Value>(
   runbook: Runbook,
   intervention: Intervention,
   work: (signal: AbortSignal) => Value | Promise<Value>,
-  options: RunOptions,
+  options: RunOptions & { token?: string | undefined },
 ): Promise<Result<InterventionResult<Value>, WatchError>> {
-  return editWatch(runbook, options, (run) => {
-    const { wake } = run.writer.book;
-    const [reason] = wake?.reasons ?? [];
-    const condition =
-      wake && reason
-        ? conditionOf({ ...reason, changes: beginAttempt(wake, []).changes })
-        : "no wake was pending";
-    return carryOut(run, { signal: run.signal, condition }, intervention, work);
-  });
+  const { signal = new AbortController().signal, token } = options;
+  return editWatch(runbook, options, ({ interventions }) =>
+    interventions.run(intervention, work, { signal, token }),
+  );
 }

@@ -3,7 +3,6 @@ import {
   type AnswerDraft,
   acknowledge,
   mute,
-  nextDelivery,
   type PingDecision,
   type PingDraft,
   type PingKey,
@@ -11,22 +10,14 @@ import {
   type ReportDraft,
   type ResolveOptions,
   retryRefused,
-  type Sink,
 } from "@watch/ping";
 import type { Result } from "neverthrow";
-import {
-  applyPings,
-  decidePing,
-  type PingRequest,
-  releasePings,
-  takeAnswer,
-  withPings,
-} from "../decide/pings.ts";
-import { deliverNext } from "../engine/delivery.ts";
-import { editWatch, type Run } from "../engine/watch.ts";
+import { applyPings, decidePing, type PingRequest, takeAnswer, withPings } from "../decide/pings.ts";
+import { deliverIfUnowned } from "../engine/delivery.ts";
+import { editWatch } from "../engine/watch.ts";
+import type { Writer } from "../engine/writer.ts";
 import type { Runbook } from "../model/runbook.ts";
 import { environmentOf, type RunOptions } from "../ports/options.ts";
-import { IDLE_CLAIMANT } from "../ports/store.ts";
 
 /** What can be done to a watch's pings from any process, whether or not the watch is running. */
 
@@ -41,8 +32,8 @@ export function answerPing(runbook: Runbook, pingId: string, reply: AnswerDraft,
 
 /** Stops the reminders of a ping, named by its id or its key. */
 export function acknowledgePing(runbook: Runbook, ping: string, by: string, options: RunOptions): Done {
-  return editWatch(runbook, options, (run) =>
-    change(run, (pings, now) => orThrow(acknowledge(pings, ping, by, now))),
+  return editWatch(runbook, options, ({ writer }) =>
+    change(writer, (pings, now) => orThrow(acknowledge(pings, ping, by, now))),
   );
 }
 
@@ -52,18 +43,18 @@ export function mutePings(
   wish: { key?: string | undefined; from?: Instant | undefined; for: Duration },
   options: RunOptions,
 ): Done {
-  return editWatch(runbook, options, async (run) => {
+  return editWatch(runbook, options, async ({ writer }) => {
     const length = orThrow(parseDuration(wish.for));
-    await change(run, (pings, now) => mute(pings, { ...wish, until: +(wish.from ?? now) + length }, now));
-    await deliverIfUnowned(run);
+    await change(writer, (pings, now) => mute(pings, { ...wish, until: +(wish.from ?? now) + length }, now));
+    await deliverIfUnowned(writer, runbook.sinks, options);
   });
 }
 
 /** Queues again what sinks refused for good, as after a wrong URL has been corrected. */
 export function retryPings(runbook: Runbook, options: RunOptions): Done {
-  return editWatch(runbook, options, async (run) => {
-    await change(run, retryRefused);
-    await deliverIfUnowned(run);
+  return editWatch(runbook, options, async ({ writer }) => {
+    await change(writer, retryRefused);
+    await deliverIfUnowned(writer, runbook.sinks, options);
   });
 }
 
@@ -99,15 +90,15 @@ export function resolvePing(
 }
 
 function requestPing(runbook: Runbook, request: PingRequest, options: RunOptions): Done<SentPing> {
-  return editWatch(runbook, options, async (run) => {
+  return editWatch(runbook, options, async ({ writer }) => {
     for (const sink of runbook.sinks) sink.check?.(environmentOf(options));
-    const { decided } = await run.writer.update((book, now) => ({
+    const { decided } = await writer.update((book, now) => ({
       decided: orThrow(decidePing(book, request, now)),
       ...applyPings(book, [request], now),
     }));
-    await deliverIfUnowned(run);
+    await deliverIfUnowned(writer, runbook.sinks, options);
     const { reason, id, warnings, message } = decided;
-    const waiting = run.writer.book.pings.outbox.filter(({ message: queued }) =>
+    const waiting = writer.book.pings.outbox.filter(({ message: queued }) =>
       (queued.items ?? [queued]).some((one) => one.id === (message?.id ?? id)),
     );
     return {
@@ -120,39 +111,6 @@ function requestPing(runbook: Runbook, request: PingRequest, options: RunOptions
   });
 }
 
-async function change({ writer }: Run, next: (pings: Pings, now: number) => Pings): Promise<void> {
+async function change(writer: Writer, next: (pings: Pings, now: number) => Pings): Promise<void> {
   await writer.update((book, now) => ({ book: withPings(book, next(book.pings, now)) }));
-}
-
-/** Only an owner sends, so that no message goes twice. No message is tried twice in one editWatch. */
-async function deliverIfUnowned(run: Run): Promise<void> {
-  const { writer, runbook, clock, options } = run;
-  const tried = new Set<string>();
-  const untried = (sink: Sink) => {
-    const next = nextDelivery(writer.book.pings, sink.name);
-    const attempt = next && next.at <= clock.now() ? `${next.delivery.message.id} ${sink.name}` : undefined;
-    return attempt && !tried.has(attempt) ? attempt : undefined;
-  };
-  const drain = async (sink: Sink) => {
-    for (let attempt = untried(sink); attempt; attempt = untried(sink)) {
-      tried.add(attempt);
-      await deliverNext(run, sink, run.signal);
-    }
-  };
-
-  do {
-    const claim = await options.store.claim(runbook.name, IDLE_CLAIMANT);
-    if ("owner" in claim) return;
-    try {
-      await writer.refresh();
-      await writer.update(releasePings);
-      // The claim must outlast every send, even if another has failed to be recorded.
-      const drained = await Promise.allSettled(runbook.sinks.map(drain));
-      for (const one of drained) if (one.status === "rejected") throw one.reason;
-    } finally {
-      await claim.release();
-    }
-    // A visitor that found the watch claimed has left its message to us.
-    await writer.refresh();
-  } while (runbook.sinks.some(untried));
 }

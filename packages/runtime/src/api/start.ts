@@ -4,8 +4,7 @@ import type { AnswerDraft } from "@watch/ping";
 import type { Result } from "neverthrow";
 import { type Ending, Owner } from "../engine/owner.ts";
 import type { Task } from "../engine/scheduler.ts";
-import { tasksOf } from "../engine/tasks.ts";
-import type { Run } from "../engine/watch.ts";
+import type { OpenWatch } from "../engine/watch.ts";
 import type { Checks } from "../model/board.ts";
 import type { Runbook } from "../model/runbook.ts";
 import type { RunOptions } from "../ports/options.ts";
@@ -35,13 +34,8 @@ export function startWatch<Deps>(
 ): Promise<Result<RunningWatch, WatchError>> {
   return toResult(async () => {
     const owner = new Owner();
-    const run = await owner.start(runbook, options, {
-      tasks: (run) =>
-        spreadOut(
-          run,
-          tasksOf(run, () => run.writer.book.nextPollAt ?? undefined),
-        ),
-      failed: (error, { options }) => options.onError?.(error),
+    const { poller } = await owner.start(runbook, options, {
+      prepare: (watch, tasks) => spreadOut(watch, runbook, tasks),
     });
     return {
       name: runbook.name,
@@ -49,7 +43,7 @@ export function startWatch<Deps>(
       trigger(name) {
         const { every } = runbook;
         if (name !== undefined && every.kind === "trigger" && every.name !== name) return;
-        run.poller.triggered = true;
+        poller.triggered = true;
         owner.pump();
       },
       answer: (pingId, reply) => answerPing(runbook, pingId, reply, options).finally(() => owner.changed()),
@@ -86,10 +80,12 @@ function firstBeat(place: number, interval: number, now: number): number {
  * Has a watch poll soon after it starts, so that what changed while nobody watched need not wait,
  * and then on a beat of its own, so that many watches do not all fire together.
  */
-export function spreadOut(
-  { writer, poller, clock, runbook: { every, startAfter } }: Run,
+function spreadOut(
+  { writer, poller }: Pick<OpenWatch, "writer" | "poller">,
+  { every, startAfter }: Pick<Runbook, "every" | "startAfter">,
   tasks: readonly Task[],
 ): Task[] {
+  const { clock } = writer;
   poller.triggered = Object.keys(writer.book.profile.checks).length > 0;
   const place = placeOf(writer.store, writer.watch);
   if (place === 0 && startAfter === 0) return [...tasks];

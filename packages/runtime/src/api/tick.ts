@@ -2,9 +2,8 @@ import { type Duration, orThrow, parseDuration, systemClock, WatchError } from "
 import { formatTime, toResult } from "@watch/core/internal";
 import type { Result } from "neverthrow";
 import { slack } from "../decide/poll.ts";
-import { Owner } from "../engine/owner.ts";
-import { nextDueAt, tasksOf } from "../engine/tasks.ts";
-import type { Run } from "../engine/watch.ts";
+import { type Mode, Owner } from "../engine/owner.ts";
+import { nextDueAt } from "../engine/tasks.ts";
 import type { Checks } from "../model/board.ts";
 import type { JournalLine, Wake } from "../model/journal.ts";
 import type { Runbook } from "../model/runbook.ts";
@@ -45,17 +44,17 @@ export function tick<Deps>(
       if (line.wake) wakes.push(line);
       return options.onEvent?.(line);
     };
-    const tasks = (run: Run) => {
-      const { nextPollAt } = run.writer.book;
-      run.poller.triggered =
-        trigger || (nextPollAt !== null && nextPollAt - slack(run.writer.book) <= startedAt);
-      return tasksOf(run, () => undefined, overdue.signal);
-    };
-    const mode = {
+    const mode: Mode = {
       startWithin: limit,
-      tasks,
+      followsCadence: () => false,
+      sending: overdue.signal,
+      prepare({ writer: { book }, poller }, tasks) {
+        poller.triggered =
+          trigger || (book.nextPollAt !== null && book.nextPollAt - slack(book) <= startedAt);
+        return tasks;
+      },
       idle: () => void owner.stop(),
-      failed: (error: WatchError) => void owner.stop({ event: "failed", error }),
+      failed: (error) => void owner.stop({ event: "failed", error }),
     };
     const { writer } = await owner.start(runbook, { ...options, onEvent }, mode);
 
@@ -67,7 +66,7 @@ export function tick<Deps>(
     const ending = await owner.done;
     cancel?.();
     if (ending.event === "failed") throw ending.error;
-    const nextAt = nextDueAt(writer.book, runbook, clock.now());
+    const nextAt = nextDueAt(writer.book, runbook.sinks, clock.now());
     return { wakes, nextAt: nextAt === undefined ? null : formatTime(Math.max(nextAt, clock.now())) };
   });
 }

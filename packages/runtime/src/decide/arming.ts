@@ -2,7 +2,7 @@ import { WatchError } from "@watch/core";
 import { formatTime, ownKey, sameJson } from "@watch/core/internal";
 import { reconfigure } from "@watch/ping";
 import { usualInterval } from "@watch/probe/internal";
-import { type Bookkeeping, type Decision, newBookkeeping } from "../model/bookkeeping.ts";
+import { type Bookkeeping, type Decision, newBookkeeping, nothingQueued } from "../model/bookkeeping.ts";
 import type { Wake } from "../model/journal.ts";
 import type { Runbook } from "../model/runbook.ts";
 import { thresholdOf } from "./thresholds.ts";
@@ -61,6 +61,25 @@ export function arm(before: Bookkeeping, runbook: Runbook, now: number): Decisio
   };
   const nextPollAt = book.profile.interval === null ? null : now;
   return { book: { ...book, ...reopened, armedAt: now, nextPollAt }, journal: [{ event: "armed" }] };
+}
+
+/** Timers and queued wakes are dropped. The ledger and the archive stay. */
+export function disarm(book: Bookkeeping, now: number): Decision & { disarmed: boolean } {
+  if (book.end?.event === "gone") return { book, disarmed: false };
+  const end = { event: "gone", reason: "the watch was disarmed", at: now } as const;
+  const dropped = { queued: nothingQueued, wake: null, lease: null, nextPollAt: null };
+  return { book: { ...book, ...dropped, end }, journal: [goneWake(book.watch, end)], disarmed: true };
+}
+
+/**
+ * A new owner drops any attempt that the last one was running or had handed over, though an agent's pass
+ * goes on. It judges the spend afresh, since the limit may have been raised.
+ */
+export function takeOver(before: Bookkeeping, last?: { polls: number; polledAt: number }): Bookkeeping {
+  let book = before;
+  if (last && last.polls > book.polls) book = { ...book, polls: last.polls, polledAt: last.polledAt };
+  if (book.lease && book.lease.holder !== "agent") book = { ...book, lease: null };
+  return book.brakedUntil === null ? book : { ...book, brakedUntil: null };
 }
 
 export function goneWake(watch: string, { reason, at }: { reason?: string | undefined; at: number }): Wake {

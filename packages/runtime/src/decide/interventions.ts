@@ -1,16 +1,19 @@
 import type { Line } from "@watch/core";
 import { clip, DAY, type Edit, formatTime } from "@watch/core/internal";
-import { expectOutcome } from "@watch/probe";
+import { beginAttempt, changeText, expectOutcome } from "@watch/probe";
 import * as z from "zod/mini";
 import { type Bookkeeping, type Decision, type InterventionRecord, withEdits } from "../model/bookkeeping.ts";
 import {
   describeAction,
+  type Identity,
   interventionKey,
   MAX_KEPT,
+  type NotRun,
   type OpenIntervention,
   type Request,
   same,
 } from "../model/intervention.ts";
+import { withForbidden } from "./lifts.ts";
 import { fittedLine } from "./own-lines.ts";
 
 const KEPT_FOR = 30 * DAY;
@@ -33,20 +36,23 @@ export function interventionLine(record: InterventionRecord, watch: string): Edi
 export function openIntervention(
   book: Bookkeeping,
   { action, subject, per = 0, final }: Request,
+  runningUntil: number | undefined,
   now: number,
 ): Decision {
-  const wake = book.lease && book.wake ? { id: book.wake.id, attempt: book.wake.attempt } : undefined;
+  const wake = book.wake ? { id: book.wake.id, attempt: book.wake.attempt } : undefined;
   const record = {
     action,
     subject,
     at: now,
     state: "open",
     wake,
+    runningUntil,
     keepUntil: now + Math.max(KEPT_FOR, per),
   } as const;
   const surplus = book.interventions.length - MAX_KEPT;
   const kept = book.interventions.filter(
-    ({ state, keepUntil }, index) => state === "open" || (keepUntil > now && index > surplus),
+    (old, index) =>
+      old.state === "open" || (wake && old.wake?.id === wake.id) || (old.keepUntil > now && index > surplus),
   );
   // It is running, so whatever once forbade it is known to be lifted.
   const forbidden = book.forbidden.filter((refused) => !same(record)(refused));
@@ -66,6 +72,44 @@ export function openIntervention(
   };
 }
 
+/** Journals an intervention that did not run, and watches any prohibition that refused it. */
+export function noteStopped(before: Bookkeeping, { action, subject }: Identity, stopped: NotRun): Decision {
+  const forbidden = stopped.outcome === "refused" && stopped.code === "prohibition";
+  const book = forbidden ? withForbidden(before, stopped.by, { action, subject }) : before;
+  return { book, lazy: book === before, journal: [{ event: "intervention", action, subject, ...stopped }] };
+}
+
+/** Whether another process is running this intervention, and has said so lately. */
+export function isRunning({ interventions }: Bookkeeping, identity: Identity, now: number): boolean {
+  const record = interventions.findLast(same(identity));
+  return record?.state === "open" && (record.runningUntil ?? 0) > now;
+}
+
+export function markRunning(
+  book: Bookkeeping,
+  identity: Identity,
+  runningUntil: number | undefined,
+): Decision {
+  const record = book.interventions.findLast(same(identity));
+  if (record?.state !== "open") return { book, lazy: true };
+  return {
+    book: {
+      ...book,
+      interventions: book.interventions.map((one) => (one === record ? { ...one, runningUntil } : one)),
+    },
+  };
+}
+
+/** What an intervention is being done about, for the pass record. */
+export function conditionOf({ wake }: Bookkeeping): string {
+  if (!wake) return "no wake was pending";
+  const changes = beginAttempt(wake, []).changes.map(
+    (change) => `${change.check}: ${changeText(change, 120)}`,
+  );
+  const [first] = wake.reasons;
+  return clip(changes.join("; ") || first?.reason || first?.event || "", 300);
+}
+
 /** The commit after it has run. The checks that it affects will report its outcome. */
 export function closeIntervention(
   book: Bookkeeping,
@@ -78,7 +122,7 @@ export function closeIntervention(
   const outcome = error === undefined ? "done" : "failed";
   const at = book.interventions.findLastIndex(same(request));
   const interventions = book.interventions.map((record, index) =>
-    index === at ? ({ ...record, state: outcome, error } as const) : record,
+    index === at ? ({ ...record, state: outcome, error, runningUntil: undefined } as const) : record,
   );
   const awaited = affects.some((check) => Object.hasOwn(book.gate.tracks, check));
   const acted = awaited

@@ -1,18 +1,106 @@
-import type { Json, Pace } from "@watch/core";
-import { count, type Edit, formatTime, suggestsRetirement } from "@watch/core/internal";
-import { beginAttempt, failAttempt, type Move, openPending, tell } from "@watch/probe";
-import { OVER_BUDGET } from "../engine/evidence.ts";
+import { type Json, type Ledger, type Measured, type Pace, WatchError } from "@watch/core";
+import { count, DAY, type Edit, fail, formatTime, suggestsRetirement } from "@watch/core/internal";
+import type { Usd } from "@watch/measure";
+import { compareUsd } from "@watch/measure/internal";
+import { beginAttempt, failAttempt, type Move, openPending, tell, viewGate } from "@watch/probe";
+import { err, ok, type Result } from "neverthrow";
 import type { Board } from "../model/board.ts";
-import { type Bookkeeping, type Decision, nothingQueued, withEdits } from "../model/bookkeeping.ts";
+import {
+  type Bookkeeping,
+  type Decision,
+  type Lease,
+  nothingQueued,
+  withEdits,
+  withReasons,
+} from "../model/bookkeeping.ts";
 import type { Wake } from "../model/journal.ts";
+import type { Remeasured } from "../model/pass.ts";
 import { isFinal, joinReasons, type Reason } from "../model/reason.ts";
 import type { Runbook } from "../model/runbook.ts";
+import { endedError } from "./arming.ts";
+import { boardOf } from "./board.ts";
 import { boardLines, outcomeRecords, quietStreakLine } from "./own-lines.ts";
 import { applyPings, type PingRequest } from "./pings.ts";
-import { thresholdPings } from "./thresholds.ts";
-import { ensureNextWake } from "./timers.ts";
+import { newsIn } from "./standing.ts";
+import { thresholdPings, thresholdsOn } from "./thresholds.ts";
+import { ensureNextWake, nextTimerAt } from "./timers.ts";
 
-export const HANDLER_FAILING = "watch:handler-failing";
+/** The life of a pass. `act`, a handler and an agent differ only in what they do between `openPass` and `closePass`. */
+
+const HANDLER_FAILING = "watch:handler-failing";
+const OVER_BUDGET = "watch:max-spend";
+
+export function passDueAt(book: Bookkeeping): number | undefined {
+  if (book.end || book.ledgerFault) return undefined;
+  // A process sees a lease of its own here only if the commit that closed its pass failed.
+  if (book.lease) return book.lease.holder === "process" ? 0 : book.lease.until;
+  const due = book.queued.reasons.length > 0 || book.passedAt === null ? 0 : nextTimerAt(book.timers);
+  return Math.max(book.wake?.retryAt ?? due, book.brakedUntil ?? 0);
+}
+
+/** Once the day's spend has reached its limit, holds every pass until midnight in UTC, and pings once. */
+export function limitSpend(
+  book: Bookkeeping,
+  spent: Usd,
+  limit: Usd,
+  now: number,
+): Decision & { refusal?: WatchError } {
+  if (book.end || compareUsd(spent, limit) < 0) {
+    const lifted = book.brakedUntil !== null && book.brakedUntil > now;
+    return { book: lifted ? { ...book, brakedUntil: now } : book, lazy: !lifted };
+  }
+  const brakedUntil = now - (now % DAY) + DAY;
+  const report = `The day's spend has reached its limit, so wakes are held until ${formatTime(brakedUntil)}. Polling goes on.`;
+  const evidence = [
+    { subject: "usd_today", value: `${spent} of ${limit}`, source: "the watch's own evidence" },
+  ];
+  // No agent may begin the wake that was handed over, so its lease must not run out as a failure.
+  const lease = book.lease?.holder === "awaiting" ? null : book.lease;
+  return {
+    ...applyPings(
+      { ...book, brakedUntil, lease },
+      [{ type: "raise", draft: { key: OVER_BUDGET, report, evidence } }],
+      now,
+    ),
+    refusal: new WatchError("max-spend", `${report} To go on sooner, raise maxSpend.`),
+  };
+}
+
+/**
+ * An agent takes its lease before it polls, or the owner would start a pass of its own on what that
+ * poll finds. It throws if another pass is running. `continuing` says that the wake was handed to it.
+ */
+export function reservePass(
+  book: Bookkeeping,
+  lease: Lease,
+  force: boolean,
+): Decision & { continuing: boolean } {
+  if (book.end) throw endedError(book.watch, book.end);
+  const running = book.lease;
+  if (running?.holder === "process" || (running?.holder === "agent" && !force)) {
+    const fix =
+      running.holder === "agent"
+        ? "End it first, or take it over with --force."
+        : "Try again when it has finished.";
+    const message = `A pass on ${book.watch} is running, until ${formatTime(running.until)} at the latest. ${fix}`;
+    throw new WatchError("pass-running", message);
+  }
+  return { book: { ...book, lease }, continuing: running?.holder === "awaiting" };
+}
+
+/** Whether the poll that woke a pass can serve as its board. It can on the first attempt, within one interval. */
+export function wokenByFreshPoll({ wake, queued, polledAt, profile }: Bookkeeping, now: number): boolean {
+  const woken = !wake && queued.reasons.some(({ event }) => event === "change" || event === "outcome");
+  return woken && (polledAt ?? 0) >= now - (profile.interval ?? profile.heartbeat);
+}
+
+/** What the steps before acting found. */
+export interface Findings {
+  ledger: Ledger;
+  remeasured: Remeasured;
+  /** The last value of each check, with its raw form. */
+  latest: ReadonlyMap<string, Measured>;
+}
 
 /** One run of a handler. */
 export interface Attempt {
@@ -20,15 +108,71 @@ export interface Attempt {
   moves: Move[];
 }
 
-/**
- * Stores the wake, before its handler starts. A pending wake keeps its id, and takes in what is newer.
- * `continuing` is for an agent that begins the attempt that it was handed.
- */
-export function openAttempt(
-  book: Bookkeeping,
+export interface Opened {
+  /** `undefined` for a quiet pass, which has no reason to act. */
+  attempt: Attempt | undefined;
+  /** It does not change while the pass runs. */
+  board: Board;
+  lease: Lease;
+}
+
+/** Freezes the board, and stores the wake and the lease before any handler starts. It opens nothing if another pass got in first. */
+export function openPass(
+  before: Bookkeeping,
+  runbook: Pick<Runbook, "act" | "checks">,
+  { ledger, remeasured, latest }: Findings,
+  wanted: Lease & { continuing: boolean },
   now: number,
-  continuing = false,
-): Decision & { attempt?: Attempt } {
+): Decision & { opened?: Opened } {
+  const { continuing, token, until } = wanted;
+  const byAgent = wanted.holder === "agent";
+  if (before.end || before.lease?.token !== (byAgent ? token : undefined))
+    return { book: before, lazy: true };
+
+  const { reasons, measured } = newsIn(remeasured, ledger, before);
+  const all = [
+    ...(runbook.act ? firstPass(before) : []),
+    ...(byAgent ? suppressedNews(before, now) : []),
+    ...reasons,
+  ];
+  const { book, journal, attempt } = openAttempt(withReasons({ ...before, measured }, all), continuing, now);
+  const board = boardOf(book.gate, book.profile.checks, latest, attempt?.moves ?? []);
+
+  // A quiet pass has nothing to hand over, so the process completes it.
+  const holder = wanted.holder === "awaiting" && !attempt ? "process" : wanted.holder;
+  // An agent reads the ledger while its pass is open, so its board is written at once.
+  const [atOnce, lines] = holder === "process" ? [[], boardLines(board)] : [boardLines(board), []];
+  const records = outcomeRecords(attempt?.wake.reasons ?? [], board, now);
+  const lease = {
+    holder,
+    token,
+    until,
+    board: { lines, records, thresholds: thresholdsOn(board, runbook.checks) },
+  };
+  return {
+    book: withEdits({ ...book, lease }, atOnce),
+    journal,
+    // A quiet pass does nothing that a crash could leave half done, so its lease need not be stored.
+    lazy: !attempt && !byAgent,
+    opened: { attempt, board, lease },
+  };
+}
+
+/** A `start` that is queued already says more: that the bookkeeping was lost. */
+function firstPass({ passedAt, queued }: Bookkeeping): Reason[] {
+  const due = passedAt === null && !queued.reasons.some(({ event }) => event === "start");
+  return due ? [{ event: "start", reason: "the first pass" }] : [];
+}
+
+/** An agent is shown the board even with no reason to wake, so what was suppressed becomes its news. */
+function suppressedNews({ wake, queued, gate }: Bookkeeping, now: number): Reason[] {
+  return !wake && queued.reasons.length === 0 && tell(gate, now).moves.length > 0
+    ? [{ event: "change" }]
+    : [];
+}
+
+/** A pending wake keeps its id, and takes in what is newer. */
+function openAttempt(book: Bookkeeping, continuing: boolean, now: number): Decision & { attempt?: Attempt } {
   const { watch } = book;
   const [first, ...rest] = joinReasons(book.wake?.reasons ?? [], book.queued.reasons);
   if (!first) return { book };
@@ -43,9 +187,9 @@ export function openAttempt(
   const { pending, changes } = beginAttempt(counted, [...book.queued.moves, ...moves]);
   const { id, attempt } = pending;
 
-  // A change that was suppressed or held rides along with any other reason.
-  const rides = changes.length > 0 && !pending.reasons.some(({ event }) => event === "change");
-  const reasons: Reason[] = [...pending.reasons, ...(rides ? [{ event: "change" } as const] : [])];
+  // A change that was suppressed or held is told along with any other reason.
+  const unnamed = changes.length > 0 && !pending.reasons.some(({ event }) => event === "change");
+  const reasons: Reason[] = [...pending.reasons, ...(unnamed ? [{ event: "change" } as const] : [])];
   const wake: Wake = { ...first, wake: true, watch, at: formatTime(now), id, attempt, reasons, changes };
   return {
     book: { ...book, gate, wakes, wake: pending, queued: nothingQueued },
@@ -54,9 +198,90 @@ export function openAttempt(
   };
 }
 
-/** The handler threw or timed out: its wake stays pending, and nothing that it asked for is kept. */
-export function failedAttempt(book: Bookkeeping, error: string, now: number): Decision {
-  if (!book.wake) return { book: { ...book, lease: null } };
+/** All that a handler asked for. It is committed at once, or not at all. */
+export interface Effects {
+  edits?: readonly Edit[];
+  pings?: readonly PingRequest[];
+  followUps?: Bookkeeping["timers"]["followUps"];
+  placed?: Pace | undefined;
+  quiet?: boolean | undefined;
+  memo?: Json | undefined;
+}
+
+export type PassOutcome =
+  | { type: "completed"; effects: Effects }
+  /** The handler threw or ran out of time. Its wake is retried after a pause. */
+  | { type: "failed"; error: string }
+  /** The pass was cut short through no fault of its handler. Its wake is retried at once. */
+  | { type: "abandoned" };
+
+export interface Closed {
+  /** The wake that the pass was handling. */
+  wake: Bookkeeping["wake"];
+  quiet: boolean;
+}
+
+type Pacing = Pick<Runbook, "heartbeat" | "pace" | "retireAfter">;
+
+/** Ends the pass that holds `token`, or with no token, whichever an agent holds. Any other is refused, and nothing changes. */
+export function closePass(
+  book: Bookkeeping,
+  runbook: Pacing,
+  token: string | undefined,
+  outcome: PassOutcome,
+  now: number,
+): Decision & { closed: Result<Closed, WatchError> } {
+  const held = leaseOf(book, token).andThrough((lease) =>
+    outcome.type === "completed" ? inTime(lease, now) : ok(undefined),
+  );
+  if (held.isErr()) return { book, lazy: true, closed: err(held.error) };
+
+  const { wake } = book;
+  const released = { ...book, lease: null };
+  switch (outcome.type) {
+    case "abandoned":
+      return { book: released, closed: ok({ wake, quiet: false }) };
+    case "failed":
+      return { ...failAttemptAt(released, outcome.error, now), closed: ok({ wake, quiet: false }) };
+    case "completed": {
+      const quiet = !wake || outcome.effects.quiet === true;
+      return {
+        ...complete(released, runbook, held.value, { ...outcome.effects, quiet }, now),
+        closed: ok({ wake, quiet }),
+      };
+    }
+  }
+}
+
+function leaseOf({ lease, watch }: Bookkeeping, token: string | undefined): Result<Lease, WatchError> {
+  if (!lease || (token === undefined && lease.holder === "process"))
+    return fail("no-pass", `No pass on ${watch} has begun. Begin one first.`);
+  if (token === undefined || token === lease.token) return ok(lease);
+  return fail(
+    "taken-over",
+    `Another pass on ${watch} has taken over from this one, and will handle its wake. Do nothing more.`,
+  );
+}
+
+/** A process enforces its own timeout, so only an agent can end late. */
+function inTime({ holder, until }: Lease, now: number): Result<void, WatchError> {
+  if (holder === "process" || until > now) return ok(undefined);
+  return fail(
+    "lease-expired",
+    `The pass ran out at ${formatTime(until)}, so its wake is pending again. Begin a new one.`,
+  );
+}
+
+/** How to close a pass that nobody will. */
+export function lapsedOutcome({ holder, until }: Lease): PassOutcome {
+  return holder === "process"
+    ? { type: "abandoned" }
+    : { type: "failed", error: `No agent ended the pass by ${formatTime(until)}.` };
+}
+
+/** The wake stays pending, and nothing that its handler asked for is kept. */
+function failAttemptAt(book: Bookkeeping, error: string, now: number): Decision {
+  if (!book.wake) return { book };
   const { pending, ping } = failAttempt(book.wake, now);
   const { id, attempt, retryAt, failures } = pending;
   const draft = {
@@ -66,94 +291,72 @@ export function failedAttempt(book: Bookkeeping, error: string, now: number): De
       { subject: `wake ${id}`, value: `${failures} failures, the last: ${error}`, source: "the journal" },
     ],
   };
-  const pinged = applyPings(
-    { ...book, wake: pending, lease: null },
-    ping ? [{ type: "raise", draft }] : [],
-    now,
-  );
+  const pinged = applyPings({ ...book, wake: pending }, ping ? [{ type: "raise", draft }] : [], now);
   return {
     book: pinged.book,
     journal: [{ event: "pass-failed", id, attempt, error, retryAt: formatTime(retryAt) }, ...pinged.journal],
   };
 }
 
-/** All that a handler asked for. It is committed at once, or not at all. */
-export interface Effects {
-  edits: Edit[];
-  pings: PingRequest[];
-  followUps: Bookkeeping["timers"]["followUps"];
-  placed?: Pace | undefined;
-  quiet?: boolean | undefined;
-  memo?: Json | undefined;
-}
-
-export const noEffects = (): Effects => ({ edits: [], pings: [], followUps: [] });
-
-/** The commit that ends a pass: its edits, its pings, its memo and the told state, and then the next wake. */
-export function completePass(
+/** One commit holds the pass's edits, its pings, its memo, the told state and the next wake. */
+function complete(
   before: Bookkeeping,
-  runbook: Runbook,
-  board: Board,
-  effects: Effects,
+  runbook: Pacing,
+  { board }: Lease,
+  effects: Effects & { quiet: boolean },
   now: number,
-): Decision & { quiet: boolean } {
+): Decision {
   const { wake, watch } = before;
-  const reasons = wake?.reasons ?? [];
-  const final = reasons.find(isFinal);
-  const quiet = !wake || effects.quiet === true;
+  const { edits = [], pings = [], followUps = [], placed, quiet, memo = before.memo } = effects;
+  const final = wake?.reasons.find(isFinal);
   const quietStreak = quiet ? before.quietStreak + 1 : 0;
-  const handled = wake !== null || effects.placed !== undefined || effects.followUps.length > 0;
-  const ownRecord = effects.edits.some(({ line }) => line?.kind === "record");
-  // These belong to the earlier pass that intervened, so they are written even if this one is quiet.
-  const records = ownRecord ? [] : outcomeRecords(reasons, board, now);
-
+  const handled = wake !== null || placed !== undefined || followUps.length > 0;
+  const ownRecord = edits.some(({ line }) => line?.kind === "record");
+  const overBudget = (before.brakedUntil ?? 0) > now;
+  const { retireAfter } = runbook;
   const retire =
     before.pings.incidents.length === 0 &&
-    suggestsRetirement({
-      quietStreak,
-      suggested: before.retirementSuggested,
-      retireAfter: runbook.retireAfter,
-    });
+    suggestsRetirement({ quietStreak, suggested: before.retirementSuggested, retireAfter });
+  const { budget, checks } = viewGate(before.gate, now);
+  const newsHeld =
+    wake !== null && !final && budget.left > 0 && checks.some(({ untold }) => untold === "held");
+
   const book: Bookkeeping = {
     ...before,
     wake: null,
-    lease: null,
     end: final ? { event: final.event, reason: final.reason, at: now } : null,
-    brakedUntil: null,
+    ...(newsHeld && { newsHeld }),
+    brakedUntil: overBudget ? before.brakedUntil : null,
     passedAt: now,
     quietStreak,
     retirementSuggested: before.retirementSuggested || retire,
-    memo: effects.memo ?? before.memo,
+    memo,
     acted: ownRecord ? before.acted.map(({ condition, ...acted }) => acted) : before.acted,
-    timers: handled ? ensureNextWake(before.timers, effects, runbook, now) : before.timers,
+    timers: handled ? ensureNextWake(before.timers, { placed, followUps }, runbook, now) : before.timers,
   };
+  // The records are of an earlier pass that intervened, so they are written even if this one is quiet.
+  const records = ownRecord ? [] : (board?.records ?? []);
   const edited = withEdits(book, [
-    ...boardLines(board),
+    ...(board?.lines ?? []),
     quietStreakLine(quietStreak, watch, now),
     ...records,
-    ...effects.edits,
+    ...edits,
   ]);
+  const cured = overBudget ? [HANDLER_FAILING] : [HANDLER_FAILING, OVER_BUDGET];
   const requests: PingRequest[] = [
-    ...effects.pings,
-    ...thresholdPings(runbook.checks, board),
-    { type: "resolve", key: HANDLER_FAILING },
-    { type: "resolve", key: OVER_BUDGET },
+    ...pings,
+    ...(board?.thresholds ?? []).flatMap((reading) => thresholdPings(reading)),
+    ...cured.map((key) => ({ type: "resolve", key }) as const),
     ...(retire ? [retirement(watch, quietStreak)] : []),
   ];
-  const pinged = applyPings(edited, requests, now);
-  return {
-    book: pinged.book,
+  const { book: pinged, journal, issued } = applyPings(edited, requests, now);
+  const entry = {
+    event: "pass",
     quiet,
-    journal: [
-      ...pinged.journal,
-      {
-        event: "pass",
-        quiet,
-        ...(wake && { id: wake.id }),
-        ...(pinged.issued.length > 0 && { pings: pinged.issued }),
-      },
-    ],
-  };
+    ...(wake && { id: wake.id }),
+    ...(issued.length > 0 && { pings: issued }),
+  } as const;
+  return { book: pinged, journal: [...journal, entry] };
 }
 
 function retirement(watch: string, streak: number): PingRequest {

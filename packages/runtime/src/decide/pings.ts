@@ -1,6 +1,7 @@
 import { orThrow, type WatchError } from "@watch/core";
 import { clip } from "@watch/core/internal";
 import {
+  type Answer,
   type AnswerDraft,
   answer,
   type Message,
@@ -20,7 +21,8 @@ import {
 } from "@watch/ping";
 import type { Result } from "neverthrow";
 import { type Bookkeeping, type Decision, withEdits, withReasons } from "../model/bookkeeping.ts";
-import type { Entry } from "../model/journal.ts";
+import type { Entry, Wake } from "../model/journal.ts";
+import type { OpenPing } from "../model/pass.ts";
 import { pingEdits } from "./ping-lines.ts";
 
 /** Something asked of the pings, kept as data so that it can be decided again at the commit. */
@@ -102,4 +104,17 @@ export function deliveryDueAt({ pings }: Bookkeeping, sink: Sink): number | unde
 
 export function releaseDueAt(book: Bookkeeping, now: number): number | undefined {
   return book.end?.event === "gone" ? undefined : nextReleaseAt(releasable(book), now);
+}
+
+export function answersIn(wake: Wake | undefined): Answer[] {
+  return wake?.reasons.flatMap((reason) => (reason.event === "answer" ? [reason.answer] : [])) ?? [];
+}
+
+export function openPingsOf({ incidents }: Pings, now: number): OpenPing[] {
+  return incidents.map(({ message: { key, id, expiresAt }, answer = null }) => ({
+    key,
+    id,
+    answer,
+    expired: !answer && Date.parse(expiresAt ?? "") <= now,
+  }));
 }

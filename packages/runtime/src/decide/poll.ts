@@ -22,7 +22,12 @@ export function slack({ profile }: Bookkeeping): number {
 }
 
 /** Puts one poll through the gate, and queues its wake if there is one. */
-export function takePoll(book: Bookkeeping, { startedAt, readings, stop }: Poll, now: number): Decision {
+export function takePoll(before: Bookkeeping, poll: Poll, now: number): Decision {
+  if (!before.newsHeld) return observePoll(before, poll, now);
+  return { ...observePoll({ ...before, newsHeld: undefined }, poll, now), lazy: false };
+}
+
+function observePoll(book: Bookkeeping, { startedAt, readings, stop }: Poll, now: number): Decision {
   const dueAt = book.nextPollAt;
   const early = dueAt === null || startedAt < dueAt - slack(book);
   const nextPollAt = early ? dueAt : (nextFire(book.profile.cadence, dueAt, now) ?? null);

@@ -1,29 +1,86 @@
-import { type Ledger, linesOf, type WatchError } from "@watch/core";
-import { SECOND } from "@watch/core/internal";
-import { err, type Result } from "neverthrow";
-import type { LedgerLocation } from "../engine/ledger.ts";
+import { type Ledger, linesOf, type Retired, renderLedger, WatchError } from "@watch/core";
+import { applyEdits, exceedsBytes, MAX_LEDGER_BYTES, ownKey, SECOND } from "@watch/core/internal";
+import { err, ok, type Result } from "neverthrow";
 import { type Bookkeeping, type Decision, withEdits, withReasons } from "../model/bookkeeping.ts";
+import { declareLines } from "../model/declared-lines.ts";
+import type { Entry } from "../model/journal.ts";
 import { LEDGER } from "../model/names.ts";
-import { interventionLine } from "./interventions.ts";
-import { pingsFromLines } from "./ping-lines.ts";
+import type { Runbook } from "../model/runbook.ts";
+import { interventionLine, reconcileInterventions } from "./interventions.ts";
+import { pingLine, pingsFromLines } from "./ping-lines.ts";
 import { applyPings } from "./pings.ts";
 
 const LEDGER_DAMAGED = "watch:ledger-damaged";
 const LOOK_AGAIN = 30 * SECOND;
 
-export type Synced = Decision & { ledger: Result<Ledger, WatchError> };
+/** A fresh read of the ledger. */
+export interface FoundLedger {
+  /** The file's text is `undefined` if there is no file, and then `ledger` is a new one. */
+  read: Result<{ ledger: Ledger; text: string | undefined }, WatchError>;
+  /** Where the operator can find the file. */
+  location: string;
+}
+
+export interface Reconciled extends Decision {
+  ledger: Result<Ledger, WatchError>;
+  /** What to write, if the file is out of date. */
+  save?: { text: string; retired: readonly Retired[] };
+}
 
 export function syncDueAt({ ledgerFault, edits }: Bookkeeping): number | undefined {
   return ledgerFault ? ledgerFault.retryAt : edits.length > 0 ? 0 : undefined;
 }
 
-/** Stops all acting, and tells the operator once. */
-export function damaged(
-  book: Bookkeeping,
-  error: WatchError,
-  { store, watch }: LedgerLocation,
+/** Applies the committed edits to a fresh read of the ledger, and takes in what people did to it. */
+export function reconcile(
+  before: Bookkeeping,
+  runbook: Pick<Runbook, "standing" | "rules">,
+  { read, location }: FoundLedger,
   now: number,
-): Synced {
+): Reconciled {
+  if (read.isErr()) return damaged(before, read.error, location, now);
+  const found = read.value;
+  if (found.text === undefined && before.hasLedger) {
+    const message =
+      "The ledger is missing. Restore it from a copy, or start a new one with `watchctl ledger add`.";
+    return damaged(before, new WatchError("damaged-ledger", message), location, now);
+  }
+
+  const { book, journal = [] } = resume(before, found.ledger, now);
+  const edited = applyEdits(found.ledger, book.edits, now, runbook.rules);
+  const lines = linesOf(edited.ledger);
+  const keys = new Set(lines.map(({ key }) => key));
+  const unlisted = book.pings.incidents.filter(({ message }) => !keys.has(ownKey("ping", message.key)));
+  const declared = declareLines(reconcileInterventions(book, lines, now), runbook, lines, now);
+  const missing = [...declared.edits, ...unlisted.map((open) => pingLine(open, book.pings))];
+  const { ledger, retired } = applyEdits(edited.ledger, missing, now, runbook.rules);
+
+  const text = renderLedger(ledger);
+  const outdated = text !== found.text || edited.retired.length + retired.length > 0;
+  if (outdated && exceedsBytes(text, MAX_LEDGER_BYTES)) {
+    const message = "The ledger is full: its next lines would take it over the limit of 32 MiB. Retire some.";
+    return damaged(before, new WatchError("ledger-too-large", message), location, now);
+  }
+  if (!outdated && declared.book === before && before.edits.length === 0)
+    return { book: before, lazy: true, ledger: ok(ledger) };
+  const overruled = edited.overruled.map(
+    ({ key }): Entry => ({
+      event: "refused",
+      what: key,
+      code: "file-wins",
+      reason: "Someone changed that line meanwhile.",
+    }),
+  );
+  return {
+    book: { ...declared.book, edits: [] },
+    journal: [...journal, ...overruled],
+    ledger: ok(ledger),
+    save: { text, retired: [...edited.retired, ...retired] },
+  };
+}
+
+/** Stops all acting, and tells the operator once. */
+function damaged(book: Bookkeeping, error: WatchError, location: string, now: number): Reconciled {
   const { message } = error;
   const faulty = {
     ...book,
@@ -35,7 +92,7 @@ export function damaged(
     key: LEDGER_DAMAGED,
     severity: "critical",
     report: `Nothing will act until the ledger is mended; polling goes on. ${message}`,
-    evidence: [{ subject: LEDGER, value: error.code, source: store.locate?.(watch, LEDGER) ?? "the store" }],
+    evidence: [{ subject: LEDGER, value: error.code, source: location }],
   } as const;
   const pinged = applyPings(faulty, [{ type: "raise", draft }], now);
   return {
@@ -46,7 +103,7 @@ export function damaged(
 }
 
 /** After the ledger or the bookkeeping was lost, each is restored from the other. */
-export function resume(before: Bookkeeping, ledger: Ledger, now: number): Decision {
+function resume(before: Bookkeeping, ledger: Ledger, now: number): Decision {
   let book = before;
   if (!book.hasLedger) {
     const lines = linesOf(ledger);

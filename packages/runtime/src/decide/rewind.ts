@@ -30,7 +30,11 @@ export function rewind(book: Bookkeeping, now: number): Bookkeeping {
       pacedAt: backIfSet(timers.pacedAt),
       followUps: timers.followUps.map((followUp) => ({ ...followUp, at: back(followUp.at) })),
     },
-    interventions: book.interventions.map((record) => ({ ...record, at: back(record.at) })),
+    interventions: book.interventions.map((record) => ({
+      ...record,
+      at: back(record.at),
+      runningUntil: record.runningUntil && back(record.runningUntil),
+    })),
     ledgerFault: ledgerFault && { ...ledgerFault, retryAt: now },
     wake: wake && { ...wake, retryAt: back(wake.retryAt) },
     lease: lease && { ...lease, until: back(lease.until) },

@@ -1,10 +1,8 @@
 import { clip, formatTime, MINUTE } from "@watch/core/internal";
 import type { Message } from "@watch/ping";
 import { type GateView, viewGate } from "@watch/probe";
-import type { Loaded } from "../engine/writer.ts";
 import type { Bookkeeping } from "../model/bookkeeping.ts";
 import type { OpenIntervention } from "../model/intervention.ts";
-import type { SignOfLife } from "../ports/store.ts";
 import { openInterventions } from "./interventions.ts";
 import { nextTimerAt } from "./timers.ts";
 
@@ -69,8 +67,8 @@ function healthOf(book: Bookkeeping, now: number): Health {
 
 export function statusOf(
   stored: Bookkeeping,
-  damaged: Loaded["damaged"],
-  sign: SignOfLife | undefined,
+  damaged: readonly { document: string; reason: string }[],
+  sign: (Pick<Bookkeeping, "polls" | "nextPollAt"> & { polledAt: number }) | undefined,
   now: number,
 ): Status {
   const book =

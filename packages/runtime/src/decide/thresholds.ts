@@ -2,6 +2,7 @@ import { own } from "@watch/core/internal";
 import type { Probe } from "@watch/probe";
 import * as z from "zod/mini";
 import type { Board } from "../model/board.ts";
+import type { ThresholdReading } from "../model/bookkeeping.ts";
 import type { PingRequest } from "./pings.ts";
 
 const thresholdShape = z.object({ threshold: z.object({ metric: z.string(), pings: z.boolean() }) });
@@ -10,35 +11,21 @@ export function thresholdOf(probe: Probe): z.infer<typeof thresholdShape>["thres
   return "threshold" in probe ? thresholdShape.safeParse(probe).data?.threshold : undefined;
 }
 
-export function thresholdPings(checks: Readonly<Record<string, Probe>>, board: Board): PingRequest[] {
+/** How each threshold that the chassis pings for stands. */
+export function thresholdsOn(board: Board, checks: Readonly<Record<string, Probe>>): ThresholdReading[] {
   return Object.entries(checks).flatMap(([name, probe]) => {
     const [declared, reading] = [thresholdOf(probe), own(board, name)];
     if (!declared?.pings || !reading?.measured) return [];
     const { source: when, raw, text: state } = reading;
-    return pingsOf({
-      name,
-      when,
-      metric: declared.metric,
-      state,
-      value: typeof raw === "number" ? raw : null,
-    });
+    return [{ name, when, metric: declared.metric, state, value: typeof raw === "number" ? raw : null }];
   });
-}
-
-/** How one threshold stands. */
-export interface ThresholdReading {
-  name: string;
-  when: string;
-  metric: string;
-  state: string;
-  value: number | null;
 }
 
 export const isRed = ({ state }: ThresholdReading) => state.startsWith("red");
 
 /** One ping for each red, and one notice for each long unknown. */
-export function pingsOf(standing: ThresholdReading, report = `${standing.name} is red.`): PingRequest[] {
-  const { name, when, metric, state, value } = standing;
+export function thresholdPings(reading: ThresholdReading, report = `${reading.name} is red.`): PingRequest[] {
+  const { name, when, metric, state, value } = reading;
   const evidence = [{ subject: metric, value: value ?? state, source: when }];
   const red = { key: `red:${name}`, report, title: when, evidence };
   const unknown = {
@@ -48,7 +35,7 @@ export function pingsOf(standing: ThresholdReading, report = `${standing.name} i
     evidence,
   } as const;
   return [
-    isRed(standing)
+    isRed(reading)
       ? { type: "raise", draft: red }
       : { type: "resolve", key: red.key, options: { silent: state === "rested" } },
     state.endsWith("unknown")

@@ -1,7 +1,7 @@
 import { type Pace, planTimers, type Timer } from "@watch/core";
 import { sameJson } from "@watch/core/internal";
 import { firesBetween, nextBeat, nextFire } from "@watch/probe/internal";
-import type { Bookkeeping } from "../model/bookkeeping.ts";
+import { type Bookkeeping, type Decision, withReasons } from "../model/bookkeeping.ts";
 import type { Reason } from "../model/reason.ts";
 import type { Runbook } from "../model/runbook.ts";
 
@@ -16,9 +16,9 @@ export function nextTimerAt({ heartbeatAt, pacedAt, followUps, schedules }: Time
 /** Fires the timers that are due. The heartbeat moves straight on, so it is armed again before any check runs. */
 export function fireTimers(
   book: Bookkeeping,
-  runbook: Runbook,
+  runbook: Pick<Runbook, "checks" | "heartbeat">,
   now: number,
-): { timers: Timers; reasons: Reason[]; beat: boolean } {
+): Decision & { beat: boolean } {
   const { heartbeatAt, pacedAt, active, followUps } = book.timers;
   const beat = heartbeatAt <= now;
   const paced = pacedAt !== null && pacedAt <= now;
@@ -38,14 +38,15 @@ export function fireTimers(
     active,
     followUps: followUps.filter(({ at }) => at > now),
   };
-  return { timers, reasons: [...reasons, ...scheduled], beat };
+  const fired = withReasons({ ...book, timers }, [...reasons, ...scheduled]);
+  return { book: fired, beat, lazy: sameJson(timers, book.timers) };
 }
 
 /** The last step of a pass whose handler ran. A follow-up replaces any earlier one with the same note. */
 export function ensureNextWake(
   timers: Timers,
   asked: { placed?: Pace | undefined; followUps: Timers["followUps"] },
-  runbook: Runbook,
+  runbook: Pick<Runbook, "heartbeat" | "pace">,
   now: number,
 ): Timers {
   const board = asked.placed ?? (timers.active ? "active" : "unplaced");
@@ -70,7 +71,11 @@ export function ensureNextWake(
 type Schedules = Bookkeeping["timers"]["schedules"];
 
 /** Arms each of the runbook's schedules that is not armed, and drops the rest. */
-export function ensureSchedules(armed: Schedules, { schedules }: Runbook, now: number): Schedules {
+export function ensureSchedules(
+  armed: Schedules,
+  { schedules }: Pick<Runbook, "schedules">,
+  now: number,
+): Schedules {
   return Object.entries(schedules).flatMap(([name, cadence]) => {
     const at =
       armed.find((one) => one.name === name && sameJson(one.cadence, cadence))?.at ??
@@ -80,7 +85,7 @@ export function ensureSchedules(armed: Schedules, { schedules }: Runbook, now: n
 }
 
 /** A schedule that was slept through fires once, and says for how many times it stands. */
-export function fireSchedules(armed: Schedules, now: number): { schedules: Schedules; reasons: Reason[] } {
+function fireSchedules(armed: Schedules, now: number): { schedules: Schedules; reasons: Reason[] } {
   const reasons: Reason[] = [];
   const schedules = armed.flatMap(({ name, cadence, at }) => {
     if (at > now) return [{ name, cadence, at }];

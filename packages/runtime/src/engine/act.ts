@@ -1,86 +1,102 @@
-import { type DraftBasics, linesOf, orThrow, parseDuration, type WatchError } from "@watch/core";
+import {
+  type Clock,
+  linesOf,
+  orThrow,
+  parseDuration,
+  type Refusal,
+  type RuleSet,
+  type WatchError,
+} from "@watch/core";
 import {
   decideRecord,
   decideRetire,
   type Edit,
+  formatTime,
   hideCredentials,
   ofClass,
   SECOND,
   validate,
+  within,
 } from "@watch/core/internal";
-import type { Row } from "@watch/measure";
+import { parseRow, type Row, type RowDraft } from "@watch/measure";
 import type { PingKey, ResolveOptions } from "@watch/ping";
 import * as z from "zod/mini";
 import { typedChanges } from "../decide/board.ts";
 import { openInterventions } from "../decide/interventions.ts";
 import type { Attempt, Effects } from "../decide/pass.ts";
-import { decidePing, type PingRequest } from "../decide/pings.ts";
+import { answersIn, decidePing, openPingsOf, type PingRequest } from "../decide/pings.ts";
 import { passLine } from "../decide/standing.ts";
-import type { Entry } from "../model/journal.ts";
+import type { Bookkeeping } from "../model/bookkeeping.ts";
+import type { Entry, Wake } from "../model/journal.ts";
 import { readMemo, writeMemo } from "../model/memo.ts";
 import type { Pass, PassLine, Pinged } from "../model/pass.ts";
-import { meters } from "./evidence.ts";
-import { carryOut, conditionOf } from "./intervene.ts";
-import { sendLine } from "./ledger.ts";
-import type { Begun } from "./pass.ts";
-import type { Run } from "./watch.ts";
+import type { Runbook } from "../model/runbook.ts";
+import type { Interventions } from "./intervene.ts";
+import { ledgerOf, sendLine } from "./ledger.ts";
+import type { OpenPass } from "./pass.ts";
+import type { Writer } from "./writer.ts";
 
 /** Any sooner, and an `act` that always follows up would never let the process rest. */
 const SOONEST_FOLLOW_UP = SECOND;
 
+/** Journals that something which `act` asked for was not done, and passes the error on. */
+type Refuse = <Failure extends WatchError>(what: string, error: Failure) => Failure;
+
+interface Surroundings {
+  writer: Writer;
+  interventions: Interventions;
+  deps: unknown;
+  /** Gathers what `spend` and `hop` report, which is kept even if `act` fails. */
+  metered: Row[];
+  signal: AbortSignal;
+}
+
 /** Runs `act`, and gives what it asked for. Its `pass` answers from scratch copies, so a late call changes nothing. */
 export async function act(
-  run: Run,
-  begun: Begun,
-  { wake, moves }: Attempt,
-  metered: Row[],
-  signal: AbortSignal,
+  runbook: Pick<Runbook, "name" | "act" | "memo" | "rules">,
+  opened: OpenPass & { attempt: Attempt },
+  { writer, interventions, deps, metered, signal }: Surroundings,
 ): Promise<Effects> {
-  const { runbook, writer, clock, home, options } = run;
-  const { book } = writer;
-  const refusals: Entry[] = [];
-  const refused = (what: string, { code, message }: WatchError) =>
-    refusals.push({ event: "refused", what, code, reason: message });
-  const ledger = scratchLedger(run, begun, refused);
-  const pings = scratchPings(run, refused);
-  const next: Pick<Effects, "followUps" | "placed" | "quiet"> = { followUps: [] };
-  const interventions: Promise<unknown>[] = [];
+  const { book, clock } = writer;
+  const { wake, moves } = opened.attempt;
+  const notes: Entry[] = [];
+  const refuse: Refuse = (what, error) => {
+    notes.push({ event: "refused", what, code: error.code, reason: error.message });
+    return error;
+  };
+  const ledger = scratchLedger(opened, book, runbook.rules, clock, refuse);
+  const pings = scratchPings(book, clock, refuse);
+  const next: Pick<Effects, "followUps" | "placed" | "quiet"> = {};
+  const started: Promise<unknown>[] = [];
 
   const pass: Pass = {
     id: wake.id,
     attempt: wake.attempt,
     now: new Date(wake.at),
     reasons: wake.reasons,
-    board: begun.board,
+    board: opened.board,
     changes: typedChanges(moves, wake.changes),
-    answers: wake.reasons.flatMap((reason) => (reason.event === "answer" ? [reason.answer] : [])),
+    answers: answersIn(wake),
     openInterventions: openInterventions(book),
-    openPings: book.pings.incidents.map(({ message: { key, id, expiresAt }, answer = null }) => ({
-      key,
-      id,
-      answer,
-      expired: !answer && Date.parse(expiresAt ?? "") <= Date.parse(wake.at),
-    })),
-    dispatches: begun.remeasured.dispatches ?? [],
+    openPings: openPingsOf(book.pings, Date.parse(wake.at)),
+    dispatches: opened.remeasured.dispatches ?? [],
     memo: readMemo(runbook, book.memo),
-    deps: options.deps,
+    deps,
     signal,
     ...ledger.methods,
     ...pings.methods,
-    ...meters(run, wake.id, metered, refused, signal),
-    warn: (what, reason) => void refusals.push({ event: "warning", what, reason: hideCredentials(reason) }),
+    ...meters(wake, metered, { clock, signal }, refuse),
+    warn: (what, reason) => void notes.push({ event: "warning", what, reason: hideCredentials(reason) }),
 
     intervene(intervention, work) {
-      const recorded = ledger.edits.flatMap(({ line }) => (line?.kind === "standing" ? [line] : []));
-      const retired = ledger.edits.flatMap(({ key, line }) => (line ? [] : [key]));
-      const setting = { signal, token: begun.token, condition: conditionOf(wake), recorded, retired };
-      const result = carryOut(run, setting, intervention, work);
-      interventions.push(result.catch(() => undefined));
+      const caller = { signal, token: opened.lease.token, edits: [...ledger.edits] };
+      const result = interventions.run(intervention, work, caller);
+      started.push(result.catch(() => undefined));
       return result;
     },
     followUp(after, note) {
       const at = clock.now() + Math.max(SOONEST_FOLLOW_UP, orThrow(parseDuration(after)));
-      next.followUps = [...next.followUps, { at, note: note?.slice(0, 500) }];
+      next.followUps = [...(next.followUps ?? []), { at, note: note?.slice(0, 500) }];
     },
     place(board) {
       next.placed = orThrow(validate(z.enum(["static", "active"]), board, "bad-pace", "place"));
@@ -92,34 +108,33 @@ export async function act(
 
   try {
     await runbook.act?.(pass);
-    await Promise.all(interventions);
+    await Promise.all(started);
   } finally {
-    await writer.note(refusals.splice(0));
+    await writer.note(notes.splice(0));
   }
   signal.throwIfAborted();
-  const memo = writeMemo(runbook, pass.memo);
-  const effects = { ...next, edits: [...ledger.edits], pings: [...pings.requests], memo };
-  for (const { destination, line } of [...ledger.sent])
-    await sendLine(home, destination, { fields: {}, ...line }, clock.now());
+  const effects = {
+    ...next,
+    edits: [...ledger.edits],
+    pings: [...pings.requests],
+    memo: writeMemo(runbook, pass.memo),
+  };
+  for (const { destination, line } of [...ledger.refused])
+    await sendLine(ledgerOf(writer, runbook), destination, { fields: {}, ...line }, clock.now());
   return effects;
 }
 
-export interface ScratchLedger {
-  methods: Pick<Pass, "lines" | "record" | "retire">;
-  edits: readonly Edit[];
-  /** The refused lines, each with its home. */
-  sent: readonly { destination: string; line: DraftBasics }[];
-}
-
 /** The ledger as `act` sees it: its own edits show at once, and reach the file only through the commit. */
-export function scratchLedger(
-  { runbook: { rules }, writer: { book }, clock }: Run,
-  { ledger, remeasured }: Begun,
-  refused: (what: string, error: WatchError) => void,
-): ScratchLedger {
+function scratchLedger(
+  { ledger, remeasured }: OpenPass,
+  book: Bookkeeping,
+  rules: RuleSet<unknown>,
+  clock: Clock,
+  refuse: Refuse,
+) {
   const byKey = new Map(linesOf(ledger).map((line) => [line.key, line]));
   const edits: Edit[] = [];
-  const sent: ScratchLedger["sent"][number][] = [];
+  const refused: Refusal[] = [];
 
   function lines(): PassLine[];
   function lines<Fields>(name: string): PassLine<Fields>[];
@@ -128,7 +143,7 @@ export function scratchLedger(
     return name === undefined ? all : ofClass(all, name, rules);
   }
 
-  const methods: ScratchLedger["methods"] = {
+  const methods: Pick<Pass, "lines" | "record" | "retire"> = {
     lines,
     record: (draft) =>
       decideRecord((key) => byKey.get(key), draft, clock.now(), rules)
@@ -137,32 +152,22 @@ export function scratchLedger(
           edits.push(edit);
           return placed;
         })
-        .mapErr(
-          noting((refusal) => {
-            refused(String(draft?.key), refusal);
-            sent.push(refusal);
-          }),
-        ),
+        .mapErr((refusal) => {
+          refused.push(refusal);
+          return refuse(String(draft?.key), refusal);
+        }),
     retire: (key, { by } = {}) =>
       decideRetire(byKey.get(key), key, by)
         .andTee(() => byKey.delete(key))
         .andTee((edit) => edits.push(edit))
         .map(() => undefined)
-        .mapErr(noting((error) => refused(key, error))),
+        .mapErr((error) => refuse(key, error)),
   };
-  return { methods, edits, sent };
-}
-
-export interface ScratchPings {
-  methods: Pick<Pass, "ping" | "notify" | "resolve" | "resolveWith">;
-  requests: readonly PingRequest[];
+  return { methods, edits, refused };
 }
 
 /** The pings as `act` sees them: each call is answered at once, and decided again at the commit. */
-export function scratchPings(
-  { writer: { book }, clock }: Run,
-  refused: (what: string, error: WatchError) => void,
-): ScratchPings {
+function scratchPings(book: Bookkeeping, clock: Clock, refuse: Refuse) {
   let { pings } = book;
   const requests: PingRequest[] = [];
 
@@ -174,28 +179,53 @@ export function scratchPings(
         requests.push({ ...asked, at });
         return { reason, id, ...(warnings?.length && { warnings }) };
       })
-      .mapErr(noting((error) => refused("ping", error)));
+      .mapErr((error) => refuse("ping", error));
   };
   const resolveWith = (options: ResolveOptions, ...keys: PingKey[]) => {
     for (const key of keys) request({ type: "resolve", key, options });
   };
 
-  return {
-    requests,
-    methods: {
-      // Copied, because `act` may go on to change a draft and use it again.
-      ping: (draft) => request({ type: "raise", draft: { ...draft } }),
-      notify: (draft) => request({ type: "notify", draft: { ...draft } }),
-      resolve: (...keys) => resolveWith({}, ...keys),
-      resolveWith,
-    },
+  const methods: Pick<Pass, "ping" | "notify" | "resolve" | "resolveWith"> = {
+    // Copied, because `act` may go on to change a draft and use it again.
+    ping: (draft) => request({ type: "raise", draft: { ...draft } }),
+    notify: (draft) => request({ type: "notify", draft: { ...draft } }),
+    resolve: (...keys) => resolveWith({}, ...keys),
+    resolveWith,
   };
+  return { methods, requests };
 }
 
-/** For `mapErr`: shows an error to `note`, and passes it on. */
-export function noting<Failure>(note: (error: Failure) => void): (error: Failure) => Failure {
-  return (error) => {
-    note(error);
-    return error;
+function meters(
+  { id: ask, watch }: Wake,
+  rows: Row[],
+  { clock, signal }: { clock: Clock; signal: AbortSignal },
+  refuse: Refuse,
+): Pick<Pass, "spend" | "hop"> {
+  const take = (row: RowDraft) =>
+    parseRow(row, `The ${row.type}`)
+      .andTee((checked) => rows.push(checked))
+      .map(() => undefined)
+      .mapErr((error) => refuse(row.type, error));
+  return {
+    spend: (spend) => take({ agent: watch, ...spend, type: "spend", ask, at: formatTime(clock.now()) }),
+    async hop(name, work, { timeout } = {}) {
+      const limit = timeout && { what: name, timeout: orThrow(parseDuration(timeout)), clock, signal };
+      const startedAt = clock.now();
+      let ok = false;
+      try {
+        const value = await (limit ? within(limit, work) : work(signal));
+        ok = true;
+        return value;
+      } finally {
+        take({
+          type: "hop",
+          ask,
+          name,
+          startedAt: formatTime(startedAt),
+          ms: Math.max(0, clock.now() - startedAt),
+          ok,
+        });
+      }
+    },
   };
 }

@@ -1,6 +1,7 @@
 import { orThrow, WatchError } from "@watch/core";
-import { jsonOrNothing, quote, sameJson, validate } from "@watch/core/internal";
-import * as z from "zod/mini";
+import { quote, sameJson } from "@watch/core/internal";
+import type * as z from "zod/mini";
+import { parseStored } from "../model/format.ts";
 import { checkName } from "../model/names.ts";
 import { contendedError, fencedError, MAX_CONFLICTS, type Store, type Write } from "../ports/store.ts";
 
@@ -20,12 +21,10 @@ export async function revise<Value>(
   throw contendedError(watch);
 }
 
-const versioned = z.object({ format: z.number() });
-
 /** A versioned document that any process may edit. One that cannot be read is refused, and never overwritten. */
 export class JsonDocument<Value extends { format: number }> {
   constructor(
-    private readonly home: { store: Store; watch: string },
+    private readonly location: { store: Store; watch: string },
     private readonly name: string,
     private readonly schema: z.ZodMiniType<Value>,
     private readonly empty: Value,
@@ -37,7 +36,7 @@ export class JsonDocument<Value extends { format: number }> {
 
   /** `change` runs again if another process commits first, so it must have no effects. Gives what was stored. */
   edit(change: (value: Value) => Value): Promise<Value> {
-    return revise(this.home, async () => {
+    return revise(this.location, async () => {
       const { value, version } = await this.#load();
       const next = change(value);
       const text = JSON.stringify(next, null, 2);
@@ -47,7 +46,7 @@ export class JsonDocument<Value extends { format: number }> {
   }
 
   async #load(): Promise<{ value: Value; version?: string }> {
-    const { store, watch } = this.home;
+    const { store, watch } = this.location;
     const stored = await store.load(watch, this.name);
     if (!stored) return { value: this.empty };
     const where = store.locate?.(watch, this.name) ?? `${this.name} of ${watch}`;
@@ -57,19 +56,15 @@ export class JsonDocument<Value extends { format: number }> {
   }
 }
 
-/** What a stored JSON text holds. One of a later `format` throws `newer-format`, and a damaged one says the `fix`. */
+/** What a stored JSON text holds. One that cannot be read throws an error that says the `fix`. */
 export function readVersioned<Value>(
   text: string,
-  { schema, format, where }: { schema: z.ZodMiniType<Value>; format: number; where: string },
+  expected: { schema: z.ZodMiniType<Value>; format: number; where: string },
   fix: string,
 ): Value {
-  const json = jsonOrNothing(text);
-  if ((versioned.safeParse(json).data?.format ?? 0) > format)
-    throw new WatchError("newer-format", `${where} is newer than this version reads. Upgrade watch.`);
-  const checked = validate(schema, json, "damaged", where);
-  if (checked.isOk()) return checked.value;
-  const cause = json === undefined ? `${where} is not JSON.` : checked.error.message;
-  throw new WatchError("damaged", `${cause} ${fix}`);
+  return orThrow(
+    parseStored(text, expected).mapErr(({ code, message }) => new WatchError(code, `${message} ${fix}`)),
+  );
 }
 
 /** Throws for a name that the store holds nothing under, so that a misspelt one is not taken for a new watch. */

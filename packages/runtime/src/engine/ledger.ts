@@ -4,7 +4,6 @@ import {
   type Candidate,
   createLedger,
   type Ledger,
-  linesOf,
   orThrow,
   parseLedger,
   prune,
@@ -13,25 +12,14 @@ import {
   renderLedger,
   WatchError,
 } from "@watch/core";
-import {
-  applyEdits,
-  exceedsBytes,
-  isWatchError,
-  MAX_LEDGER_BYTES,
-  own,
-  ownKey,
-  withSentLine,
-} from "@watch/core/internal";
+import { isWatchError, own, withSentLine } from "@watch/core/internal";
 import { err, ok, type Result } from "neverthrow";
-import { reconcileInterventions } from "../decide/interventions.ts";
-import { pingLine } from "../decide/ping-lines.ts";
-import { damaged, resume, type Synced } from "../decide/reconcile.ts";
-import { declareLines } from "../model/declared-lines.ts";
-import type { Entry } from "../model/journal.ts";
+import { reconcile } from "../decide/reconcile.ts";
 import { LEDGER, RETIRED } from "../model/names.ts";
+import type { Runbook } from "../model/runbook.ts";
 import type { Store, Stored, Write } from "../ports/store.ts";
 import { revise } from "./documents.ts";
-import type { Run } from "./watch.ts";
+import type { Writer } from "./writer.ts";
 
 /** One watch's ledger in a store. */
 export interface LedgerLocation {
@@ -77,46 +65,47 @@ export async function readStoredLedger({
 }
 
 /** The writes that save an edited ledger. What was retired goes first, so that a crash cannot lose it. */
-export async function ledgerWrites(
+async function ledgerWrites(
   { store, watch }: LedgerLocation,
   stored: Stored | undefined,
-  edited: Edited,
+  { text, retired }: { text: string; retired: readonly Retired[] },
 ): Promise<Write[]> {
-  const text = renderLedger(edited.ledger);
   const writes = text === stored?.text ? [] : [{ document: LEDGER, text, version: stored?.version }];
-  if (edited.retired.length === 0) return writes;
+  if (retired.length === 0) return writes;
   const old = await store.load(watch, RETIRED);
   return [
-    { document: RETIRED, text: orThrow(appendRetired(old?.text, edited.retired)), version: old?.version },
+    { document: RETIRED, text: orThrow(appendRetired(old?.text, retired)), version: old?.version },
     ...writes,
   ];
 }
 
 /** Makes one edit to a fresh read, safely beside other writers. If `edit` refuses, nothing is written. */
 export function reviseLedger<Made extends Edited, Refused>(
-  home: LedgerLocation,
+  file: LedgerLocation,
   edit: (ledger: Ledger) => Result<Made, Refused>,
 ): Promise<Result<Made, Refused>> {
-  return revise(home, async () => {
-    const { ledger, stored } = orThrow(await readStoredLedger(home));
+  return revise<Result<Made, Refused>>(file, async () => {
+    const { ledger, stored } = orThrow(await readStoredLedger(file));
     const result = edit(ledger);
-    return { result, writes: result.isOk() ? await ledgerWrites(home, stored, result.value) : [] };
+    if (result.isErr()) return { result, writes: [] };
+    const save = { text: renderLedger(result.value.ledger), retired: result.value.retired };
+    return { result, writes: await ledgerWrites(file, stored, save) };
   });
 }
 
-/** Sends a refused line to its home: the rule set's own, or else a Markdown file beside the ledger. */
+/** Sends a refused line to its destination: the rule set's own, or else a Markdown file beside the ledger. */
 export async function sendLine(
-  home: LedgerLocation,
+  file: LedgerLocation,
   destination: string,
   line: Candidate,
   now: number,
 ): Promise<void> {
   if (destination === "dropped") return;
-  const send = own(home.rules.destinations, destination === "memory" ? "instrument" : destination);
+  const send = own(file.rules.destinations, destination === "memory" ? "instrument" : destination);
   if (send) return void (await send(line));
   const document = `${destination}.md`;
-  await revise(home, async () => {
-    const old = await home.store.load(home.watch, document);
+  await revise(file, async () => {
+    const old = await file.store.load(file.watch, document);
     const text = withSentLine(old?.text, destination, line, now);
     return {
       result: undefined,
@@ -128,9 +117,9 @@ export async function sendLine(
 const archiveOf = (day: string) => `archive/${day}.md`;
 
 /** Moves `retired.md` to the archive, and gives how many lines went to each archive document. */
-export function pruneLedger(home: LedgerLocation): Promise<Record<string, number>> {
-  const { store, watch, epoch } = home;
-  return revise(home, async () => {
+export function pruneLedger(file: LedgerLocation): Promise<Record<string, number>> {
+  const { store, watch, epoch } = file;
+  return revise(file, async () => {
     const old = await store.load(watch, RETIRED);
     if (!old) return { result: {}, writes: [] };
     const versions = new Map<string, string | undefined>();
@@ -169,69 +158,38 @@ export async function loadHistory({ store, watch }: LedgerLocation): Promise<str
   return [...texts, retired?.text ?? ""];
 }
 
-/** Applies the committed edits to a fresh read of the ledger, takes in what people did to it, and gives the result. */
-export async function syncLedger({ writer, home, runbook }: Run): Promise<Result<Ledger, WatchError>> {
-  const synced = await writer.update(async (before, now): Promise<Synced> => {
-    const loaded = await readStoredLedger(home);
-    if (loaded.isErr()) return damaged(before, loaded.error, home, now);
-    const { ledger, stored } = loaded.value;
-    if (!stored && before.hasLedger) {
-      const message =
-        "The ledger is missing. Restore it from a copy, or start a new one with `watchctl ledger add`.";
-      return damaged(before, new WatchError("damaged-ledger", message), home, now);
-    }
+export function ledgerOf({ store, watch, epoch }: Writer, { rules }: Pick<Runbook, "rules">): LedgerLocation {
+  return { store, watch, epoch, rules };
+}
 
-    const resumed = resume(before, ledger, now);
-    const first = applyEdits(ledger, resumed.book.edits, now, home.rules);
-    const lines = linesOf(first.ledger);
-    const keys = new Set(lines.map(({ key }) => key));
-    const unlisted = resumed.book.pings.incidents.filter(
-      ({ message }) => !keys.has(ownKey("ping", message.key)),
-    );
-    const declared = declareLines(reconcileInterventions(resumed.book, lines, now), runbook, lines, now);
-    const second = applyEdits(
-      first.ledger,
-      [...declared.edits, ...unlisted.map((open) => pingLine(open, resumed.book.pings))],
-      now,
-      home.rules,
-    );
-
-    const writes = await ledgerWrites(home, stored, {
-      ledger: second.ledger,
-      retired: [...first.retired, ...second.retired],
-    });
-    if (writes.some(({ document, text }) => document === LEDGER && exceedsBytes(text, MAX_LEDGER_BYTES))) {
-      const message =
-        "The ledger is full: its next lines would take it over the limit of 32 MiB. Retire some.";
-      return damaged(before, new WatchError("ledger-too-large", message), home, now);
-    }
-    const overruled = first.overruled.map(
-      ({ key }): Entry => ({
-        event: "refused",
-        what: key,
-        code: "file-wins",
-        reason: "Someone changed that line meanwhile.",
-      }),
-    );
-    const lazy = declared.book === before && writes.length + before.edits.length === 0;
-    const book = lazy ? before : { ...declared.book, edits: [] };
-    return {
-      book,
-      writes,
-      journal: [...(resumed.journal ?? []), ...overruled],
-      lazy,
-      ledger: ok(second.ledger),
-    };
+/** Brings the ledger and the bookkeeping into step with each other, and gives the ledger. */
+export async function syncLedger(
+  writer: Writer,
+  runbook: Pick<Runbook, "standing" | "rules">,
+): Promise<Result<Ledger, WatchError>> {
+  const file = ledgerOf(writer, runbook);
+  const location = writer.store.locate?.(writer.watch, LEDGER) ?? "the store";
+  const { ledger } = await writer.updateWith({
+    read: () => readStoredLedger(file),
+    decide(book, loaded, now) {
+      const read = loaded.map(({ ledger, stored }) => ({ ledger, text: stored?.text }));
+      return reconcile(book, runbook, { read, location }, now);
+    },
+    writes: async ({ save }, loaded) =>
+      save && loaded.isOk() ? ledgerWrites(file, loaded.value.stored, save) : [],
   });
-  return synced.ledger;
+  return ledger;
 }
 
 const PRUNE_AT = 1024 * 1024;
 
-/** After the commit: writes the ledger, and prunes if the pass was quiet or much is retired. */
-export async function writeLedger(run: Run, quiet: boolean): Promise<void> {
-  const { store, watch } = run.home;
-  if ((await syncLedger(run)).isErr()) return;
-  if (quiet || ((await store.load(watch, RETIRED))?.text.length ?? 0) >= PRUNE_AT)
-    await pruneLedger(run.home);
+/** After a pass: writes the ledger, and prunes if the pass was quiet or much is retired. */
+export async function writeLedger(
+  writer: Writer,
+  runbook: Pick<Runbook, "standing" | "rules">,
+  quiet: boolean,
+): Promise<void> {
+  if ((await syncLedger(writer, runbook)).isErr()) return;
+  if (quiet || ((await writer.store.load(writer.watch, RETIRED))?.text.length ?? 0) >= PRUNE_AT)
+    await pruneLedger(ledgerOf(writer, runbook));
 }

@@ -1,29 +1,35 @@
 import { systemClock, WatchError } from "@watch/core";
 import { onAbort, toWatchError, within } from "@watch/core/internal";
-import { adopt, endedError, goneWake } from "../decide/arming.ts";
+import type { Sink } from "@watch/ping";
+import { adopt, endedError, goneWake, takeOver } from "../decide/arming.ts";
 import { deliveryDueAt, releaseDueAt } from "../decide/pings.ts";
 import { clockWentBack } from "../decide/rewind.ts";
-import type { Bookkeeping } from "../model/bookkeeping.ts";
 import type { Runbook } from "../model/runbook.ts";
 import { environmentOf, type RunOptions, shieldListeners } from "../ports/options.ts";
 import { type Claim, type Claimant, fencedError } from "../ports/store.ts";
 import { Scheduler, type Task } from "./scheduler.ts";
-import { createRun, type Run } from "./watch.ts";
+import { tasksOf } from "./tasks.ts";
+import { assemble, type OpenWatch } from "./watch.ts";
 import { Writer } from "./writer.ts";
 
 /** How a watch came to stop. */
 export type Ending =
   { event: "done" | "ended" | "gone" | "stopped" } | { event: "failed"; error: WatchError };
 
-/** How a way of running a watch differs from the other. The decisions do not. */
+/** How one way of running a watch differs from another. The decisions do not. */
 export interface Mode {
   /** How long making the deps may take. Default: the runbook's timeout. */
   startWithin?: number | undefined;
-  tasks(run: Run): Task[];
+  /** Whether to poll when the cadence next says so. Default: yes. */
+  followsCadence?(): boolean;
+  /** Cuts a send short. */
+  sending?: AbortSignal;
+  /** Called once before any task runs, and gives the tasks to schedule. */
+  prepare(watch: OpenWatch, tasks: Task[], onError: RunOptions["onError"]): Task[];
   /** Nothing is running, and nothing is due yet. */
   idle?(nextAt: number | undefined): void;
-  /** Trouble that trying again may cure. */
-  failed(error: WatchError, run: Run): void;
+  /** Trouble that trying again may cure. Default: it goes to `onError`. */
+  failed?(error: WatchError): void;
 }
 
 /** Owns one watch, and does whatever falls due until it is stopped. */
@@ -31,7 +37,16 @@ export class Owner implements Claimant {
   readonly done: Promise<Ending>;
   readonly #stopping = new AbortController();
   #finish: (ending: Ending) => void = () => undefined;
-  #held: { claim: Claim; run: Run; tasks: Scheduler; unlisten(): void } | undefined;
+  #held:
+    | {
+        claim: Claim;
+        writer: Writer;
+        scheduler: Scheduler;
+        options: RunOptions;
+        timeout: number;
+        unlisten(): void;
+      }
+    | undefined;
   #stale = false;
 
   constructor() {
@@ -40,7 +55,7 @@ export class Owner implements Claimant {
     });
   }
 
-  async start(runbook: Runbook, asked: RunOptions, mode: Mode): Promise<Run> {
+  async start(runbook: Runbook, asked: RunOptions, mode: Mode): Promise<OpenWatch> {
     const given = shieldListeners(asked);
     const { store, clock = systemClock, onEvent } = given;
     for (const sink of runbook.sinks) sink.check?.(environmentOf(given));
@@ -69,25 +84,43 @@ export class Owner implements Claimant {
         onEvent,
         onChange: () => this.#changed(),
       });
-      const run = createRun(runbook, options, writer, this.#stopping.signal);
+      const stopping = this.#stopping.signal;
+      const watch = assemble(runbook, options, writer, stopping);
       const { end } = writer.book;
-      if (end && (end.event === "gone" || !isSending(run))) throw endedError(runbook.name, end);
+      if (end && (end.event === "gone" || !isSending(writer, runbook.sinks)))
+        throw endedError(runbook.name, end);
       await writer.update((book, now) => ({
-        book: withoutBrake(takeOver(adopt(book, runbook, now), claim)),
+        book: takeOver(adopt(book, runbook, now), claim.predecessor),
       }));
 
       const failed = (error: WatchError) =>
-        FATAL.includes(error.code) ? void this.stop({ event: "failed", error }) : mode.failed(error, run);
+        FATAL.includes(error.code)
+          ? void this.stop({ event: "failed", error })
+          : (mode.failed ?? options.onError)?.(error);
       const idle = (nextAt: number | undefined) => {
         // A watch that has ended stays until its last pings are out.
-        if (writer.book.end && !isSending(run)) void this.stop({ event: writer.book.end.event });
+        if (writer.book.end && !isSending(writer, runbook.sinks))
+          void this.stop({ event: writer.book.end.event });
         else mode.idle?.(nextAt);
       };
-      const tasks = new Scheduler([this.#refreshTask(run), ...mode.tasks(run)], clock, { failed, idle });
-      this.#held = { claim, run, tasks, unlisten: onAbort(options.signal, () => void this.stop()) };
+      const pollDueAt = () => (mode.followsCadence?.() === false ? null : writer.book.nextPollAt);
+      const tasks = tasksOf(watch, runbook, options, pollDueAt, { stopping, sending: mode.sending });
+      const scheduler = new Scheduler(
+        [this.#refreshTask(writer), ...mode.prepare(watch, tasks, options.onError)],
+        clock,
+        { failed, idle },
+      );
+      this.#held = {
+        claim,
+        writer,
+        scheduler,
+        options,
+        timeout: runbook.timeout,
+        unlisten: onAbort(options.signal, () => void this.stop()),
+      };
       if (options.signal?.aborted) void this.stop();
-      tasks.pump();
-      return run;
+      scheduler.pump();
+      return watch;
     } catch (thrown) {
       await claim.release();
       throw thrown;
@@ -95,7 +128,7 @@ export class Owner implements Claimant {
   }
 
   signOfLife() {
-    const book = this.#held?.run.writer.book;
+    const book = this.#held?.writer.book;
     return book?.polledAt == null
       ? undefined
       : { polls: book.polls, polledAt: book.polledAt, nextPollAt: book.nextPollAt };
@@ -107,11 +140,11 @@ export class Owner implements Claimant {
   }
 
   lost(): void {
-    if (this.#held) void this.stop({ event: "failed", error: fencedError(this.#held.run.writer.watch) });
+    if (this.#held) void this.stop({ event: "failed", error: fencedError(this.#held.writer.watch) });
   }
 
   pump(): void {
-    this.#held?.tasks.pump();
+    this.#held?.scheduler.pump();
   }
 
   /** `why` is what a running `act` finds as the reason of its signal. */
@@ -120,9 +153,8 @@ export class Owner implements Claimant {
     why = new WatchError("stopped", "The watch was stopped."),
   ): Promise<Ending> {
     if (!this.#held || this.#stopping.signal.aborted) return this.done;
-    const { claim, run, tasks, unlisten } = this.#held;
-    const { writer, options, clock, runbook } = run;
-    const closed = tasks.close();
+    const { claim, writer, scheduler, options, timeout, unlisten } = this.#held;
+    const closed = scheduler.close();
     this.#stopping.abort(why);
     unlisten();
     await closed;
@@ -131,7 +163,7 @@ export class Owner implements Claimant {
     try {
       const { end } = writer.book;
       if (end?.event === "gone") {
-        await within({ what: "The handler", timeout: runbook.timeout, clock }, (signal) =>
+        await within({ what: "The handler", timeout, clock: writer.clock }, (signal) =>
           options.onWake?.(goneWake(writer.watch, end), { signal }),
         );
       }
@@ -145,7 +177,7 @@ export class Owner implements Claimant {
   }
 
   /** Takes in what other processes have committed, and notices a clock that has gone back. */
-  #refreshTask({ writer, clock }: Run): Task {
+  #refreshTask(writer: Writer): Task {
     return {
       dueAt: (now) => (this.#stale || clockWentBack(writer.book, now) ? now : undefined),
       run: async () => {
@@ -154,36 +186,22 @@ export class Owner implements Claimant {
           this.#stale = true;
           throw thrown;
         });
-        if (clockWentBack(writer.book, clock.now())) await writer.save();
+        if (clockWentBack(writer.book, writer.clock.now())) await writer.save();
       },
     };
   }
 
   #changed(): void {
-    if (this.#held?.run.writer.book.end?.event === "gone") void this.stop({ event: "gone" });
+    if (this.#held?.writer.book.end?.event === "gone") void this.stop({ event: "gone" });
     else this.pump();
   }
 }
 
 const FATAL = ["fenced", "newer-format"];
 
-function isSending({ writer, runbook, clock }: Run): boolean {
+function isSending({ book, clock }: Writer, sinks: readonly Sink[]): boolean {
   return (
-    releaseDueAt(writer.book, clock.now()) !== undefined ||
-    runbook.sinks.some((sink) => deliveryDueAt(writer.book, sink) !== undefined)
+    releaseDueAt(book, clock.now()) !== undefined ||
+    sinks.some((sink) => deliveryDueAt(book, sink) !== undefined)
   );
-}
-
-/** The last owner is gone, and so is any attempt that it was running or had handed over. An agent's pass goes on. */
-function takeOver(book: Bookkeeping, { predecessor }: Claim): Bookkeeping {
-  const counted =
-    predecessor && predecessor.polls > book.polls
-      ? { ...book, polls: predecessor.polls, polledAt: predecessor.polledAt }
-      : book;
-  return counted.lease && counted.lease.holder !== "agent" ? { ...counted, lease: null } : counted;
-}
-
-/** The limit may have been raised since, so the next pass judges the spend afresh. */
-function withoutBrake(book: Bookkeeping): Bookkeeping {
-  return book.brakedUntil === null ? book : { ...book, brakedUntil: null };
 }

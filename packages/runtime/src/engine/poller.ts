@@ -1,24 +1,12 @@
-import type { Json, Measured, Reading } from "@watch/core";
+import type { Measured } from "@watch/core";
 import { own, SECOND } from "@watch/core/internal";
-import { metricsOf } from "@watch/measure";
-import { type Probe, poll } from "@watch/probe";
+import { takeLifts } from "../decide/lifts.ts";
 import { type Poll, takePoll } from "../decide/poll.ts";
-import { holds } from "../decide/standing.ts";
-import { lookForLifts } from "./standing.ts";
-import type { Run } from "./watch.ts";
-
-/** Runs one of a runbook's probes, with the watch's clock, folder and metrics. */
-export function pollProbe(
-  { clock, signal, options, evidenceStore, runbook }: Run,
-  probe: Probe,
-  cursor?: Json,
-): Promise<Reading> {
-  const metrics = async () => {
-    const { evidence, earlier } = await evidenceStore.read(clock.now());
-    return metricsOf(evidence, clock.now(), { earlier, latency: runbook.latency });
-  };
-  return poll(probe, { clock, signal, dir: options.host?.dir, cursor, metrics });
-}
+import { holds, standingLines } from "../decide/standing.ts";
+import type { Runbook } from "../model/runbook.ts";
+import { ledgerOf, readStoredLedger } from "./ledger.ts";
+import { measureConditions, type ReadProbe } from "./standing.ts";
+import type { Writer } from "./writer.ts";
 
 const LOOK_FOR_LIFTS_EVERY = 30 * SECOND;
 
@@ -28,36 +16,73 @@ export class Poller {
   readonly latest = new Map<string, Measured>();
   /** Set to ask for a poll that begins after now. */
   triggered = false;
-  hasPolled = false;
+  /** How many polls this process has finished. */
+  finished = 0;
   #lookedAt = Number.NEGATIVE_INFINITY;
   #running: Promise<void> | undefined;
 
-  poll(run: Run): Promise<void> {
-    this.#running ??= this.#poll(run).finally(() => {
+  constructor(
+    private readonly runbook: Pick<
+      Runbook,
+      "checks" | "stopWhen" | "conditions" | "rules" | "afterHeartbeat"
+    >,
+    private readonly writer: Writer,
+    private readonly read: ReadProbe,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  poll(): Promise<void> {
+    this.#running ??= this.#poll().finally(() => {
       this.#running = undefined;
     });
     return this.#running;
   }
 
-  async #poll(run: Run): Promise<void> {
-    const { runbook, writer, clock, signal } = run;
-    const startedAt = clock.now();
+  /** Tells an outside service that the watch is alive, if the runbook names one. */
+  async afterHeartbeat(): Promise<void> {
+    if (!this.runbook.afterHeartbeat) return;
+    const reading = await this.read(this.runbook.afterHeartbeat);
+    if (reading.measured && (reading.status ?? 0) < 400) return;
+    const error = reading.measured ? `It answered ${reading.status}.` : reading.error;
+    await this.writer.note([
+      { event: "poll-failed", wake: false, at: reading.at, check: "afterHeartbeat", error },
+    ]);
+  }
+
+  async #poll(): Promise<void> {
+    const { runbook, writer, read } = this;
+    const startedAt = writer.clock.now();
     this.triggered = false;
     // Asked first, so that the last wake carries the state that made it hold.
-    const stop = runbook.stopWhen !== undefined && holds(await pollProbe(run, runbook.stopWhen)) === true;
+    const stop = runbook.stopWhen !== undefined && holds(await read(runbook.stopWhen)) === true;
     const readings: Poll["readings"] = {};
     for (const [name, probe] of Object.entries(runbook.checks)) {
       const track = own(writer.book.gate.tracks, name);
-      const reading = await pollProbe(run, probe, (track?.stream ?? track)?.cursor);
+      const reading = await read(probe, (track?.stream ?? track)?.cursor);
       if (reading.measured) this.latest.set(name, reading);
       readings[name] = reading;
     }
-    if (signal.aborted) return;
+    if (this.signal.aborted) return;
     await writer.update((book, now) => takePoll(book, { startedAt, readings, stop }, now));
-    this.hasPolled = true;
+    this.finished++;
     if (writer.book.forbidden.length === 0 || Math.abs(startedAt - this.#lookedAt) < LOOK_FOR_LIFTS_EVERY)
       return;
     this.#lookedAt = startedAt;
-    await lookForLifts(run);
+    await this.#lookForLifts();
+  }
+
+  /** Measures the conditions of the prohibitions that have refused something. */
+  async #lookForLifts(): Promise<void> {
+    const { runbook, writer } = this;
+    const { forbidden, lease, edits } = writer.book;
+    // The ledger may lack the lines of a pass until that is over, and its edits are applied.
+    if (lease || edits.length > 0) return;
+    const loaded = await readStoredLedger(ledgerOf(writer, runbook));
+    if (loaded.isErr() || !loaded.value.stored) return;
+    const lines = standingLines(loaded.value.ledger).filter(({ key }) =>
+      forbidden.some(({ by }) => by === key),
+    );
+    const conditions = await measureConditions(runbook.conditions, lines, this.read);
+    await writer.update((book) => takeLifts(book, forbidden, lines, conditions));
   }
 }

@@ -1,5 +1,5 @@
 import type { Clock, WatchError } from "@watch/core";
-import { SECOND, toWatchError } from "@watch/core/internal";
+import { onAbort, SECOND, toWatchError } from "@watch/core/internal";
 
 const LONGEST_PAUSE = 30 * SECOND;
 
@@ -80,4 +80,17 @@ export class Scheduler {
       },
     );
   }
+}
+
+/** Waits for `ms`, or until the signal aborts. */
+export function pause(clock: Clock, ms: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const resume = () => {
+      cancel();
+      unlisten();
+      resolve();
+    };
+    const cancel = clock.after(ms, resume);
+    const unlisten = onAbort(signal, resume);
+  });
 }

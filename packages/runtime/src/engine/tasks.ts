@@ -1,66 +1,70 @@
+import type { Sink } from "@watch/ping";
+import { passDueAt } from "../decide/pass.ts";
 import { deliveryDueAt, releaseDueAt, releasePings } from "../decide/pings.ts";
 import { syncDueAt } from "../decide/reconcile.ts";
 import type { Bookkeeping } from "../model/bookkeeping.ts";
 import type { Runbook } from "../model/runbook.ts";
+import { environmentOf, type RunOptions } from "../ports/options.ts";
 import { deliverNext } from "./delivery.ts";
+import { runPass } from "./handler.ts";
 import { syncLedger } from "./ledger.ts";
-import { passDueAt, runPass } from "./pass.ts";
-import { pollProbe } from "./poller.ts";
 import type { Task } from "./scheduler.ts";
-import type { Run } from "./watch.ts";
+import type { OpenWatch } from "./watch.ts";
 
-/** All that a watch does, as tasks that never wait for each other. `pollDueAt` is the caller's, as it differs for `tick`. */
+interface Signals {
+  /** Aborted when the watch stops. */
+  stopping: AbortSignal;
+  /** Cuts a send short. A clean stop does not, or the message would be sent twice. */
+  sending?: AbortSignal | undefined;
+}
+
+/** All that an owner does, as tasks that never wait for each other. `pollDueAt` is when its cadence next calls for a poll. */
 export function tasksOf(
-  run: Run,
-  pollDueAt: (now: number) => number | undefined,
-  sendSignal?: AbortSignal,
+  watch: OpenWatch,
+  runbook: Runbook,
+  options: RunOptions,
+  pollDueAt: () => number | null,
+  { stopping, sending }: Signals,
 ): Task[] {
-  const { writer, poller, runbook } = run;
-  const { afterHeartbeat } = runbook;
+  const { writer, poller } = watch;
   let beaten = false;
-  const tasks: Task[] = [
+  return [
     {
-      dueAt: (now) => (writer.book.gate.ended ? undefined : poller.triggered ? now : pollDueAt(now)),
-      run: () => poller.poll(run),
+      dueAt(now) {
+        if (writer.book.gate.ended) return undefined;
+        return poller.triggered || writer.book.newsHeld ? now : (pollDueAt() ?? undefined);
+      },
+      run: () => poller.poll(),
     },
     {
       dueAt: () => passDueAt(writer.book),
       async run() {
-        beaten = (await runPass(run)).beat || beaten;
+        beaten = (await runPass(watch, runbook, options, stopping)) || beaten;
       },
     },
-    { dueAt: () => syncDueAt(writer.book), run: async () => void (await syncLedger(run)) },
+    { dueAt: () => syncDueAt(writer.book), run: async () => void (await syncLedger(writer, runbook)) },
     {
       dueAt: (now) => releaseDueAt(writer.book, now),
       run: async () => void (await writer.update(releasePings)),
     },
     ...runbook.sinks.map((sink) => ({
       dueAt: () => deliveryDueAt(writer.book, sink),
-      run: () => deliverNext(run, sink, sendSignal),
+      run: () => deliverNext(writer, sink, environmentOf(options), sending),
     })),
+    {
+      dueAt: (now) => (beaten && runbook.afterHeartbeat ? now : undefined),
+      run() {
+        beaten = false;
+        return poller.afterHeartbeat();
+      },
+    },
   ];
-  if (!afterHeartbeat) return tasks;
-
-  const callOut = async () => {
-    beaten = false;
-    const reading = await pollProbe(run, afterHeartbeat);
-    const error = !reading.measured
-      ? reading.error
-      : (reading.status ?? 0) >= 400
-        ? `It answered ${reading.status}.`
-        : undefined;
-    if (error)
-      await writer.note([
-        { event: "poll-failed", wake: false, at: reading.at, check: "afterHeartbeat", error },
-      ]);
-  };
-  return [...tasks, { dueAt: (now) => (beaten ? now : undefined), run: callOut }];
 }
 
 /** When a watch next has anything to do, or `undefined` if it never will. */
-export function nextDueAt(book: Bookkeeping, { sinks }: Runbook, now: number): number | undefined {
+export function nextDueAt(book: Bookkeeping, sinks: readonly Sink[], now: number): number | undefined {
   const times = [
-    book.nextPollAt,
+    book.newsHeld ? now : book.nextPollAt,
     passDueAt(book),
     syncDueAt(book),
     releaseDueAt(book, now),

@@ -1,58 +1,63 @@
-import { type Clock, systemClock, type WatchError } from "@watch/core";
+import { systemClock, type WatchError } from "@watch/core";
 import { toResult } from "@watch/core/internal";
+import { poll } from "@watch/probe";
 import type { Result } from "neverthrow";
 import { adopt, endedError } from "../decide/arming.ts";
 import type { Runbook } from "../model/runbook.ts";
 import { type RunOptions, shieldListeners } from "../ports/options.ts";
 import { EvidenceStore } from "./evidence.ts";
-import { type LedgerLocation, syncLedger } from "./ledger.ts";
+import { Interventions } from "./intervene.ts";
+import { syncLedger } from "./ledger.ts";
+import { Passes } from "./pass.ts";
 import { Poller } from "./poller.ts";
+import type { ReadProbe } from "./standing.ts";
 import { Writer } from "./writer.ts";
+
+/** The working parts of one watch. This file puts them together, and each is given only what it uses. */
+export interface OpenWatch {
+  readonly writer: Writer;
+  readonly poller: Poller;
+  readonly passes: Passes;
+  readonly interventions: Interventions;
+}
+
+/** `signal` is aborted when the watch stops. */
+export function assemble(
+  runbook: Runbook,
+  options: RunOptions,
+  writer: Writer,
+  signal: AbortSignal,
+): OpenWatch {
+  const { clock } = writer;
+  const evidence = new EvidenceStore(writer);
+  const metrics = () => evidence.metrics(clock.now(), runbook.latency);
+  const read: ReadProbe = (probe, cursor) =>
+    poll(probe, { clock, signal, dir: options.host?.dir, cursor, metrics });
+  const poller = new Poller(runbook, writer, read, signal);
+  return {
+    writer,
+    poller,
+    passes: new Passes({ runbook, writer, poller, read, evidence, signal, options }),
+    interventions: new Interventions(runbook, writer, read),
+  };
+}
 
 /** Opens a watch for a short edit, whether or not another process is running it. A disarmed one is refused. */
 export function editWatch<Value>(
   runbook: Runbook,
   given: RunOptions,
-  edit: (run: Run) => Promise<Value>,
+  edit: (watch: OpenWatch) => Promise<Value>,
 ): Promise<Result<Value, WatchError>> {
   return toResult(async () => {
     const options = shieldListeners(given);
     const { store, clock = systemClock, onEvent, signal = new AbortController().signal } = options;
     const writer = await Writer.open({ store, watch: runbook.name, clock, onEvent });
-    const run = createRun(runbook, options, writer, signal);
     if (writer.book.end?.event === "gone") throw endedError(runbook.name, writer.book.end);
 
     await writer.update((book, now) => ({ book: adopt(book, runbook, now) }));
-    if (!writer.book.hasLedger) await syncLedger(run);
-    const value = await edit(run);
-    if (writer.book.edits.length > 0) await syncLedger(run);
+    if (!writer.book.hasLedger) await syncLedger(writer, runbook);
+    const value = await edit(assemble(runbook, options, writer, signal));
+    if (writer.book.edits.length > 0) await syncLedger(writer, runbook);
     return value;
   });
-}
-
-/** What a poll or a pass has to work with. */
-export interface Run {
-  readonly runbook: Runbook;
-  readonly options: RunOptions;
-  readonly clock: Clock;
-  readonly writer: Writer;
-  readonly home: LedgerLocation;
-  readonly poller: Poller;
-  readonly evidenceStore: EvidenceStore;
-  /** Aborted when the watch stops. */
-  readonly signal: AbortSignal;
-}
-
-export function createRun(runbook: Runbook, options: RunOptions, writer: Writer, signal: AbortSignal): Run {
-  const home = { store: options.store, watch: runbook.name, rules: runbook.rules, epoch: writer.epoch };
-  return {
-    runbook,
-    options,
-    clock: options.clock ?? systemClock,
-    writer,
-    home,
-    poller: new Poller(),
-    evidenceStore: new EvidenceStore(home),
-    signal,
-  };
 }

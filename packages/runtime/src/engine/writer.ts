@@ -1,7 +1,5 @@
-import { type Clock, WatchError } from "@watch/core";
-import { fail, messageOf, sameJson, toWatchError, validate } from "@watch/core/internal";
-import type { Result } from "neverthrow";
-import * as z from "zod/mini";
+import type { Clock, WatchError } from "@watch/core";
+import { sameJson, toWatchError } from "@watch/core/internal";
 import { rewind } from "../decide/rewind.ts";
 import {
   BOOKKEEPING_FORMAT,
@@ -10,6 +8,7 @@ import {
   type Decision,
   newBookkeeping,
 } from "../model/bookkeeping.ts";
+import { parseStored } from "../model/format.ts";
 import { type Entry, type JournalLine, serialise, stamp } from "../model/journal.ts";
 import { BOOKKEEPING, BOOKKEEPING_COPY, damagedName, JOURNAL } from "../model/names.ts";
 import { contendedError, fencedError, MAX_CONFLICTS, type Store, type Write } from "../ports/store.ts";
@@ -67,33 +66,20 @@ export class Writer {
    * Commits a decision. If another process committed first, it is made again on what that one left,
    * so `decide` must have no effects.
    */
-  update<Made extends Decision>(
-    decide: (book: Bookkeeping, now: number) => Made | Promise<Made>,
-  ): Promise<Made> {
-    return this.#inTurn(async () => {
-      for (let conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++) {
-        const now = this.clock.now();
-        const made = await decide(rewind(this.#book, now), now);
-        if (made.lazy || this.#isSaved(made)) {
-          const { book, journal = [] } = made;
-          this.#book = book === this.#book || book.at === now ? book : { ...book, at: now };
-          if (journal.length > 0) await this.note(journal, now);
-          return made;
-        }
-        const journal = await this.#commit(made, now).catch((thrown) => {
-          if (made.keep) {
-            this.#book = made.book;
-            this.#hold((made.journal ?? []).map((entry) => stamp(entry, this.watch, now)));
-          }
-          throw thrown;
-        });
-        if (journal) {
-          await this.note(journal, now).finally(() => this.#options.onChange?.());
-          return made;
-        }
-        await this.#reload();
-      }
-      throw contendedError(this.watch);
+  update<Made extends Decision>(decide: (book: Bookkeeping, now: number) => Made): Promise<Made> {
+    return this.#untilCommitted((book, now) => this.#settle(decide(book, now), [], now));
+  }
+
+  /** The same for a decision that rests on other documents, and may change them in the same commit. */
+  updateWith<Found, Made extends Decision>(steps: {
+    read(): Promise<Found>;
+    decide(book: Bookkeeping, found: Found, now: number): Made;
+    writes(made: Made, found: Found): Promise<readonly Write[]>;
+  }): Promise<Made> {
+    return this.#untilCommitted(async (book, now) => {
+      const found = await steps.read();
+      const made = steps.decide(book, found, now);
+      return this.#settle(made, await steps.writes(made, found), now);
     });
   }
 
@@ -123,19 +109,58 @@ export class Writer {
     for (const line of fresh) onEvent?.(line);
   }
 
+  #untilCommitted<Made>(
+    attempt: (book: Bookkeeping, now: number) => Promise<Made | undefined>,
+  ): Promise<Made> {
+    return this.#inTurn(async () => {
+      for (let conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++) {
+        const now = this.clock.now();
+        const made = await attempt(rewind(this.#book, now), now);
+        if (made) return made;
+        await this.#reload();
+      }
+      throw contendedError(this.watch);
+    });
+  }
+
+  /** Gives `undefined` if another process committed first. */
+  async #settle<Made extends Decision>(
+    made: Made,
+    writes: readonly Write[],
+    now: number,
+  ): Promise<Made | undefined> {
+    const { book, journal = [] } = made;
+    if (made.lazy || (writes.length === 0 && this.#isSaved(book))) {
+      this.#book = book === this.#book || book.at === now ? book : { ...book, at: now };
+      if (journal.length > 0) await this.note(journal, now);
+      return made;
+    }
+    const damage = await this.#commit(book, writes, now).catch((thrown) => {
+      if (made.keep) {
+        this.#book = book;
+        this.#hold(journal.map((entry) => stamp(entry, this.watch, now)));
+      }
+      throw thrown;
+    });
+    if (!damage) return undefined;
+    await this.note([...damage, ...journal], now).finally(() => this.#options.onChange?.());
+    return made;
+  }
+
   #hold(lines: readonly JournalLine[]): void {
     this.#unwritten = [...this.#unwritten, ...lines].slice(-MAX_UNWRITTEN);
   }
 
-  #isSaved({ book, writes = [] }: Decision): boolean {
+  #isSaved(book: Bookkeeping): boolean {
     const { book: stored, version, damaged } = this.#stored;
-    return book === stored && version !== undefined && damaged.length === 0 && writes.length === 0;
+    return book === stored && version !== undefined && damaged.length === 0;
   }
 
-  /** Gives what is to be journaled, or `undefined` if another process committed first. */
-  async #commit({ book: decided, journal = [], writes = [] }: Decision, now: number) {
+  /** Gives a report of each damaged document that it set aside, or `undefined` if another process committed first. */
+  async #commit(decided: Bookkeeping, writes: readonly Write[], now: number) {
     const { version, damaged } = this.#stored;
-    const book = { ...decided, at: now };
+    // An edit keeps the time of its commit, so that applying it again after a crash adds nothing to the history.
+    const book = { ...decided, at: now, edits: decided.edits.map((edit) => ({ at: now, ...edit })) };
     const keptAs = (document: string) => damagedName(document, now);
     const all: Write[] = [
       ...damaged.map(({ document, text }) => ({ document: keptAs(document), text, version: undefined })),
@@ -147,14 +172,13 @@ export class Writer {
     if (committed.outcome === "fenced") throw fencedError(this.watch);
     this.#book = book;
     this.#stored = { book, version: committed.versions.at(-1), damaged: [] };
-    const reports = damaged.map(
+    return damaged.map(
       ({ document, reason }): Entry => ({
         event: "damaged",
         document,
         reason: `${reason} It is kept as ${keptAs(document)}.`,
       }),
     );
-    return [...reports, ...journal];
   }
 
   async #reload(): Promise<void> {
@@ -200,31 +224,15 @@ export interface Loaded {
 
 /** Reads the bookkeeping, falling back to its last good copy. It writes nothing, and throws for a newer format. */
 export async function loadBookkeeping(store: Store, watch: string): Promise<Loaded> {
+  const where = `The bookkeeping of ${watch}`;
   const main = await store.load(watch, BOOKKEEPING);
   const loaded: Loaded = { book: undefined, version: main?.version, damaged: [] };
   for (const document of [BOOKKEEPING, BOOKKEEPING_COPY]) {
     const stored = document === BOOKKEEPING ? main : await store.load(watch, document);
     if (!stored) continue;
-    const book = parseBookkeeping(stored.text, watch);
+    const book = parseStored(stored.text, { schema: bookkeepingSchema, format: BOOKKEEPING_FORMAT, where });
     if (book.isOk()) return { ...loaded, book: book.value };
     loaded.damaged.push({ document, text: stored.text, reason: book.error.message });
   }
   return loaded;
-}
-
-const formatSchema = z.object({ format: z.number() });
-
-function parseBookkeeping(text: string, watch: string): Result<Bookkeeping, WatchError> {
-  let json: unknown;
-  try {
-    json = JSON.parse(text);
-  } catch (thrown) {
-    return fail("damaged", text.trim() === "" ? "It is empty." : `It is not JSON (${messageOf(thrown)}).`);
-  }
-  const format = formatSchema.safeParse(json).data?.format ?? BOOKKEEPING_FORMAT;
-  if (format > BOOKKEEPING_FORMAT) {
-    const message = `The bookkeeping of ${watch} is in format ${format}, which is newer than this version reads (${BOOKKEEPING_FORMAT}). Upgrade watch.`;
-    throw new WatchError("newer-format", message);
-  }
-  return validate(bookkeepingSchema, json, "damaged", "It is not valid");
 }

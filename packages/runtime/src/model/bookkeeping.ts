@@ -3,7 +3,6 @@ import { createPings, pingsSchema } from "@watch/ping";
 import { createGate, gateSchema } from "@watch/probe";
 import { cadenceSchema, pendingShape } from "@watch/probe/internal";
 import * as z from "zod/mini";
-import type { Write } from "../ports/store.ts";
 import type { Entry } from "./journal.ts";
 import { actedSchema, joinReasons, type Reason, reasonSchema } from "./reason.ts";
 
@@ -33,13 +32,32 @@ const timersSchema = z.object({
   schedules: z.array(z.object({ name: z.string(), cadence: cadenceSchema, at: time })),
 });
 
+const thresholdReadingSchema = z.object({
+  name: z.string(),
+  when: z.string(),
+  metric: z.string(),
+  state: z.string(),
+  value: z.nullable(z.number()),
+});
+/** How one threshold stands. */
+export type ThresholdReading = z.infer<typeof thresholdReadingSchema>;
+
 /** Held by the attempt that is running, so that one pass runs at a time. */
 const leaseSchema = z.object({
   /** `awaiting` is a wake that was handed to an agent, which has not begun its pass yet. */
   holder: z.enum(["process", "awaiting", "agent"]),
   token: z.string(),
   until: time,
+  /** What completing the pass will write and ping about the board that it was given, whichever process completes it. */
+  board: z.optional(
+    z.object({
+      lines: z.array(editSchema),
+      records: z.array(editSchema),
+      thresholds: z.array(thresholdReadingSchema),
+    }),
+  ),
 });
+export type Lease = z.infer<typeof leaseSchema>;
 
 /** What the last pass measured beside the board. A difference from it is news. */
 const measuredSchema = z.object({
@@ -57,6 +75,8 @@ const interventionSchema = z.object({
   state: z.enum(["open", "done", "failed", "closed"]),
   error: z.optional(z.string()),
   wake: z.optional(z.object({ id: z.string(), attempt: z.int() })),
+  /** Renewed while a process other than the owner runs it. Once it has passed, the outcome is unknown. */
+  runningUntil: z.optional(time),
   /** Until then, a limit may still count it. */
   keepUntil: time,
 });
@@ -79,6 +99,8 @@ export const bookkeepingSchema = z.object({
   /** When the last poll finished. */
   polledAt: z.nullable(time),
   nextPollAt: z.nullable(time),
+  /** Set when a pass ends with news held behind it. The next poll releases that news, so it is due at once. */
+  newsHeld: z.optional(z.boolean()),
   /** The last stretch of time in which polls were missed. */
   gap: z.nullable(z.object({ from: time, to: time })),
 
@@ -168,8 +190,6 @@ export function newBookkeeping(watch: string, now: number): Bookkeeping {
 export interface Decision {
   book: Bookkeeping;
   journal?: readonly Entry[];
-  /** Other documents to commit with it, and before it. */
-  writes?: readonly Write[];
   /** Set when a crash could lose it harmlessly, as with an unchanged poll. It is saved with the next commit. */
   lazy?: boolean;
   /** Set when it records something that has happened anyway, so that it is remembered even if the commit fails. */

@@ -1,12 +1,11 @@
 import type { Door, Duration } from "@watch/core";
-import { ownKey, positiveDurationSchema } from "@watch/core/internal";
+import { ownKey, plainName, positiveDurationSchema } from "@watch/core/internal";
 import * as z from "zod/mini";
-import type { InterventionRecord } from "./bookkeeping.ts";
 
 /** How many past interventions are remembered, and so the highest `limit` that can be kept. */
 export const MAX_KEPT = 1000;
 
-/** An action on the watched system. Its action and its subject together are its identity. */
+/** An action on the watched system. Its action, however that is spelt, and its subject together are its identity. */
 export interface Intervention<Check = string> extends Door {
   subject?: string | undefined;
   /** The most runs of this action on this subject in any `per`. */
@@ -16,6 +15,8 @@ export interface Intervention<Check = string> extends Door {
   affects?: readonly Check[] | undefined;
   /** Whether it kills the dispatch `subject` for stalling. A kill of a dispatch is taken to, unless this is `false`. */
   stalled?: boolean | undefined;
+  /** Runs it even if it has already run for this wake. Its `limit` still holds. */
+  again?: boolean | undefined;
 }
 
 const name = z.string().check(z.regex(/\S/, "must not be blank"), z.maxLength(200));
@@ -28,6 +29,7 @@ export const requestSchema = z
     per: z.optional(positiveDurationSchema),
     affects: z.optional(z.array(z.string())),
     stalled: z.optional(z.boolean()),
+    again: z.optional(z.boolean()),
     oneWay: z.optional(z.boolean()),
     afterwards: z.optional(z.string()),
     removes: z.optional(z.union([z.string(), z.array(z.string())])),
@@ -56,13 +58,22 @@ export function refusal(code: RefusalCode, reason: string, by: string = code): N
 
 export type InterventionResult<Value = unknown> = { outcome: "done"; reason: string; value: Value } | NotRun;
 
-export type Identity = Pick<InterventionRecord, "action" | "subject">;
+export interface Identity {
+  action: string;
+  subject?: string | undefined;
+}
 
 export const describeAction = ({ action, subject }: Identity) =>
   subject === undefined ? action : `${action} ${subject}`;
 export const interventionKey = ({ action, subject }: Identity) =>
   ownKey("intervention", subject === undefined ? action : `${action}:${subject}`);
-export const same = (a: Identity) => (b: Identity) => a.action === b.action && a.subject === b.subject;
+/** Equal for two calls that are the same intervention. */
+export const identityOf = ({ action, subject }: Identity) => JSON.stringify([plainName(action), subject]);
+
+export function same(one: Identity): (other: Identity) => boolean {
+  const action = plainName(one.action);
+  return (other) => other.subject === one.subject && plainName(other.action) === action;
+}
 
 export interface OpenIntervention extends Identity {
   /** Retire this line to close it. */

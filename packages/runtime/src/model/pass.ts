@@ -37,7 +37,7 @@ export type PassLine<Fields = unknown> =
   | (WithFields<SituationalLine, Fields> & { binds: false })
   | (WithFields<RecordLine, Fields> & { binds: false });
 
-/** What `act` is given. But for interventions, nothing that it asks for is committed until it has finished. */
+/** What `act` is given. Interventions run at once. All else that it asks for is committed when it has finished. */
 export interface Pass<
   Given extends Checks = Checks,
   Classes = BuiltInClasses,
@@ -85,7 +85,7 @@ export interface Pass<
   /** The same, with no notice or with a note in it. */
   resolveWith(options: Pick<ResolveOptions, "silent" | "note">, ...keys: PingKey[]): void;
 
-  /** Runs `work` unless a prohibition, the one-way door or its own limit refuses it, and not again when its wake is retried. */
+  /** Runs `work` unless a prohibition, the one-way door or its own limit refuses it, and only once for a wake. */
   intervene<Value>(
     intervention: Intervention<keyof Given & string>,
     work: (signal: AbortSignal) => Value | Promise<Value>,

@@ -50,7 +50,7 @@ export interface WatchDefinition<Given extends Checks, Classes, Condition extend
   afterHeartbeat?: Check;
   /** How far out an active board's next pass is: 15 to 60 minutes. Default: `"30m"`. */
   pace?: Duration;
-  /** The quiet passes in a row after which retirement is suggested. A standing seat says `"never"`. Default: 48. */
+  /** The quiet passes in a row after which retirement is suggested. A watch that is meant to be permanent says `"never"`. Default: 48. */
   retireAfter?: number | "never";
   /** How long a handler, or an agent's pass, may take. Default: `"10m"`. */
   timeout?: Duration;

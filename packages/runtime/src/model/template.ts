@@ -30,7 +30,7 @@ export function defineTemplate<Input, Params, Made extends Runbook>(definition: 
 }): Template<Input, Made> {
   const undotted = z
     .string()
-    .check(z.regex(/^[^.]*$/, "must have no dot, which parts it from an instance's id"));
+    .check(z.regex(/^[^.]*$/, "must have no dot, which separates it from an instance's id"));
   orThrow(
     validate(
       z.strictObject({ name: undotted, params: standardSchema, watch: functionSchema() }),

@@ -1,5 +1,3 @@
-import { setImmediate } from "node:timers/promises";
-
 const WATCHES_A_TURN = 8;
 
 /**

@@ -2,10 +2,9 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { orThrow } from "@watch/core";
-import { decodeText, MAX_LEDGER_BYTES } from "@watch/core/internal";
+import { decodeText, encodingOf, MAX_LEDGER_BYTES } from "@watch/core/internal";
 import { BOOKKEEPING, BOOKKEEPING_COPY, checkName, LEDGER } from "../model/names.ts";
 import type { Committed, Store, Write } from "../ports/store.ts";
-import { encodeLike } from "./encoding.ts";
 import { fairTurns } from "./fair-turns.ts";
 import { diskError, ifThere, makeFolder, PRIVATE_FILE, readIfThere, replaceFiles } from "./files.ts";
 import { withLock } from "./kernel-lock.ts";
@@ -115,11 +114,15 @@ function readDocument(folder: string, document: string): Buffer | undefined {
   return readIfThere(join(folder, document), document === LEDGER ? MAX_LEDGER_BYTES : undefined);
 }
 
-/** Text that starts with a byte order mark, or whose NULs make it look like UTF-16, needs a mark to read back. */
+/** Keeps the byte order mark, if any, that the file was saved with, so that untouched lines keep their bytes. */
 function encode(old: Uint8Array | undefined, text: string): Buffer {
-  const bytes = encodeLike(old, text);
+  const encoding = old && encodingOf(old.subarray(0, 3));
+  if (encoding === "utf-16le") return Buffer.from(`\ufeff${text}`, "utf16le");
+  if (encoding === "utf-16be") return Buffer.from(`\ufeff${text}`, "utf16le").swap16();
+  // Text that starts with a mark, or whose NULs make it look like UTF-16, needs a mark to read back.
   const doubtful = text.startsWith("\ufeff") || text.includes("\0");
-  return doubtful && decodeText(bytes) !== text ? Buffer.from(`\ufeff${text}`) : bytes;
+  const marked = encoding !== undefined || (doubtful && decodeText(Buffer.from(text)) !== text);
+  return Buffer.from(marked ? `\ufeff${text}` : text);
 }
 
 function writeDocuments(folder: string, writes: readonly Write[]): Committed {

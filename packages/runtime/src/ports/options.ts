@@ -41,7 +41,7 @@ export interface RunOptions<Deps = unknown> extends StoreOptions {
   onError?(error: WatchError): void;
 }
 
-export function environmentOf({ env }: RunOptions): Environment {
+export function environmentOf({ env }: Pick<RunOptions, "env">): Environment {
   return env ?? globalThis.process?.env ?? {};
 }
 

@@ -45,7 +45,7 @@ export interface Claimant {
   lost?(): void;
 }
 
-/** The claimant of a process that holds a watch only for a moment, and polls nothing. */
+/** For a process that claims a watch only for a moment, and polls nothing. */
 export const IDLE_CLAIMANT: Claimant = { signOfLife: () => undefined, changed: () => undefined };
 
 export interface SignOfLife {

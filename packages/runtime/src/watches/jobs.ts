@@ -47,7 +47,7 @@ export type Promoted = Pick<Proposal, "id" | "agent" | "text">;
 
 /** The consumer's side of the loop. */
 export interface Loop {
-  desk: JsonDocument<ProposalState>;
+  document: JsonDocument<ProposalState>;
   declared: Declared;
   evidenceStore: EvidenceStore;
   runners: Readonly<Record<string, Runner | undefined>>;
@@ -65,20 +65,20 @@ export type LoopPass = Pick<
 /** The next call to the consumer's code. A pass makes one, so that a slow one holds up little, and each result is stored as it comes. */
 export function nextJob(
   loop: Loop,
-  desk: ProposalState,
+  stored: ProposalState,
   now: number,
 ): ((pass: LoopPass) => Promise<void>) | undefined {
-  for (const proposal of desk.proposals) {
+  for (const proposal of stored.proposals) {
     const [name, reviewer] = dueReviewer(loop, proposal) ?? [];
     if (name && reviewer) return (pass) => putTo(loop, name, reviewer, proposal, pass);
   }
-  const request = desk.requests.find(
-    ({ settled, watch, intention }) => !settled && (watch || !rests(desk, intention)),
+  const request = stored.requests.find(
+    ({ settled, watch, intention }) => !settled && (watch || !rests(stored, intention)),
   );
   if (request) return (pass) => draft(loop, request, pass);
   // Last, because it alone is retried, and could starve the rest.
-  const owed = desk.handovers.find(({ dueAt }) => dueAt <= now);
-  const promoted = desk.proposals.find(({ id }) => id === owed?.id);
+  const owed = stored.handovers.find(({ dueAt }) => dueAt <= now);
+  const promoted = stored.proposals.find(({ id }) => id === owed?.id);
   return promoted && ((pass) => handOver(loop, promoted, pass));
 }
 
@@ -103,7 +103,7 @@ function noted(pass: LoopPass, subject: string, thrown: unknown) {
 async function draft(loop: Loop, request: Request, pass: LoopPass): Promise<void> {
   const { marker, intention, red, improvement, watch } = request;
   const { evidence } = await loop.evidenceStore.read(+pass.now);
-  const id = `p${(await loop.desk.read()).proposals.length + 1}`;
+  const id = `p${(await loop.document.read()).proposals.length + 1}`;
   const runner = intention === OPERATING_STATE ? "the critic" : `the runner of ${intention}`;
   const ask = async (signal: AbortSignal) => {
     const answer = watch
@@ -123,9 +123,9 @@ async function draft(loop: Loop, request: Request, pass: LoopPass): Promise<void
     const report = `No proposal came of ${marker}, and it will not be asked for again.`;
     pass.notify({ key: `no-proposal:${marker}`, report, evidence: [noted(pass, marker, thrown)] });
   });
-  await loop.desk.edit((desk) => ({
-    ...(proposal ? withProposal(desk, proposal) : desk),
-    requests: desk.requests.map((one) => (one.marker === marker ? { ...one, settled: true } : one)),
+  await loop.document.edit((stored) => ({
+    ...(proposal ? withProposal(stored, proposal) : stored),
+    requests: stored.requests.map((one) => (one.marker === marker ? { ...one, settled: true } : one)),
   }));
 }
 
@@ -141,9 +141,9 @@ async function putTo(
     .then((answer) => orThrow(validate(verdictSchema, answer, "bad-review", "The review")))
     .catch((thrown) => ({ passed: false, note: noted(pass, `${name} on ${proposal.id}`, thrown).value }));
   // Its owner may have declined it meanwhile.
-  await loop.desk.edit((desk) => ({
-    ...desk,
-    proposals: desk.proposals.map((one) =>
+  await loop.document.edit((stored) => ({
+    ...stored,
+    proposals: stored.proposals.map((one) =>
       one.id === proposal.id ? review(one, { reviewer: name, ...verdict }).unwrapOr(one) : one,
     ),
   }));
@@ -162,8 +162,8 @@ async function handOver(loop: Loop, { id, agent, text }: Proposal, pass: LoopPas
     pass.ping({ key, report, evidence: [noted(pass, id, thrown)] });
     again.push({ id, dueAt: +pass.now + MINUTE });
   }
-  await loop.desk.edit((desk) => ({
-    ...desk,
-    handovers: [...desk.handovers.filter((one) => one.id !== id), ...again],
+  await loop.document.edit((stored) => ({
+    ...stored,
+    handovers: [...stored.handovers.filter((one) => one.id !== id), ...again],
   }));
 }

@@ -17,9 +17,10 @@ import {
   type ThresholdDraft,
 } from "@watch/measure";
 import * as z from "zod/mini";
-import { isRed, pingsOf, type ThresholdReading } from "../decide/thresholds.ts";
+import { isRed, thresholdPings } from "../decide/thresholds.ts";
 import { EvidenceStore } from "../engine/evidence.ts";
 import type { Check, Checks } from "../model/board.ts";
+import type { ThresholdReading } from "../model/bookkeeping.ts";
 import { defineWatch } from "../model/define-watch.ts";
 import { checkName } from "../model/names.ts";
 import type { Runbook, WatchDefinition } from "../model/runbook.ts";
@@ -35,7 +36,7 @@ import {
 } from "./jobs.ts";
 import { OPERATING_STATE, type ProposalState, proposalStore, restOf, withRequest } from "./proposal-store.ts";
 import { storeSchema, UNBOUNDED } from "./settings.ts";
-import { metricNames, promotedCheck, standings, worldThreshold } from "./world-checks.ts";
+import { metricNames, promotedCheck, thresholdReadings, worldThreshold } from "./world-checks.ts";
 
 type Passed = Pick<
   WatchDefinition<Checks, unknown, never, undefined, unknown>,
@@ -121,7 +122,7 @@ export function operatingState({
   const given = orThrow(validate(optionsSchema, options, "bad-runbook", "The operating state"));
   const { name, store, evidenceOf = name } = given;
   const world = {
-    desk: proposalStore(store, name),
+    document: proposalStore(store, name),
     evidenceStore: new EvidenceStore({ store, watch: orThrow(checkName(evidenceOf)) }),
     metrics: { ground_connections: () => null, key_checks_failed: () => null, ...given.metrics },
     latency,
@@ -146,27 +147,27 @@ export function operatingState({
     [OPERATING_STATE]: given.critic,
   };
   const loop: Loop = { ...given, ...world, declared, runners, timeout: `${given.timeout}ms` };
-  const ownersOf = (desk: ProposalState, { metric }: ThresholdReading) =>
+  const ownersOf = (stored: ProposalState, { metric }: ThresholdReading) =>
     ownersOfRed(
-      intentions.map((one) => ({ ...one, rest: restOf(desk, one.name) })),
+      intentions.map((one) => ({ ...one, rest: restOf(stored, one.name) })),
       metric,
     ).map(({ name }) => name);
 
   /** Queues one request for each runner of each new red. A threshold that could not be read stays as it was. */
   function withReds(before: ProposalState, all: readonly ThresholdReading[]): ProposalState {
     const cleared = all.filter((one) => !isRed(one)).map(({ name }) => name);
-    let desk: ProposalState = {
+    let stored: ProposalState = {
       ...before,
       declared,
       reds: before.reds.filter((name) => !cleared.includes(name)),
     };
-    for (const standing of all.filter((one) => isRed(one) && !before.reds.includes(one.name))) {
-      const { state, ...red } = standing;
-      desk = { ...desk, reds: [...desk.reds, red.name] };
-      for (const intention of ownersOf(desk, standing).filter((owner) => loop.runners[owner]))
-        desk = withRequest(desk, `red-${red.name}`, { intention, red });
+    for (const reading of all.filter((one) => isRed(one) && !before.reds.includes(one.name))) {
+      const { state, ...red } = reading;
+      stored = { ...stored, reds: [...stored.reds, red.name] };
+      for (const intention of ownersOf(stored, reading).filter((owner) => loop.runners[owner]))
+        stored = withRequest(stored, `red-${red.name}`, { intention, red });
     }
-    return desk;
+    return stored;
   }
 
   return defineWatch({
@@ -180,23 +181,24 @@ export function operatingState({
     checks: {
       ...thresholds,
       promoted: promotedCheck(world),
-      edits: async () => `${(await world.desk.read()).edits} to ${tag(JSON.stringify(declared))}`,
+      edits: async () => `${(await world.document.read()).edits} to ${tag(JSON.stringify(declared))}`,
     },
     async act(pass) {
-      const before = await world.desk.read();
-      const all = standings(thresholds, before, pass.board);
-      const queued = await world.desk.edit((desk) => withReds(desk, all));
-      for (const standing of all) pingStanding(pass, standing, ownersOf(queued, standing));
+      const before = await world.document.read();
+      const all = thresholdReadings(thresholds, before, pass.board);
+      const queued = await world.document.edit((stored) => withReds(stored, all));
+      for (const reading of all) pingThreshold(pass, reading, ownersOf(queued, reading));
       // Pings go out when the pass ends, so a new red does not wait for a runner.
       const newRed = all.some(
         (one) => isRed(one) && !pass.openPings.some(({ key }) => key === `red:${one.name}`),
       );
       if (!newRed) await nextJob(loop, queued, +pass.now)?.(pass);
 
-      const desk = await world.desk.read();
-      for (const proposal of desk.proposals) if (!dueReviewer(loop, proposal)) announce(pass, name, proposal);
-      if (nextJob(loop, desk, +pass.now)) pass.followUp(`${SECOND}ms`, "the next job");
-      else if (desk.handovers.length > 0) pass.followUp("1m", "the next job");
+      const stored = await world.document.read();
+      for (const proposal of stored.proposals)
+        if (!dueReviewer(loop, proposal)) announce(pass, name, proposal);
+      if (nextJob(loop, stored, +pass.now)) pass.followUp(`${SECOND}ms`, "the next job");
+      else if (stored.handovers.length > 0) pass.followUp("1m", "the next job");
     },
   });
 }
@@ -210,9 +212,9 @@ function checkNames(names: readonly string[]): void {
     );
 }
 
-function pingStanding(pass: LoopPass, standing: ThresholdReading, owners: readonly string[]): void {
-  const report = `${standing.name} is red. It belongs to ${owners.join(" and ") || "no intention, as they are rested"}.`;
-  for (const request of pingsOf(standing, report)) {
+function pingThreshold(pass: LoopPass, reading: ThresholdReading, owners: readonly string[]): void {
+  const report = `${reading.name} is red. It belongs to ${owners.join(" and ") || "no intention, as they are rested"}.`;
+  for (const request of thresholdPings(reading, report)) {
     if (request.type === "resolve") pass.resolveWith(request.options ?? {}, request.key);
     else pass.ping(request.draft);
   }

@@ -70,25 +70,28 @@ export function proposalStore(store: Store, watch: string): JsonDocument<Proposa
 
 export const restOf = ({ rests }: ProposalState, name: string) =>
   rests.find((one) => one.name === name)?.rest;
-export const rests = (desk: ProposalState, name: string) => isRested({ rest: restOf(desk, name) });
+export const rests = (stored: ProposalState, name: string) => isRested({ rest: restOf(stored, name) });
 
 /** Each is a threshold, named by its id. */
 export const promotedWatches = ({ proposals }: ProposalState) =>
   proposals.filter(({ kind, state }) => kind === "watch" && state === "promoted");
 
 export function withRequest(
-  desk: ProposalState,
+  stored: ProposalState,
   kind: string,
   request: Omit<Request, "marker" | "settled">,
 ): ProposalState {
-  const marker = `${kind}-${desk.requests.length + 1}`;
-  return { ...desk, requests: [...desk.requests, { marker, ...request, settled: false }] };
+  const marker = `${kind}-${stored.requests.length + 1}`;
+  return { ...stored, requests: [...stored.requests, { marker, ...request, settled: false }] };
 }
 
 export function withProposal(
-  desk: ProposalState,
+  stored: ProposalState,
   proposal: ProposalState["proposals"][number],
 ): ProposalState {
-  const at = desk.proposals.findIndex(({ id }) => id === proposal.id);
-  return { ...desk, proposals: at < 0 ? [...desk.proposals, proposal] : desk.proposals.with(at, proposal) };
+  const at = stored.proposals.findIndex(({ id }) => id === proposal.id);
+  return {
+    ...stored,
+    proposals: at < 0 ? [...stored.proposals, proposal] : stored.proposals.with(at, proposal),
+  };
 }

@@ -36,8 +36,8 @@ const read = <Shape extends z.core.$ZodShape>(shape: Shape, given: unknown, what
   orThrow(validate(z.strictObject(shape), given, "usage", what));
 
 async function load(watch: string, { store }: StoreOptions): Promise<ProposalState & { declared: Declared }> {
-  const { declared, ...desk } = await proposalStore(store, orThrow(checkName(watch))).read();
-  if (declared) return { ...desk, declared };
+  const { declared, ...stored } = await proposalStore(store, orThrow(checkName(watch))).read();
+  if (declared) return { ...stored, declared };
   throw new WatchError(
     "no-operating-state",
     `${watch} has not run as an operating state. Define it with operatingState, and run it once.`,
@@ -47,12 +47,12 @@ async function load(watch: string, { store }: StoreOptions): Promise<ProposalSta
 async function edit(
   watch: string,
   options: StoreOptions,
-  change: (desk: ProposalState, now: number) => ProposalState,
+  change: (stored: ProposalState, now: number) => ProposalState,
 ): Promise<ProposalState> {
   const { store, clock = systemClock } = options;
-  const edited = await proposalStore(store, watch).edit((desk) => ({
-    ...change(desk, clock.now()),
-    edits: desk.edits + 1,
+  const edited = await proposalStore(store, watch).edit((stored) => ({
+    ...change(stored, clock.now()),
+    edits: stored.edits + 1,
   }));
   // The edit is stored, so if this fails the next poll finds it.
   await triggerWatch(watch, options);
@@ -77,10 +77,10 @@ function decide(
 ): Done<Proposal> {
   return toResult(async () => {
     await load(watch, options);
-    const edited = await edit(watch, options, (desk, now) => {
-      const next = orThrow(change(find(desk, id), now));
+    const edited = await edit(watch, options, (stored, now) => {
+      const next = orThrow(change(find(stored, id), now));
       const owed = next.state === "promoted" && next.kind === "change" ? [{ id, dueAt: 0 }] : [];
-      return { ...withProposal(desk, next), handovers: [...desk.handovers, ...owed] };
+      return { ...withProposal(stored, next), handovers: [...stored.handovers, ...owed] };
     });
     return find(edited, id);
   });
@@ -142,13 +142,13 @@ export function markImprovement(
   return toResult(async () => {
     const { store, clock = systemClock } = options;
     const given = read({ ask: words, note: words, by: words }, mark, "The improvement");
-    const desk = await load(watch, options);
-    if (rests(desk, OPERATING_STATE))
+    const stored = await load(watch, options);
+    if (rests(stored, OPERATING_STATE))
       throw new WatchError(
         "rested",
         `The ${OPERATING_STATE} intention of ${watch} is rested, so its critic is asked for nothing.`,
       );
-    const { evidenceOf } = desk.declared;
+    const { evidenceOf } = stored.declared;
     const ask = await new EvidenceStore({ store, watch: evidenceOf }).findAsk(given.ask, clock.now());
     if (!ask)
       throw new WatchError(
@@ -156,7 +156,7 @@ export function markImprovement(
         `The evidence of ${evidenceOf} has no ask ${quote(given.ask)}. Check the id.`,
       );
     const request = { intention: OPERATING_STATE, improvement: { ...given, agent: ask.agent } };
-    return lastMarker(await edit(watch, options, (desk) => withRequest(desk, "improvement", request)));
+    return lastMarker(await edit(watch, options, (stored) => withRequest(stored, "improvement", request)));
   });
 }
 
@@ -170,7 +170,7 @@ export function proposeWatch(
     const { agent, when } = read({ agent: words, when: words }, wish, "The proposed watch");
     const text = watchable(when, (await load(watch, options)).declared);
     const request = { intention: OPERATING_STATE, watch: { agent, text } };
-    return lastMarker(await edit(watch, options, (desk) => withRequest(desk, "watch", request)));
+    return lastMarker(await edit(watch, options, (stored) => withRequest(stored, "watch", request)));
   });
 }
 
@@ -201,9 +201,12 @@ export function rest(watch: string, name: string, { by }: { by: string }, option
       );
     }
     let asked: Rest = { by: [], at: null };
-    await edit(watch, options, (desk, now) => {
-      asked = orThrow(askToRest({ ...target, rest: restOf(desk, name) }, party, now));
-      return { ...desk, rests: [...desk.rests.filter((one) => one.name !== name), { name, rest: asked }] };
+    await edit(watch, options, (stored, now) => {
+      asked = orThrow(askToRest({ ...target, rest: restOf(stored, name) }, party, now));
+      return {
+        ...stored,
+        rests: [...stored.rests.filter((one) => one.name !== name), { name, rest: asked }],
+      };
     });
     return asked;
   });

@@ -7,17 +7,17 @@ import {
   parseThreshold,
   type ThresholdDraft,
 } from "@watch/measure";
-import type { PollContext, Probe } from "@watch/probe";
+import type { Probe } from "@watch/probe";
 import * as z from "zod/mini";
-import type { ThresholdReading } from "../decide/thresholds.ts";
 import type { JsonDocument } from "../engine/documents.ts";
 import type { EvidenceStore } from "../engine/evidence.ts";
 import type { Board, Checks } from "../model/board.ts";
+import type { ThresholdReading } from "../model/bookkeeping.ts";
 import { type ProposalState, promotedWatches, rests } from "./proposal-store.ts";
 import { type ThresholdProbe, threshold } from "./threshold.ts";
 
 export interface World {
-  desk: JsonDocument<ProposalState>;
+  document: JsonDocument<ProposalState>;
   evidenceStore: EvidenceStore;
   /** The metrics that the host supplies. */
   metrics: Checks;
@@ -29,7 +29,7 @@ export const metricNames = (supplied: Checks) =>
 
 /** A threshold on a world's evidence or on a metric of its host's, which can be rested. */
 export function worldThreshold(
-  { desk, evidenceStore, metrics, latency }: World,
+  { document, evidenceStore, metrics, latency }: World,
   name: string,
   draft: ThresholdDraft,
 ): ThresholdProbe {
@@ -37,16 +37,12 @@ export function worldThreshold(
     metric: own(metrics, orThrow(parseThreshold(draft)).metric),
     ping: false,
   });
-  const measured = async ({ now }: PollContext) => {
-    const { evidence, earlier } = await evidenceStore.read(now);
-    return metricsOf(evidence, now, { earlier, latency });
-  };
   return {
     ...probe,
     read: async (context) =>
-      rests(await desk.read(), name)
+      rests(await document.read(), name)
         ? toReading("rested" as const, { source: probe.source, at: context.now })
-        : probe.read({ ...context, metrics: () => measured(context) }),
+        : probe.read({ ...context, metrics: () => evidenceStore.metrics(context.now, latency) }),
   };
 }
 
@@ -63,7 +59,7 @@ export function promotedCheck(world: World): Probe {
       const cursor: Record<string, Json> = {};
       const states: Record<string, string> = {};
       const raw: Record<string, unknown> = {};
-      for (const { id, text } of promotedWatches(await world.desk.read())) {
+      for (const { id, text } of promotedWatches(await world.document.read())) {
         // The host may have stopped supplying its metric, which is then unknown.
         const { metric } = orThrow(parseThreshold(text));
         const lost = !metricNames(world.metrics).includes(metric);
@@ -85,9 +81,9 @@ export function promotedCheck(world: World): Probe {
 const byId = z.record(z.string(), z.unknown());
 
 /** How each threshold that could be read stands, the promoted ones included. */
-export function standings(
+export function thresholdReadings(
   thresholds: Readonly<Record<string, ThresholdProbe>>,
-  desk: ProposalState,
+  stored: ProposalState,
   board: Board,
 ): ThresholdReading[] {
   const stands = (name: string, text: string, state: unknown, raw: unknown): ThresholdReading[] => {
@@ -98,7 +94,7 @@ export function standings(
         name,
         when,
         metric,
-        state: rests(desk, name) ? "rested" : state,
+        state: rests(stored, name) ? "rested" : state,
         value: typeof raw === "number" ? raw : null,
       },
     ];
@@ -113,6 +109,6 @@ export function standings(
       const [state, raw] = sides(name);
       return stands(name, source, state, raw);
     }),
-    ...promotedWatches(desk).flatMap(({ id, text }) => stands(id, text, states?.[id], values?.[id])),
+    ...promotedWatches(stored).flatMap(({ id, text }) => stands(id, text, states?.[id], values?.[id])),
   ];
 }

@@ -38,6 +38,13 @@ const documentSchema = z.object({
 });
 
 export function passTools({ project, allowCommands, wakes }: Session): Tool[] {
+  /** The pass that this session last began on each watch, so that a model need not carry its token. */
+  const passes = new Map<string, { token: string; leaseUntil: string }>();
+  const liveToken = (name: string) => {
+    const pass = passes.get(name);
+    return pass && Date.parse(pass.leaseUntil) > Date.now() ? pass.token : undefined;
+  };
+
   return [
     tool("pass_begin", {
       title: "Begin a pass",
@@ -58,6 +65,7 @@ export function passTools({ project, allowCommands, wakes }: Session): Tool[] {
       watched: ["wake", "board", "documents", "dispatches"],
       async run({ name, force }, signal) {
         const begun = await begin(project, name, { force }, { signal, listen });
+        passes.set(name, { token: begun.token, leaseUntil: begun.leaseUntil });
         await wakes.caughtUp(name);
         return { ...begun, documents: begun.standing.flatMap(changedDocument) };
       },
@@ -75,7 +83,11 @@ export function passTools({ project, allowCommands, wakes }: Session): Tool[] {
         followUp: duration("Wake again after this long, news or not."),
       },
       output: { told: z.string().nullable(), quiet: z.boolean(), nextWake: z.string().nullable() },
-      run: ({ name, ...ending }) => end(project, name, ending, { listen }),
+      async run({ name, ...ending }) {
+        const ended = await end(project, name, { ...ending, token: passes.get(name)?.token }, { listen });
+        passes.delete(name);
+        return ended;
+      },
     }),
 
     tool("intervene", {
@@ -91,6 +103,7 @@ export function passTools({ project, allowCommands, wakes }: Session): Tool[] {
         limit: z.int().min(1).optional().describe("The most runs in any `per`."),
         per: duration("The period of `limit`."),
         affects: z.array(z.string()).optional().describe("The checks that should show its effect."),
+        again: z.boolean().optional().describe("Run it although it has already run for this wake."),
         oneWay: z.boolean().optional().describe("It cannot be undone."),
         removes: maybe.describe("What it takes away."),
         afterwards: maybe.describe(
@@ -105,7 +118,7 @@ export function passTools({ project, allowCommands, wakes }: Session): Tool[] {
       },
       run({ name, ...intervention }, signal) {
         if (!allowCommands) throw notAllowed("intervene runs a new command");
-        return intervene(project, name, intervention, { signal });
+        return intervene(project, name, { ...intervention, token: liveToken(name) }, { signal });
       },
     }),
   ];

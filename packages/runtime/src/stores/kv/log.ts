@@ -2,8 +2,8 @@ import * as z from "zod/mini";
 import type { Cells } from "./values.ts";
 
 /**
- * A log is an open page under its own key, and a ring of full pages under `KEY/0`, `KEY/1` and so
- * on. So an append rewrites one small value, and the number of keys is fixed.
+ * A log is an open page under its own key, and full pages under `KEY/0`, `KEY/1` and so on, of which
+ * the newest overwrites the oldest. So an append rewrites one small value, and the number of keys is fixed.
  */
 
 const PAGE_CHARACTERS = 32 * 1024;

@@ -1,6 +1,7 @@
 import { orThrow, WatchError } from "@watch/core";
-import { hideCredentials, jsonOrNothing, messageOf, quote, validate } from "@watch/core/internal";
+import { hideCredentials, messageOf, quote, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
+import { parseStored } from "../../model/format.ts";
 import { contendedError, MAX_CONFLICTS } from "../../ports/store.ts";
 
 /** All that `kvStore` needs of a database. Reads must see every write that has finished. */
@@ -28,7 +29,7 @@ interface Changed<Value, Outcome> {
 export type Cells = <Value extends object>(key: string, schema: z.ZodMiniType<Value>) => Cell<Value>;
 
 const FORMAT = 1;
-const formatSchema = z.object({ format: z.int() });
+const formatSchema = z.object({ format: z.literal(FORMAT) });
 const gotSchema = z.nullish(z.string("expected the stored text. Turn off the client's JSON parsing"));
 const setSchema = z.boolean("expected true or false");
 
@@ -67,14 +68,9 @@ async function ask<Reply>(method: string, key: string, schema: z.ZodMiniType<Rep
 }
 
 function parseValue<Value>(key: string, text: string, schema: z.ZodMiniType<Value>): Value {
-  const json = jsonOrNothing(text);
-  const format = formatSchema.safeParse(json).data?.format;
-  if (format !== undefined && format > FORMAT) {
-    const message = `The key ${quote(key)} is in format ${format}, which is newer than this version reads (${FORMAT}). Upgrade watch.`;
-    throw new WatchError("newer-format", message);
-  }
-  const parsed = schema.safeParse(json);
-  if (format === FORMAT && parsed.success) return parsed.data;
-  const message = `The key ${quote(key)} holds something that this store did not write, and is left as it is. Restore it, delete it, or use another prefix.`;
+  const where = `The key ${quote(key)}`;
+  const parsed = parseStored(text, { schema: z.intersection(formatSchema, schema), format: FORMAT, where });
+  if (parsed.isOk()) return parsed.value;
+  const message = `${where} holds something that this store did not write, and is left as it is. Restore it, delete it, or use another prefix.`;
   throw new WatchError("damaged", message);
 }

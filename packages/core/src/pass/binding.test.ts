@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createLedger, forbiddenBy, lintLedger, parseLedger, record } from "../index.ts";
-import { forbids } from "./binding.ts";
+import { prohibitionsAgainst } from "./binding.ts";
 
 const { ledger } = record(
   createLedger("deploy"),
@@ -61,11 +61,34 @@ test("a note that starts with a hashtag does not unbind the lines below it", () 
   expect(forbiddenBy(edited, { action: "rollback" })).toMatchObject({ key: "a", class: "prohibition" });
 });
 
+const forbids = (pattern, intended) =>
+  prohibitionsAgainst([{ kind: "standing", forbids: [pattern] }], intended).length > 0;
+
+const SPELLINGS = ["rollback", "rollBack", "Roll-back", "roll_back", "ROLL BACK", "roll - back"];
+
+test.each([...SPELLINGS, "roll-*", "*_back"])(
+  "%s forbids every spelling, as an action or a subject",
+  (pattern) => {
+    for (const name of SPELLINGS) {
+      expect(forbids(pattern, { action: name }), name).toBe(true);
+      expect(forbids(pattern, { action: "run", subject: name }), name).toBe(true);
+    }
+  },
+);
+
+test.each([
+  ["v1-2", "v12"],
+  ["db-1", "db1"],
+  ["db-*", "db"],
+  ["db-*", "db1"],
+  ["rollback", "rollbacks"],
+])("%s does not forbid %s", (pattern, action) => expect(forbids(pattern, { action })).toBe(false));
+
 test("a wildcard matches what the same regular expression does", () => {
   const word = fc.string({ unit: fc.constantFrom(..."ab*"), maxLength: 6 });
   const agrees = fc.property(word, word, (pattern, action) => {
     const expected = new RegExp(`^${pattern.replaceAll("*", ".*")}$`).test(action);
-    expect(forbids({ forbids: [pattern] }, { action })).toBe(expected);
+    expect(forbids(pattern, { action })).toBe(expected);
   });
   fc.assert(agrees, { seed: 1, numRuns: 1000 });
 });
