@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { armed } from "./deploy-watch.ts";
+import { host } from "./mcp-host.ts";
 import { eventually } from "./project.ts";
 
 test("an agent is woken, briefed, guarded, and not told the same thing twice", async () => {
@@ -30,7 +31,8 @@ test("an agent is woken, briefed, guarded, and not told the same thing twice", a
   expect(await app.intervene("--action close", "touch", "ran")).toMatchObject(refused("one-way-door"));
   expect(app.files()).not.toHaveProperty("ran");
   expect(await app.intervene(...restart)).toMatchObject({ outcome: "done", code: 0, stderr: "restarted\n" });
-  expect(await app.intervene(...restart)).toMatchObject(refused("limit"));
+  expect(await app.intervene(...restart)).toMatchObject({ outcome: "already-done", code: 0 });
+  expect(await app.intervene(`${restart[0]} --again`, ...restart.slice(1))).toMatchObject(refused("limit"));
   expect(app.read("ran")).toBe("restarted\n");
   expect(await app.json("pass", "end", "deploy")).toMatchObject({ told: begun.wake.id });
 
@@ -85,4 +87,32 @@ test("a watch armed twice is one watch, and no pass begins once it is disarmed",
     code: 1,
     stderr: expect.stringContaining("disarmed"),
   });
+});
+
+test("a pass that was taken over cannot be ended, from the command line or over MCP", async () => {
+  const app = await armed();
+  await app.ctl("run", "--once");
+  app.write("state", "ERROR\n");
+  const mcp = await host(app);
+  await mcp.call("pass_begin", { name: "deploy" });
+  const second = await app.json("pass", "begin", "deploy", "--force");
+  expect(await mcp.wrong("pass_end", { name: "deploy" })).toContain("taken over");
+
+  await mcp.call("pass_begin", { name: "deploy", force: true });
+  const late = await app.ctl("pass", "end", "deploy", "--token", second.token);
+  expect(late).toMatchObject({ code: 1, stderr: expect.stringContaining("taken over") });
+  expect(await mcp.call("pass_end", { name: "deploy" })).toMatchObject({ told: second.wake.id });
+});
+
+test("two processes that start one intervention at once run it once", async () => {
+  const app = await armed();
+  await app.ctl("run", "--once");
+  app.write("state", "ERROR\n");
+  await app.ctl("pass", "begin", "deploy");
+  const rollback = () => app.intervene("--action rollback", "sh", "-c", "echo ran >> ran; sleep 1");
+  const results = await Promise.all([rollback(), rollback()]);
+  expect([results.map(({ outcome }) => outcome).sort(), app.read("ran")]).toEqual([
+    ["already-done", "done"],
+    "ran\n",
+  ]);
 });

@@ -149,7 +149,9 @@ describe("a ledger's export, import and pruning", () => {
   test("the history lets a retired pass record still teach", async () => {
     const fields = { did: "Retried", meant: "Runner was full" };
     const { options } = await withLines({ class: "pass", key: "stuck", text: "Build stuck", fields });
-    const { ledger } = orThrow(await editLedger("svc", (old) => retire(old, linesOf(old)[0].key, {}, START), options));
+    const { ledger } = orThrow(
+      await editLedger("svc", (old) => retire(old, linesOf(old)[0].key, {}, START), options),
+    );
     const lessons = orThrow(distil(ledger, orThrow(await loadLedgerHistory("svc", options))));
     expect(Object.values(lessons).flat()).toMatchObject([fields]);
   });

@@ -48,7 +48,11 @@ export function typedChanges(moves: readonly Move[], changes: readonly Change[])
   const typed = new Map<string, Changes[string]>();
   for (const [index, change] of changes.entries()) {
     const { from, to, backlog, item } = moves[index] ?? {};
-    if (item !== undefined || from?.fingerprint === LISTED || to?.fingerprint === LISTED) {
+    if (
+      item !== undefined ||
+      (from?.fingerprint === LISTED && to?.kind !== "value") ||
+      to?.fingerprint === LISTED
+    ) {
       if (!typed.has(change.check)) typed.set(change.check, setChange(moves, changes, change.check));
     } else {
       const values = backlog
@@ -83,6 +87,7 @@ function setChange(moves: readonly Move[], changes: readonly Change[], check: st
 }
 
 function stateValue(state: Move["to"] | null | undefined): unknown {
-  if (state?.kind !== "value") return null;
+  // The state of a stream or of a listing says only that it can be read.
+  if (state?.kind !== "value" || state.fingerprint === "stream" || state.fingerprint === LISTED) return null;
   return state.json ? JSON.parse(state.text) : state.text;
 }

@@ -86,9 +86,11 @@ export class Interventions {
     const calls = inFlight.get(store) ?? new Map<string, Promise<boolean>>();
     const key = `${watch} ${identityOf(request)}`;
     const result = this.#run(request, work, caller, calls.get(key));
-    const over = hasRun(result, caller.signal).finally(() => calls.get(key) === over && calls.delete(key));
+    const over = hasRun(result, caller.signal);
+    const forget = () => calls.get(key) === over && calls.delete(key);
     inFlight.set(store, calls.set(key, over));
-    return result;
+    void over.then(forget);
+    return result.finally(forget);
   }
 
   async #run<Value>(
