@@ -34,6 +34,10 @@ export interface DraftBasics {
   while?: string;
   /** The actions or subjects that it refuses. `*` matches any run of characters. */
   forbids?: readonly string[];
+  /** The commands that it refuses, as patterns of words such as `"kubectl delete"`. */
+  commands?: readonly string[];
+  /** Turns "never" into "ask me first": the operator's yes lets one call past it. */
+  unless?: "approved";
   /** The document behind it, as a path in the project. */
   cites?: string | { path: string; hash?: string };
   /** Whose word an exempt line stands on. Default: `"operator"`. */
@@ -93,6 +97,8 @@ const draftSchema = z.strictObject({
   ),
   while: z.optional(words),
   forbids: z._default(z.array(words), []),
+  commands: z._default(z.array(words), []),
+  unless: z.optional(z.literal("approved", 'must be "approved"')),
   cites: z.optional(
     z.union([
       words,

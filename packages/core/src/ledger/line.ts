@@ -31,6 +31,10 @@ const standingLineSchema = z.object({
   while: z.optional(z.string()),
   /** The actions, or subjects, that it refuses. */
   forbids: z.array(z.string()),
+  /** The commands that it refuses, as patterns of words. Absent when there are none. */
+  commands: z.optional(z.array(z.string())),
+  /** The operator's yes lets one call past it. */
+  unless: z.optional(z.literal("approved")),
   /** The document behind it, with the hash of the version that the line was written from. */
   cites: z.optional(z.object({ path: z.string(), hash: z.optional(z.string()) })),
 });

@@ -147,6 +147,8 @@ function toLine(
     exempt,
     inWakePrompt,
     forbids: [...new Set([...offer.forbids, ...implied])],
+    ...(offer.commands.length > 0 && { commands: [...new Set(offer.commands)] }),
+    ...(offer.unless !== undefined && { unless: offer.unless }),
     ...(offer.while !== undefined && { while: offer.while }),
     ...(source !== undefined && source !== OPERATOR && { source }),
     ...(cites !== undefined && { cites: typeof cites === "string" ? { path: cites } : cites }),
@@ -157,6 +159,8 @@ function unused(offer: Offer, { kind }: Line): string[] {
   const forStanding = {
     while: offer.while,
     forbids: offer.forbids[0],
+    commands: offer.commands[0],
+    unless: offer.unless,
     cites: offer.cites,
     source: offer.source,
   };
