@@ -2,7 +2,6 @@
 
 export { spentToday } from "./five.ts";
 export { GRADE_BEAT } from "./grading.ts";
-export { isRested } from "./intention.ts";
 export { DIMENSIONS } from "./itemise.ts";
 export { EDGES } from "./row.ts";
 export { addRows, emptyScorebook, type Scorebook, scorebookSchema } from "./scorebook.ts";

@@ -10,8 +10,7 @@ export { type Observation, type ObserveOptions, observe } from "./gate/observe.t
 export { expectOutcome } from "./gate/outcome.ts";
 export { beginAttempt, failAttempt, openPending, type Pending, pendingSchema } from "./gate/pending.ts";
 export { type GateView, viewGate } from "./gate/view.ts";
-export type { LinearPattern, Mask } from "./masks.ts";
-export { masks } from "./masks.ts";
+export { type LinearPattern, type Mask, masks } from "./masks.ts";
 export { chooseMechanism, type Mechanism, type MechanismChoice, type Need } from "./mechanism.ts";
 export type { Predicate } from "./modes/sampling.ts";
 export {
@@ -33,8 +32,7 @@ export {
 export { renderBrief } from "./preflight/brief.ts";
 export { type CronFacts, cronPreflight } from "./preflight/cron.ts";
 export type { Cure, Finding } from "./preflight/finding.ts";
-export type { PollContext } from "./probe.ts";
-export { type PollOptions, type Probe, poll } from "./probe.ts";
+export { type PollContext, type PollOptions, type Probe, poll } from "./probe.ts";
 export { prometheus } from "./prometheus.ts";
 export type { ProbeOptions } from "./shape.ts";
 export { changeText, type WakeFacts, wakeText } from "./wake-text.ts";

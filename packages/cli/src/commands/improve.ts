@@ -17,17 +17,9 @@ export function declare(program: Command): void {
     .requiredOption("--note <text>", "what should be better")
     .option("--by <who>", "who says so", "operator")
     .addHelpText("after", example("watchctl improve support --ask a17 --note 'Greet first.'"))
-    .action(async (name: string, flags: SharedFlags & { ask: string; note: string; by: string }) =>
-      show(
-        flags,
-        orThrow(
-          await markImprovement(
-            name,
-            { ask: flags.ask, note: flags.note, by: flags.by },
-            await openWatch(flags, name),
-          ),
-        ),
-        ({ marker }) => `Marked as ${marker}.`,
-      ),
-    );
+    .action(async (name: string, flags: SharedFlags & { ask: string; note: string; by: string }) => {
+      const { ask, note, by } = flags;
+      const marked = await markImprovement(name, { ask, note, by }, await openWatch(flags, name));
+      await show(flags, orThrow(marked), ({ marker }) => `Marked as ${marker}.`);
+    });
 }

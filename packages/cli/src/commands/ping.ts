@@ -1,6 +1,7 @@
 import { userInfo } from "node:os";
 import { WatchError } from "@watch/core";
 import { oneLine } from "@watch/core/internal";
+import { severitySchema } from "@watch/ping/internal";
 import { type Command, Option } from "commander";
 import {
   acknowledge,
@@ -55,11 +56,9 @@ function declareSending(ping: Command): void {
     .option("--option <text>", "an answer to offer; repeatable", repeated)
     .option("--correction <text>", "corrects an earlier claim, even if the key is open; repeatable", repeated)
     .addOption(
-      new Option("--severity <level>", "(default: warning, or info for a notice)").choices([
-        "info",
-        "warning",
-        "critical",
-      ]),
+      new Option("--severity <level>", "(default: warning, or info for a notice)").choices(
+        severitySchema.options,
+      ),
     )
     .option("--title <text>", "a heading")
     .option("--stakes <text>", "what depends on the answer")

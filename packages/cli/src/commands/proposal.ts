@@ -32,73 +32,43 @@ export function declare(program: Command): void {
     .argument("<name>", "the watch")
     .addHelpText("after", example("watchctl proposal list support"))
     .action(async (name: string, flags: SharedFlags) => {
+      const proposals = orThrow(await listProposals(name, await openWatch(flags, name)));
       await show(
         flags,
-        { proposals: orThrow(await listProposals(name, await openWatch(flags, name))) },
-        (all) => all.proposals.flatMap(describe).join("\n") || "Nothing has been proposed.",
+        { proposals },
+        () => proposals.flatMap(describe).join("\n") || "Nothing has been proposed.",
       );
     });
 
   deciding("promote", "Promote a draft that you own, once its reviewers have passed it.").action(
-    async (name: string, id: string, flags: Flags) =>
-      show(
-        flags,
-        orThrow(await promoteProposal(name, id, { by: flags.by }, await openWatch(flags, name))),
-        () => `Promoted ${id}.`,
-      ),
+    async (name: string, id: string, flags: Flags) => {
+      const promoted = await promoteProposal(name, id, { by: flags.by }, await openWatch(flags, name));
+      await show(flags, orThrow(promoted), () => `Promoted ${id}.`);
+    },
   );
 
   deciding("decline", "Decline a draft that you own. It is kept.")
     .option("--reason <text>", "why")
-    .action(async (name: string, id: string, flags: Flags) =>
-      show(
-        flags,
-        orThrow(
-          await declineProposal(
-            name,
-            id,
-            { by: flags.by, reason: flags.reason },
-            await openWatch(flags, name),
-          ),
-        ),
-        () => `Declined ${id}.`,
-      ),
-    );
+    .action(async (name: string, id: string, flags: Flags) => {
+      const { by, reason } = flags;
+      const declined = await declineProposal(name, id, { by, reason }, await openWatch(flags, name));
+      await show(flags, orThrow(declined), () => `Declined ${id}.`);
+    });
 
   deciding("review", "Pass or fail a draft that you review.", "security --pass")
     .option("--pass", "it may be promoted")
     .option("--fail", "it may not")
     .option("--note <text>", "why")
     .action(async (name: string, id: string, flags: Flags) => {
-      const passed = Boolean(flags.pass);
-      if (passed === Boolean(flags.fail)) throw new WatchError("usage", "Give either --pass or --fail.");
-      return show(
-        flags,
-        orThrow(
-          await reviewProposal(
-            name,
-            id,
-            { by: flags.by, passed, note: flags.note },
-            await openWatch(flags, name),
-          ),
-        ),
-        () => `${passed ? "Passed" : "Failed"} ${id}.`,
-      );
+      const { by, note, pass: passed = false, fail = false } = flags;
+      if (passed === fail) throw new WatchError("usage", "Give either --pass or --fail.");
+      const reviewed = await reviewProposal(name, id, { by, passed, note }, await openWatch(flags, name));
+      await show(flags, orThrow(reviewed), () => `${passed ? "Passed" : "Failed"} ${id}.`);
     });
 }
 
-function describe({
-  id,
-  state,
-  kind,
-  agent,
-  owner,
-  proposedBy,
-  marker,
-  text,
-  reviewers,
-  reviews,
-}: Proposal): string[] {
+function describe(proposal: Proposal): string[] {
+  const { id, state, kind, agent, owner, proposedBy, marker, text, reviewers, reviews } = proposal;
   const words = reviewers.map((name) => {
     const given = reviews.find(({ reviewer }) => reviewer === name);
     const word = !given ? "awaited" : given.passed ? "passed" : "not passed";

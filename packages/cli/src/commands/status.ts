@@ -1,7 +1,6 @@
 import { WatchError } from "@watch/core";
 import { count, formatAge, oneLine } from "@watch/core/internal";
-import type { Status } from "@watch/runtime";
-import { needsAttention } from "@watch/runtime";
+import { needsAttention, type Status } from "@watch/runtime";
 import { type Command, InvalidArgumentError } from "commander";
 import { openProject } from "../operations/project.ts";
 import { status, type Unreadable } from "../operations/status.ts";

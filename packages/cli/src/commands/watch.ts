@@ -1,8 +1,11 @@
-import { count, oneLine } from "@watch/core/internal";
-import { changeText, type Judgment, type WatchForLine } from "@watch/probe";
+import { type Measured, orThrow, WatchError } from "@watch/core";
+import { count, oneLine, parseTime } from "@watch/core/internal";
+import { changeText, type Judgment, type WatchForLine, watchFor } from "@watch/probe";
+import { celPredicate } from "@watch/probe/patterns";
+import { probeFromJson } from "@watch/runtime/node/internal";
 import type { Command } from "commander";
 import { openProject } from "../operations/project.ts";
-import { type WatchInput, watch } from "../operations/watch.ts";
+import { redactProbe } from "../operations/redact-probe.ts";
 import { addCadenceFlags, type CadenceFlags, everyFrom } from "../terminal/cadence-flags.ts";
 import { exitWith, REFUSED } from "../terminal/exit-status.ts";
 import { duration, example, type SharedFlags, wholeNumber } from "../terminal/flags.ts";
@@ -10,7 +13,14 @@ import { show, warn } from "../terminal/output.ts";
 import { addProbeFlags, type ProbeFlags, requireProbe } from "../terminal/probe-flags.ts";
 import { interruption } from "../terminal/signals.ts";
 
-type Flags = SharedFlags & ProbeFlags & CadenceFlags & Omit<WatchInput, "check" | "every">;
+interface Flags extends SharedFlags, ProbeFlags, CadenceFlags {
+  anomaly: string;
+  severity?: string;
+  ticks?: number;
+  stop?: string;
+  staleAfter?: string;
+  time?: string;
+}
 
 export function declare(program: Command): void {
   addCadenceFlags(addProbeFlags(program.command("watch")), "2s")
@@ -30,21 +40,42 @@ export function declare(program: Command): void {
 
 async function run(flags: Flags): Promise<void> {
   const { anomaly, severity, ticks, stop, staleAfter, time } = flags;
-  const input = {
-    check: requireProbe(flags),
-    every: everyFrom(flags),
-    anomaly,
+  const check = requireProbe(flags);
+  const every = everyFrom(flags);
+  const { dir } = openProject(flags);
+  const { signal } = interruption();
+  if (ticks === undefined && stop === undefined)
+    throw new WatchError("usage", "A watch needs an end. Add --ticks N or --stop CEL.");
+  if (time !== undefined && staleAfter === undefined)
+    throw new WatchError("usage", "--time says how old a sample is. Add --stale-after D.");
+
+  const lines = watchFor(redactProbe(await probeFromJson(check), check), {
+    anomaly: compile("--anomaly", anomaly),
+    stop: stop === undefined ? undefined : compile("--stop", stop),
+    sampledAt: time === undefined ? undefined : timeOf(time),
+    every,
     severity,
     ticks,
-    stop,
     staleAfter,
-    time,
-  };
-  for await (const line of watch(openProject(flags), input, interruption().signal)) {
+    dir,
+    signal,
+  });
+  for await (const line of lines) {
     if (line.event === "warning") warn(`warning: ${line.message}`);
     else await show(flags, line, inWords);
     if (line.event === "summary" && line.anomalies + line.errors > 0) exitWith(REFUSED);
   }
+}
+
+function compile(flag: string, source: string) {
+  return orThrow(
+    celPredicate(source).mapErr(({ code, message }) => new WatchError(code, `${flag}: ${message}`)),
+  );
+}
+
+function timeOf(source: string): (sample: Measured) => number {
+  const evaluate = compile("--time", source);
+  return (sample) => orThrow(parseTime(String(evaluate(sample, undefined))));
 }
 
 function inWords(line: Exclude<WatchForLine, { event: "warning" }>): string {

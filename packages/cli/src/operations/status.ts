@@ -1,6 +1,5 @@
 import { orThrow } from "@watch/core";
-import type { Status } from "@watch/runtime";
-import { readStatus } from "@watch/runtime";
+import { readStatus, type Status } from "@watch/runtime";
 import { findRunbooks } from "@watch/runtime/node/internal";
 import { type Project, requireWatch, stemOf, watchNames } from "./project.ts";
 

@@ -1,6 +1,5 @@
 import { type Gauge, measurementGauges, renderPrometheus } from "@watch/measure";
-import type { Status } from "@watch/runtime";
-import { needsAttention } from "@watch/runtime";
+import { needsAttention, type Status } from "@watch/runtime";
 import { readMeasurements } from "@watch/runtime/measuring";
 import type { Project } from "../operations/project.ts";
 import type { Unreadable } from "../operations/status.ts";

@@ -96,14 +96,10 @@ export function startWorker(options: WorkerOptions): Promise<Result<RunningWorke
         if (!runbook) return Date.now();
         // Randomised, so that watches taken at the same moment are not all handed back at the same moment.
         const timing = { linger: LINGER, length: shift * (0.5 + Math.random()), drain: draining.signal };
+        const onError = (error: WatchError) => failed(error, job.name);
         return workFor(
           runbook,
-          {
-            ...options,
-            store: { ...store, claim },
-            signal: aborting.signal,
-            onError: (error) => failed(error, job.name),
-          },
+          { ...options, store: { ...store, claim }, signal: aborting.signal, onError },
           timing,
         );
       });
@@ -135,12 +131,8 @@ export function startWorker(options: WorkerOptions): Promise<Result<RunningWorke
     };
 
     // Workers with the same runbooks share a queue, so a job seldom meets a worker that cannot run it.
-    const name = `watches-${tag(
-      runbooks
-        .map((runbook) => runbook.name)
-        .sort()
-        .join(),
-    )}`;
+    const names = runbooks.map(({ name }) => name).sort();
+    const name = `watches-${tag(names.join())}`;
     const jobs = await openQueue({ name, db, redis, concurrency: active, run, failed });
     signal?.addEventListener("abort", () => draining.abort(), { once: true });
     if (signal?.aborted) draining.abort();

@@ -1,4 +1,4 @@
-import { codeOf, DAY, oneLine, SECOND } from "@watch/core/internal";
+import { codeOf, DAY, jsonOrNothing, oneLine, SECOND } from "@watch/core/internal";
 import * as z from "zod/mini";
 import type { SendContext, SendResult } from "../sink.ts";
 
@@ -82,11 +82,8 @@ async function readReply({ body }: Response): Promise<unknown> {
     if (bytes > MAX_REPLY_BYTES) return reader?.cancel();
     text += decoder.decode(chunk.value, { stream: true });
   }
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text.trim();
-  }
+  const json = jsonOrNothing(text);
+  return json === undefined ? text.trim() : json;
 }
 
 /**

@@ -71,18 +71,13 @@ function verdictOn<Value>(
 ): Verdict | undefined {
   const { holds, maxPolls, tolerate = 0, oscillation = true } = goal;
   const facts = factsOf(progress);
+  const blocked = (cause: "predicate" | "unreadable", reason: string) =>
+    ({ verdict: "blocked", cause, reason, ...facts }) as const;
   if (reading.measured) {
     const answer = ask(holds, reading, previous);
-    if (answer.isErr())
-      return {
-        verdict: "blocked",
-        cause: "predicate",
-        reason: `The predicate could not be applied. ${answer.error}`,
-        ...facts,
-      };
+    if (answer.isErr()) return blocked("predicate", `The predicate could not be applied. ${answer.error}`);
     if (answer.value)
       return { verdict: "predicate-holds", cause: "holds", reason: "The predicate holds.", ...facts };
-
     // A stream is not checked for cycles, since a log may repeat lines while its writer makes progress.
     const length =
       oscillation && !reading.stream
@@ -90,29 +85,22 @@ function verdictOn<Value>(
         : undefined;
     if (length !== undefined) {
       const pattern = progress.recent.slice(-length).map(({ text }) => text);
-      return {
-        verdict: "non-converged",
-        cause: "oscillation",
-        reason: `The state is in oscillation: ${pattern.join(" → ")}.`,
-        pattern,
-        ...facts,
-      };
+      const reason = `The state is in oscillation: ${pattern.join(" → ")}.`;
+      return { verdict: "non-converged", cause: "oscillation", reason, pattern, ...facts };
     }
   } else if (progress.failures > tolerate) {
-    return {
-      verdict: "blocked",
-      cause: "unreadable",
-      reason: `The target is unreadable. ${reading.error}`,
-      ...facts,
-    };
+    return blocked("unreadable", `The target is unreadable. ${reading.error}`);
   }
   if (progress.polls !== maxPolls) return undefined;
-  return {
-    verdict: "non-converged",
-    cause: "max-polls",
-    reason: `The limit of ${count(maxPolls, "poll")} was reached.`,
-    ...facts,
-  };
+  return cutShort("max-polls", `The limit of ${count(maxPolls, "poll")} was reached.`, progress);
+}
+
+function cutShort(
+  cause: "deadline" | "max-polls" | "stopped",
+  reason: string,
+  progress: Progress<unknown>,
+): Verdict {
+  return { verdict: "non-converged", cause, reason, ...factsOf(progress) };
 }
 
 const LONGEST_CYCLE = 8;
@@ -184,12 +172,6 @@ export async function until<Value>(probe: Probe<Value>, given: UntilOptions<Valu
     cancel?.();
     signal?.removeEventListener("abort", end);
   }
-  return signal?.aborted
-    ? { verdict: "non-converged", cause: "stopped", reason: "It was stopped.", ...factsOf(progress) }
-    : {
-        verdict: "non-converged",
-        cause: "deadline",
-        reason: `The deadline of ${formatDuration(deadline ?? 0)} passed.`,
-        ...factsOf(progress),
-      };
+  if (signal?.aborted) return cutShort("stopped", "It was stopped.", progress);
+  return cutShort("deadline", `The deadline of ${formatDuration(deadline ?? 0)} passed.`, progress);
 }

@@ -83,26 +83,13 @@ export function judge<Value>(
   try {
     const age = +now - +(sampledAt?.(reading) ?? reading.modifiedAt ?? baseline.changedAt);
     if (Number.isNaN(age)) return failed("The sample's own time is not a time.");
-    if (age >= staleAfter)
-      return {
-        baseline,
-        judgment: {
-          judgment: "stale",
-          ...where,
-          reason: `The sample is ${formatDuration(age)} old.`,
-          change,
-        },
-      };
+    if (age >= staleAfter) {
+      const reason = `The sample is ${formatDuration(age)} old.`;
+      return { baseline, judgment: { judgment: "stale", ...where, reason, change } };
+    }
     if (!anomalous.value) return { baseline, judgment: { judgment: "normal", ...where, change } };
-    return {
-      baseline,
-      judgment: {
-        judgment: "anomalous",
-        ...where,
-        severity: typeof severity === "string" ? severity : severity(reading),
-        change,
-      },
-    };
+    const level = typeof severity === "string" ? severity : severity(reading);
+    return { baseline, judgment: { judgment: "anomalous", ...where, severity: level, change } };
   } catch (thrown) {
     return failed(messageOf(thrown));
   }

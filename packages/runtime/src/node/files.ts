@@ -13,7 +13,7 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { WatchError } from "@watch/core";
-import { codeOf, isWatchError, messageOf } from "@watch/core/internal";
+import { codeOf, isWatchError, jsonOrNothing, messageOf } from "@watch/core/internal";
 import * as z from "zod/mini";
 
 export const PRIVATE_FILE = 0o600;
@@ -45,11 +45,7 @@ export function readJson<Schema extends z.core.$ZodType>(
   schema: Schema,
 ): z.output<Schema> | undefined {
   const text = readIfThere(path)?.toString();
-  try {
-    return text === undefined ? undefined : z.parse(schema, JSON.parse(text));
-  } catch {
-    return undefined;
-  }
+  return text === undefined ? undefined : z.safeParse(schema, jsonOrNothing(text)).data;
 }
 
 export function ifThere<Value>(read: () => Value): Value | undefined {

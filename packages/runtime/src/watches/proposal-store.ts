@@ -1,5 +1,4 @@
 import { proposalSchema, restSchema } from "@watch/measure";
-import { isRested } from "@watch/measure/internal";
 import * as z from "zod/mini";
 import { JsonDocument } from "../engine/documents.ts";
 import { PROPOSALS } from "../model/names.ts";
@@ -70,7 +69,7 @@ export function proposalStore(store: Store, watch: string): JsonDocument<Proposa
 
 export const restOf = ({ rests }: ProposalState, name: string) =>
   rests.find((one) => one.name === name)?.rest;
-export const rests = (stored: ProposalState, name: string) => isRested({ rest: restOf(stored, name) });
+export const rests = (stored: ProposalState, name: string) => Boolean(restOf(stored, name)?.at);
 
 /** Each is a threshold, named by its id. */
 export const promotedWatches = ({ proposals }: ProposalState) =>

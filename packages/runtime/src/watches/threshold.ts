@@ -1,6 +1,7 @@
 import { orThrow, toReading, WatchError } from "@watch/core";
 import { own, SECOND } from "@watch/core/internal";
 import {
+  type Alarm,
   alarmSchema,
   checkThreshold,
   Evidence,
@@ -55,23 +56,18 @@ export function threshold(
       const value = probe
         ? await numberFrom(probe, context)
         : (own((await context.metrics?.()) ?? {}, metric) ?? null);
-      const { alarm } = checkThreshold(
-        alarmSchema.safeParse(context.cursor).data ?? greenAlarm,
-        parsed,
-        value,
-        context.now,
-      );
-      const state: ThresholdState = alarm.noticed
-        ? alarm.red
-          ? "red, unknown"
-          : "unknown"
-        : alarm.red
-          ? "red"
-          : "green";
+      const before = alarmSchema.safeParse(context.cursor).data ?? greenAlarm;
+      const { alarm } = checkThreshold(before, parsed, value, context.now);
+      const state = stateOf(alarm);
       const reading = await toReading(state, { source, at: context.now, raw: value });
       return reading.measured ? { ...reading, cursor: alarm } : reading;
     },
   };
+}
+
+function stateOf({ red, noticed }: Alarm): ThresholdState {
+  if (noticed) return red ? "red, unknown" : "unknown";
+  return red ? "red" : "green";
 }
 
 async function numberFrom(probe: Probe, context: PollContext): Promise<number | null> {

@@ -89,15 +89,8 @@ export function thresholdReadings(
   const stands = (name: string, text: string, state: unknown, raw: unknown): ThresholdReading[] => {
     const { when, metric } = orThrow(parseThreshold(text));
     if (typeof state !== "string") return [];
-    return [
-      {
-        name,
-        when,
-        metric,
-        state: rests(stored, name) ? "rested" : state,
-        value: typeof raw === "number" ? raw : null,
-      },
-    ];
+    const value = typeof raw === "number" ? raw : null;
+    return [{ name, when, metric, state: rests(stored, name) ? "rested" : state, value }];
   };
   const sides = (name: string) => {
     const reading = own(board, name);

@@ -1,5 +1,8 @@
+import type { Clock } from "@watch/core";
+import { formatTime, SECOND } from "@watch/core/internal";
 import * as z from "zod/mini";
-import type { Committed, Write } from "../../ports/store.ts";
+import type { Claim, Claimant, Committed, Write } from "../../ports/store.ts";
+import type { Cell } from "./values.ts";
 
 /** A watch's claim, epoch and documents. They share a key, so one compare-and-set both fences and commits. */
 export const headSchema = z.object({
@@ -45,4 +48,59 @@ export function decideCommit(
     next: { ...head, documents, commits: version, visited: epoch === undefined ? version : head.visited },
     result: { outcome: "committed", versions: writes.map(() => String(version)) },
   };
+}
+
+/** A renewal also carries the sign of life, which must stay fresh however long the lease is. */
+const LONGEST_BETWEEN_RENEWALS = 30 * SECOND;
+
+/** Takes a watch's lease unless someone holds it, and renews it until it is released or taken over. */
+export async function takeLease(
+  cell: Cell<Head>,
+  claimant: Claimant,
+  { clock, length }: { clock: Clock; length: number },
+): Promise<Claim | { owner: string }> {
+  const taken = await cell.change<{ owner: string } | { epoch: number; before: Head }>((head = NEW_HEAD) => {
+    const now = clock.now();
+    if (head.lease && head.lease.until > now) {
+      const { since, until } = head.lease;
+      const owner = `a process that claimed it at ${formatTime(since)}, whose lease lasts until ${formatTime(until)}`;
+      return { result: { owner } };
+    }
+    // The time keeps epochs rising even if the key is lost.
+    const epoch = Math.max(head.epoch + 1, Math.floor(now));
+    const lease = { since: now, until: now + length };
+    return { next: { ...head, epoch, lease }, result: { epoch, before: head } };
+  });
+  if ("owner" in taken) return taken;
+
+  const { epoch, before } = taken;
+  let { visited } = before;
+  let released = false;
+  const renew = async () => {
+    const head = await cell.change((head) => {
+      if (head?.epoch !== epoch || !head.lease) return { result: undefined };
+      const lease = { ...head.lease, until: clock.now() + length, sign: claimant.signOfLife() };
+      return { next: { ...head, lease }, result: head };
+    });
+    if (!released && head?.visited !== visited) claimant.changed();
+    visited = head?.visited ?? visited;
+    return head !== undefined;
+  };
+  const renewLater = (): (() => void) =>
+    clock.after(Math.min(length / 4, LONGEST_BETWEEN_RENEWALS), async () => {
+      // One that fails is tried again. If the store stays down, the owner's next commit says why.
+      const held = await renew().catch(() => true);
+      if (held && !released) cancel = renewLater();
+    });
+  let cancel = renewLater();
+
+  const release = async () => {
+    released = true;
+    cancel();
+    await cell.change((head) => ({
+      next: head?.epoch === epoch && head.lease ? { ...head, lease: null } : undefined,
+      result: undefined,
+    }));
+  };
+  return { epoch, predecessor: before.lease?.sign, release };
 }

@@ -11,8 +11,7 @@ import {
 import * as z from "zod/mini";
 import { checkName } from "../../model/names.ts";
 import type { Claimant, Store } from "../../ports/store.ts";
-import { decideCommit, findDocument, type Head, headSchema, NEW_HEAD } from "./head.ts";
-import { takeLease } from "./lease.ts";
+import { decideCommit, findDocument, type Head, headSchema, NEW_HEAD, takeLease } from "./head.ts";
 import { appendToLog, readLog } from "./log.ts";
 import { cellsOf, type KeyValue } from "./values.ts";
 
