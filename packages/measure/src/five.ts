@@ -1,7 +1,6 @@
 import { type Duration, type Instant, orThrow, parseDuration } from "@watch/core";
 import { DAY, own, SECOND } from "@watch/core/internal";
-import type { Evidence } from "./evidence.ts";
-import { type Counts, countsOf } from "./evidence.ts";
+import { type Counts, countsOf, type Evidence } from "./evidence.ts";
 import { type Measurement, ratio } from "./measurement.ts";
 import type { Edge, RowOf } from "./row.ts";
 import { sumUsd, type Usd } from "./usd.ts";

@@ -9,16 +9,6 @@ const MAX_LINE_BYTES = 64 * 1024;
 const CHUNK_BYTES = 4 * MAX_LINE_BYTES;
 const CUT_MARK = "… [cut at 64 KiB]";
 
-/** Takes lines until it is full. */
-export interface LineSink {
-  isFull(): boolean;
-  /** Counts bytes that were read, whether or not they gave a line. */
-  scanned(bytes: number): void;
-  /** Which lines to take. It is asked of many at once, because limiting a pattern's time is costly. */
-  wanted(lines: readonly string[]): boolean[];
-  take(line: string): Promise<void>;
-}
-
 interface Encoding {
   charset?: string;
   /** As long as one code unit. */
@@ -26,20 +16,15 @@ interface Encoding {
 }
 
 /**
- * Gives a file's lines to the sink, and says where to go on from. A last line with no ending waits
+ * Gives a file's lines to the batch, and says where to go on from. A last line with no ending waits
  * for one, unless the file is `finished`.
  */
-export async function readLines(
-  file: LogFile,
-  from: Place,
-  finished: boolean,
-  sink: LineSink,
-): Promise<Place> {
+export async function readLines(file: LogFile, from: Place, finished: boolean, batch: Batch): Promise<Place> {
   let { offset, skipping } = from;
   if (offset >= file.size) return from;
   const encoding = await lineEncodingOf(file);
   const unit = encoding.newline.length;
-  while (offset < file.size && !sink.isFull()) {
+  while (offset < file.size && !batch.isFull()) {
     const chunk = await readAt(file.handle, offset, Math.min(CHUNK_BYTES, file.size - offset));
     const isLast = offset + chunk.length === file.size;
     const lines: { text: string; start: number }[] = [];
@@ -57,13 +42,13 @@ export async function readLines(
       if (ending === undefined) break;
     }
     if (at === 0) break;
-    const wanted = sink.wanted(lines.map(({ text }) => text));
+    const wanted = batch.wanted(lines.map(({ text }) => text));
     for (const [index, { text, start }] of lines.entries()) {
-      if (sink.isFull()) return { offset: offset + start, skipping: false };
-      if (wanted[index]) await sink.take(text);
+      if (batch.isFull()) return { offset: offset + start, skipping: false };
+      if (wanted[index]) await batch.take(text);
     }
     offset += at;
-    sink.scanned(at);
+    batch.scanned(at);
   }
   return { offset, skipping };
 }
@@ -122,8 +107,8 @@ export interface LineFilter {
   select?: ((line: string) => unknown) | undefined;
 }
 
-/** The lines that one poll keeps. */
-export class Batch implements LineSink {
+/** The lines that one poll keeps. It takes them until it is full. */
+export class Batch {
   readonly items: string[] = [];
   note: string | undefined;
   readonly #filter: LineFilter;
@@ -142,11 +127,13 @@ export class Batch implements LineSink {
     );
   }
 
+  /** Counts bytes that were read, whether or not they gave a line. */
   scanned(bytes: number): void {
     this.#signal.throwIfAborted();
     this.#scanned += bytes;
   }
 
+  /** Which lines to take. It is asked of many at once, because limiting a pattern's time is costly. */
   wanted(lines: readonly string[]): boolean[] {
     const { match } = this.#filter;
     if (match instanceof RegExp && lines.length > 0) return matching(match, lines);

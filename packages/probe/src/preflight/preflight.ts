@@ -45,7 +45,7 @@ export async function preflight(options: PreflightOptions): Promise<Preflight> {
 }
 
 async function examine(probe: Probe, options: PreflightOptions) {
-  const { every, others = {}, clock = systemClock, dir, signal } = options;
+  const { clock = systemClock, dir, signal } = options;
   const { samples, reading, took } = await sample(probe, { clock, dir, ...(signal && { signal }) });
   if (!reading.measured) {
     return {
@@ -53,7 +53,7 @@ async function examine(probe: Probe, options: PreflightOptions) {
       findings: [block("probe-failed", `The probe failed: ${oneLine(reading.error, 2000)}`)],
     };
   }
-  const findings = checkWarnings({ source: probe.source, reading, took, every, others });
+  const findings = checkWarnings(probe, reading, took, options);
   if (samples.some(({ fingerprint }) => fingerprint !== reading.fingerprint)) {
     // The pattern engine is slow to import, and a steady probe never needs it.
     const { diagnoseVolatility } = await import("./volatility.ts");
@@ -94,17 +94,14 @@ function intervalWarnings(every: number | undefined): Finding[] {
   return [warn("short-interval", `An interval of ${formatDuration(every)} loads what it watches. ${advice}`)];
 }
 
-export interface CheckFacts {
-  readonly source: string;
-  readonly reading: Measured;
-  /** The slowest poll, in milliseconds. */
-  readonly took: number;
-  readonly every: number | undefined;
-  readonly others: Readonly<Record<string, readonly string[]>>;
-}
-
-/** What is doubtful about a check that can be read. */
-function checkWarnings({ source, reading, took, every, others }: CheckFacts): Finding[] {
+/** What is doubtful about a check that can be read. `took` is its slowest poll, in milliseconds. */
+function checkWarnings(
+  { source }: Probe,
+  reading: Measured,
+  took: number,
+  options: PreflightOptions,
+): Finding[] {
+  const { every, others = {} } = options;
   const findings: Finding[] = [];
   if (!reading.stream && reading.text.trim() === "") {
     const advice = "Check that it prints something when there is news.";

@@ -1,5 +1,4 @@
-import type { Measured } from "@watch/core";
-import { orThrow } from "@watch/core";
+import { type Measured, orThrow } from "@watch/core";
 import { oneLine, quote, stableJson } from "@watch/core/internal";
 import { ok } from "neverthrow";
 import { applyMasks, MASKED } from "../masks.ts";
