@@ -99,6 +99,9 @@ importers:
       tinyqueue:
         specifier: ^3.0.0
         version: 3.0.0
+      unbash:
+        specifier: ^6.0.6
+        version: 6.0.6
       undici:
         specifier: ^7.30.5
         version: 7.30.5

@@ -1,6 +1,8 @@
 export { type Clock, systemClock } from "./clock.ts";
 export { type Duration, formatDuration, parseDuration } from "./duration.ts";
 export { orThrow, WatchError } from "./error.ts";
+export { type Call, guard, type Policy, type Verdict } from "./guard/guard.ts";
+export type { Shell, ShellCommand } from "./guard/shell.ts";
 export type { Json } from "./json.ts";
 export { boundedRead, type LedgerRead, type ReadLine } from "./ledger/bounded-read.ts";
 export { type Distilled, distil, type Lesson } from "./ledger/distil.ts";

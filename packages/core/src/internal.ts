@@ -6,6 +6,7 @@ export { onAbort, within, withinLazily } from "./deadline.ts";
 export { decodeText, encodingOf } from "./decode.ts";
 export { DAY, durationSchema, HOUR, MINUTE, positiveDurationSchema, SECOND } from "./duration.ts";
 export { codeOf, fail, isWatchError, messageOf, toResult, toWatchError } from "./error.ts";
+export { checkPattern } from "./guard/pattern.ts";
 export { hashText } from "./hash.ts";
 export { jsonOrNothing, jsonSchema, MAX_DEPTH, MAX_OUTPUT_BYTES, own, sameJson, stableJson } from "./json.ts";
 export { QUIET_STREAK_TO_RETIRE, suggestsRetirement } from "./ledger/distil.ts";

@@ -1,6 +1,7 @@
 import { own } from "../json.ts";
 import { type Ledger, linesOf } from "../ledger/ledger.ts";
 import type { Line, StandingLine } from "../ledger/line.ts";
+import { wordsOf } from "./one-way-door.ts";
 
 /** Each condition as it was measured for this pass. `null`, or absent, is cannot-measure. */
 export type Conditions = Readonly<Record<string, boolean | null>>;
@@ -8,7 +9,9 @@ export type Conditions = Readonly<Record<string, boolean | null>>;
 /** Whether a standing line holds just now. In doubt, a prohibition binds and a directive is not followed. */
 export function binds(line: StandingLine, conditions: Conditions): boolean {
   if (line.while === undefined) return true;
-  return own(conditions, line.while) ?? (line.exempt || line.forbids.length > 0);
+  return (
+    own(conditions, line.while) ?? (line.exempt || line.forbids.length > 0 || Boolean(line.commands?.length))
+  );
 }
 
 /**
@@ -24,19 +27,48 @@ export function forbiddenBy(
   return prohibitionsAgainst(linesOf(ledger), intended, conditions)[0];
 }
 
-/** Every line that binds, and whose `forbids` names the action, its subject, or the two together. */
+/** Every line that binds, and whose `forbids` names the action, its subject, the two together, or the host's tool. */
 export function prohibitionsAgainst(
   lines: readonly Line[],
-  { action, subject }: { action: string; subject?: string | undefined },
+  {
+    action,
+    subject,
+    tool,
+  }: { action?: string | undefined; subject?: string | undefined; tool?: string | undefined },
   conditions: Conditions = {},
 ): StandingLine[] {
-  const names =
-    subject === undefined ? [action] : [action, subject, `${action} ${subject}`, `${action}:${subject}`];
-  const isNamed = (pattern: string) => names.some((name) => nameMatches(pattern, name));
+  const both =
+    action === undefined || subject === undefined ? [] : [`${action} ${subject}`, `${action}:${subject}`];
+  const names = [action, subject, ...both].filter((name) => name !== undefined);
+  // A tool must be named as one, or `forbids: *` would stop an agent from even reading.
+  const namesTool = (pattern: string) =>
+    tool !== undefined && TOOL.test(pattern) && nameMatches(pattern.replace(TOOL, ""), tool);
+  const isNamed = (pattern: string) => namesTool(pattern) || names.some((name) => nameMatches(pattern, name));
   return lines
     .filter((line) => line.kind === "standing")
     .filter((line) => binds(line, conditions) && line.forbids.flatMap(readings).some(isNamed));
 }
+
+const TOOL = /^\s*tool:/i;
+
+/** The lines that forbid a name which an action only adds words or an ending to, as `rollback-api` and `rollbacks` do. */
+export function nearMisses(
+  lines: readonly StandingLine[],
+  action: string,
+): { line: StandingLine; name: string }[] {
+  const words = wordsOf(action).slice(0, 20);
+  const runs = words.flatMap((_, from) =>
+    words.slice(from).map((_, more) => words.slice(from, from + more + 1).join("")),
+  );
+  const stems = new Set(runs.map(stem));
+  return lines.flatMap((line) => {
+    const name = line.forbids.flatMap(readings).find((name) => stems.has(stem(wordsOf(name).join(""))));
+    return name === undefined ? [] : [{ line, name }];
+  });
+}
+
+const stem = (word: string) =>
+  word.replace(/(?<=...)(?:ing|ion|ed|es|e|s)$/, "").replace(/(\p{L})\1$/u, "$1");
 
 /** A pattern as it is, and without the punctuation that people type around the items of a list. */
 function readings(pattern: string): string[] {
@@ -61,10 +93,10 @@ const hyphenated = (name: string) =>
   lowered(name).replace(/(?<=[\p{L}*])[\s_-]+(?=[\p{L}*])|(?<=\p{L})(?=\p{L})/gu, "-");
 
 /** `*` stands for any run of characters. The pattern comes from the ledger, so it is never a regular expression. */
-function wildcardMatches(pattern: string, name: string): boolean {
+export function wildcardMatches(pattern: string, name: string): boolean {
+  if (!pattern.includes("*")) return pattern === name;
   const [first = "", ...middle] = pattern.split("*");
-  const last = middle.pop();
-  if (last === undefined) return pattern === name;
+  const last = middle.pop() ?? "";
   let at = name.startsWith(first) ? first.length : -1;
   for (const part of middle) {
     const found = at < 0 ? -1 : name.indexOf(part, at);
