@@ -113,6 +113,8 @@ export interface ResolveOptions {
   silent?: boolean | undefined;
   /** Added to the notice. */
   note?: string | undefined;
+  /** Why an ask is withdrawn. The notice says that, in place of saying that the condition has cleared. */
+  withdrawn?: string | undefined;
   /** The last time that nobody was watching. The notice mentions it if the condition was open then. */
   unobserved?: { from: Instant; to: Instant } | undefined;
 }
@@ -145,7 +147,7 @@ function close(pings: Pings, closed: Incident, now: number): Pings {
 function recovery(
   { message, answer }: Incident,
   now: Instant,
-  { note, unobserved }: ResolveOptions,
+  { note, unobserved, withdrawn }: ResolveOptions,
 ): Content {
   const { id, key, severity, at, title, type, body } = message;
   const sentences = [
@@ -165,7 +167,10 @@ function recovery(
     about: id,
     title,
     corrections: [],
-    body: sentences.filter(Boolean).join(" "),
+    body:
+      withdrawn === undefined
+        ? sentences.filter(Boolean).join(" ")
+        : `This ask is withdrawn, because ${withdrawn}. It was: ${clip(body, 300)}`,
     evidence: [],
   };
 }

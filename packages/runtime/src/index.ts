@@ -1,4 +1,5 @@
 export { armWatch, disarmWatch, triggerWatch } from "./api/arming.ts";
+export { guardCall } from "./api/guard.ts";
 export { addInstance, type RunningInstances, startInstances } from "./api/instances.ts";
 export { readJournal } from "./api/journal.ts";
 export { editLedger, type LedgerOptions, loadLedger, loadLedgerHistory, pruneLedger } from "./api/ledger.ts";
@@ -22,6 +23,7 @@ export { readStatus } from "./api/status.ts";
 export { type Ticked, type TickOptions, tick } from "./api/tick.ts";
 export { type Health, needsAttention, type Status } from "./decide/status.ts";
 export type { Ending } from "./engine/owner.ts";
+export type { ActionCall, ActionContext, ActionDefinition } from "./model/action.ts";
 export type { Board, Changes, Check, Checks, ValueOf } from "./model/board.ts";
 export { defineWatch, givenAtStart } from "./model/define-watch.ts";
 export type { Intervention, InterventionResult, OpenIntervention } from "./model/intervention.ts";

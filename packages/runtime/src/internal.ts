@@ -4,6 +4,7 @@ export { loadEvidence } from "./api/evidence.ts";
 export { runbookFor } from "./api/instances.ts";
 export { onceEvery } from "./api/once-every.ts";
 export { workFor } from "./api/work-for.ts";
+export { isApproval } from "./decide/approvals.ts";
 export { sendLine } from "./engine/ledger.ts";
 export { BOOKKEEPING, checkName, LEDGER } from "./model/names.ts";
 export { IDLE_CLAIMANT } from "./ports/store.ts";

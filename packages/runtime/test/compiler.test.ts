@@ -27,7 +27,28 @@ const runbook = (act, members = "") => `const watch = defineWatch({
 });`;
 const standing = (members) => runbook("", `standing: [{ key: "k", text: "t", ${members} }]`);
 
+const withActions = (act) => `defineWatch({
+  name: "api",
+  checks: { api: async () => 200 },
+  deps: givenAtStart<{ region: string }>(),
+  actions: {
+    restart: { subjects: ["web", "worker"], limit: 2, per: "1h", run: ({ subject, deps }) => { exactly<"web" | "worker">()(subject); exactly<string>()(deps.region); } },
+    scale: { input: z.object({ to: z.number().default(1) }), run: ({ input }) => exactly<number>()(input.to) },
+    flush: { run: ({ signal }) => signal.aborted },
+    rollback: { approval: { expiresIn: "8h", on: ["api"] }, command: "./rollback.sh" },
+  },
+  async act(pass) { ${act} },
+});`;
+
 const ACCEPTED = {
+  "declared actions with no annotation":
+    withActions(`await pass.intervene({ action: "restart", subject: "web" });
+    await pass.intervene({ action: "scale", input: {} });
+    await pass.intervene({ action: "flush", again: true });
+    await pass.intervene({ action: "rollback" });
+    ((any: import("@watch/runtime").Pass) => any.id)(pass);`),
+  "actions that have only a run":
+    'defineWatch({ name: "a", actions: { flush: { run: ({ signal }) => signal } }, act: (pass) => pass.intervene({ action: "flush" }) });',
   "a whole runbook with no annotation": `export default defineWatch({
     name: "deploy",
     rules,
@@ -63,6 +84,21 @@ const ACCEPTED = {
     if (result.outcome === "done") exactly<number>()(result.value);`),
 };
 const REJECTED = {
+  "an action that is not declared": [withActions('pass.intervene({ action: "reboot" });'), /"reboot"/],
+  "a subject that is not declared": [
+    withActions('pass.intervene({ action: "restart", subject: "db" });'),
+    /"db"/,
+  ],
+  "a missing subject": [withActions('pass.intervene({ action: "restart" });'), /subject/],
+  "input of the wrong type": [
+    withActions('pass.intervene({ action: "scale", input: { to: "2" } });'),
+    /'string' is not assignable/,
+  ],
+  "work of its own beside declared actions": [
+    withActions('pass.intervene({ action: "reboot" }, rollBack);'),
+    /never/,
+  ],
+  "a call by name where no action is declared": [runbook('pass.intervene({ action: "restart" });'), /never/],
   "a misspelt check": [runbook("pass.board.delpoy;"), /Property 'delpoy' does not exist.*deploy/s],
   "a misspelt change": [runbook("pass.changes.deplo;"), /Did you mean 'deploy'/],
   "a misspelt check in affects": [

@@ -43,7 +43,7 @@ export async function driven(driver, handle, definition = {}, options = {}) {
     return handle(pass);
   };
   const fromOutside = (run) => ({
-    intervene: async (request, work) => (await intervene(self.runbook, request, work, run))._unsafeUnwrap(),
+    intervene: async (...given) => (await intervene(self.runbook, ...given, run))._unsafeUnwrap(),
     ping: (draft) => sendPing(self.runbook, draft, run),
     record: (draft) => editLedger("svc", (ledger) => record(ledger, draft, svc.clock.now()), run),
   });

@@ -204,23 +204,19 @@ describe.each(Object.keys(DRIVERS))("a pass driven by %s", (driver) => {
   });
 });
 
-// Every handler other than `act` intervenes through the call that an agent uses.
-test.each(["act", "agent"])(
-  "none of 1,010 subjects runs again when a pass driven by %s is retried",
-  async (driver) => {
-    const work = vi.fn();
-    const subjects = Array.from({ length: 1010 }, (_, n) => `pod-${n}`);
-    const svc = await driven(driver, async ({ attempt, intervene, events }) => {
-      if (attempt === 1 && events.includes("outcome")) return;
-      for (const subject of attempt === 1 ? subjects : [...subjects.slice(0, 15), ...subjects.slice(-15)])
-        await intervene({ action: "restart", subject }, work);
-      if (attempt === 1) throw new Error("confused");
-    });
-    svc.world.state = "DOWN";
-    await svc.advance("10m");
-    expect([svc.seen[1].attempt, work.mock.calls.length]).toEqual([2, 1010]);
-  },
-);
+test("none of 1,010 subjects runs again when a pass is retried", async () => {
+  const work = vi.fn();
+  const subjects = Array.from({ length: 1010 }, (_, n) => `pod-${n}`);
+  const svc = await driven("act", async ({ attempt, intervene, events }) => {
+    if (attempt === 1 && events.includes("outcome")) return;
+    for (const subject of attempt === 1 ? subjects : [...subjects.slice(0, 15), ...subjects.slice(-15)])
+      await intervene({ action: "restart", subject }, work);
+    if (attempt === 1) throw new Error("confused");
+  });
+  svc.world.state = "DOWN";
+  await svc.advance("10m");
+  expect([svc.seen[1].attempt, work.mock.calls.length]).toEqual([2, 1010]);
+});
 
 describe("an intervention that another process is running", () => {
   const elsewhere = (svc, overrides) => ({ ...svc.run, store: { ...svc.store }, ...overrides });

@@ -5,11 +5,13 @@ import type { Result } from "neverthrow";
 import { openInterventions } from "../decide/interventions.ts";
 import { lapsedOutcome } from "../decide/pass.ts";
 import { answersIn } from "../decide/pings.ts";
-import { passLine, standingLines } from "../decide/standing.ts";
+import { bindingLines, passLine } from "../decide/standing.ts";
 import { nextTimerAt } from "../decide/timers.ts";
 import { deliverWhatIsDue } from "../engine/delivery.ts";
+import type { Work } from "../engine/intervene.ts";
 import { editWatch } from "../engine/watch.ts";
 import type { Writer } from "../engine/writer.ts";
+import type { ActionCall } from "../model/action.ts";
 import type { Board } from "../model/board.ts";
 import type { Intervention, InterventionResult, OpenIntervention } from "../model/intervention.ts";
 import type { Wake } from "../model/journal.ts";
@@ -52,7 +54,9 @@ export function beginPass(
     return {
       wake: attempt?.wake ?? null,
       board,
-      standing: standingLines(ledger).map((line) => passLine(line, remeasured, writer.book)),
+      standing: bindingLines(writer.book, runbook, ledger).map((line) =>
+        passLine(line, remeasured, writer.book),
+      ),
       openInterventions: openInterventions(writer.book),
       answers: answersIn(attempt?.wake),
       dispatches: remeasured.dispatches ?? [],
@@ -95,15 +99,31 @@ export function endPass(
   });
 }
 
-/** Runs `work` as an intervention, under the same guards as `pass.intervene`, in or outside an agent's pass. */
+type InterveneOptions = RunOptions & { token?: string | undefined };
+
+/** Runs a declared action under the same guards as `pass.intervene`, in or outside an agent's pass. */
+export function intervene(
+  runbook: Runbook,
+  call: ActionCall,
+  options: InterveneOptions,
+): Promise<Result<InterventionResult, WatchError>>;
+/** For a runbook that declares no actions: runs `work` as an intervention. */
 export function intervene<Value>(
   runbook: Runbook,
   intervention: Intervention,
   work: (signal: AbortSignal) => Value | Promise<Value>,
-  options: RunOptions & { token?: string | undefined },
-): Promise<Result<InterventionResult<Value>, WatchError>> {
+  options: InterveneOptions,
+): Promise<Result<InterventionResult<Value>, WatchError>>;
+export function intervene(
+  runbook: Runbook,
+  call: ActionCall,
+  ...rest: [InterveneOptions] | [Work<unknown>, InterveneOptions]
+): Promise<Result<InterventionResult, WatchError>> {
+  const [work, options] = rest.length === 1 ? [undefined, ...rest] : rest;
   const { signal = new AbortController().signal, token } = options;
-  return editWatch(runbook, options, ({ interventions }) =>
-    interventions.run(intervention, work, { signal, token }),
-  );
+  return editWatch(runbook, options, async ({ writer, interventions }) => {
+    const result = await interventions.run(call, work, { signal, token });
+    await deliverWhatIsDue(writer, runbook.sinks, options);
+    return result;
+  });
 }

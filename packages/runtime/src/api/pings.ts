@@ -12,7 +12,8 @@ import {
   retryRefused,
 } from "@watch/ping";
 import type { Result } from "neverthrow";
-import { applyPings, decidePing, type PingRequest, takeAnswer, withPings } from "../decide/pings.ts";
+import { takeAnswer } from "../decide/approvals.ts";
+import { applyPings, decidePing, type PingRequest, withPings } from "../decide/pings.ts";
 import { deliverIfUnowned } from "../engine/delivery.ts";
 import { editWatch } from "../engine/watch.ts";
 import type { Writer } from "../engine/writer.ts";

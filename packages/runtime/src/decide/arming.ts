@@ -1,8 +1,9 @@
 import { WatchError } from "@watch/core";
-import { formatTime, ownKey, sameJson } from "@watch/core/internal";
+import { formatTime, hideCredentials, ownKey, sameJson } from "@watch/core/internal";
 import { reconfigure } from "@watch/ping";
 import { usualInterval } from "@watch/probe/internal";
 import { type Bookkeeping, type Decision, newBookkeeping, nothingQueued } from "../model/bookkeeping.ts";
+import { isOutdated } from "../model/declared-lines.ts";
 import type { Wake } from "../model/journal.ts";
 import type { Runbook } from "../model/runbook.ts";
 import { thresholdOf } from "./thresholds.ts";
@@ -19,6 +20,7 @@ export function adopt(book: Bookkeeping, runbook: Runbook, now: number): Bookkee
     cadence: runbook.every,
     heartbeat: runbook.heartbeat,
     latency: runbook.latency,
+    actions: isOutdated(book, runbook) ? book.profile.actions : summarise(runbook.actions),
     checks,
     thresholds: Object.entries(runbook.checks).flatMap(([name, probe]) => (thresholdOf(probe) ? [name] : [])),
   };
@@ -40,12 +42,29 @@ export function adopt(book: Bookkeeping, runbook: Runbook, now: number): Bookkee
   return {
     ...book,
     profile,
+    ...(!sameJson(profile.actions, book.profile.actions) && { definedAt: runbook.definedAt }),
     gate: { ...gate, bounds: runbook.bounds, tracks: Object.fromEntries(kept) },
     pings: reconfigure(pings, runbook.pings),
     nextPollAt: polled && !book.end ? now : null,
     timers: { ...timers, schedules, heartbeatAt: Math.min(book.timers.heartbeatAt, now + runbook.heartbeat) },
     edits: [...book.edits, ...dropped.map((name) => ({ key: ownKey("board", name), line: null }))],
   };
+}
+
+function summarise(actions: Runbook["actions"]): Bookkeeping["profile"]["actions"] {
+  const summaries = Object.entries(actions).map(
+    ([name, { command, commands, subjects, approval, limit }]) =>
+      [
+        name,
+        {
+          command: command && hideCredentials(command),
+          commands,
+          subjects,
+          guarded: approval !== undefined || limit !== undefined,
+        },
+      ] as const,
+  );
+  return summaries.length > 0 ? Object.fromEntries(summaries) : undefined;
 }
 
 /** Why the copy that a move leaves behind has ended. Arming it would make two of the watch. */

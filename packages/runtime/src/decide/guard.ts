@@ -1,25 +1,62 @@
-import { type Conditions, checkDoor, formatDuration, type Line } from "@watch/core";
-import { count, formatTime, prohibitionsAgainst, wordsOf } from "@watch/core/internal";
-import type { Bookkeeping } from "../model/bookkeeping.ts";
-import {
-  describeAction,
-  interventionKey,
-  type NotRun,
-  type Request,
-  refusal,
-  same,
-} from "../model/intervention.ts";
+import { checkDoor, formatDuration, type Verdict, type WatchError } from "@watch/core";
+import { count, formatTime, wordsOf } from "@watch/core/internal";
+import type { Result } from "neverthrow";
+import type { Planned } from "../model/action.ts";
+import type { Bookkeeping, Decision } from "../model/bookkeeping.ts";
+import { describeAction, interventionKey, type NotRun, refusal, same } from "../model/intervention.ts";
+import type { Entry } from "../model/journal.ts";
 import type { JudgedDispatch } from "../model/pass.ts";
+import { type Asking, seekApproval } from "./approvals.ts";
+import { noteStopped, openIntervention } from "./interventions.ts";
 
 /** What was read and measured just before an intervention. */
-export interface Guards {
-  standing: readonly Line[];
-  conditions: Conditions;
+export interface Checked {
+  /** An error if the prohibitions cannot be known. */
+  verdict: Result<Verdict, WatchError>;
   dispatches: readonly JudgedDispatch[] | null;
+  /** A fresh poll, if it needs an approval. */
+  readings: Asking["readings"] | undefined;
+}
+
+export function needsApproval(call: Planned, verdict: Verdict): boolean {
+  return (
+    verdict.code === "needs-approval" ||
+    (verdict.decision === "allow" && call.declared?.approval !== undefined)
+  );
+}
+
+/** Opens an intervention, or says why it does not run. A yes is used up by the commit that opens it, so it cannot be used twice. */
+export function admit(
+  book: Bookkeeping,
+  call: Planned,
+  { verdict, dispatches, readings }: Checked,
+  { joined, runningUntil }: { joined: boolean; runningUntil: number | undefined },
+  now: number,
+): Decision & { stopped?: NotRun } {
+  if (verdict.isErr()) return noteStopped(book, call, refusal("damaged-ledger", verdict.error.message));
+  const stopped = repeatOf(book, call, joined) ?? refusalOf(book, call, verdict.value, dispatches, now);
+  if (stopped) return noteStopped(book, call, stopped);
+
+  const sought =
+    readings && needsApproval(call, verdict.value)
+      ? seekApproval(book, call, { readings, prohibitions: verdict.value.lines }, now)
+      : { book, journal: [], approval: undefined };
+  const warnings = verdict.value.warnings.map(
+    (reason): Entry => ({ event: "warning", what: describeAction(call), reason }),
+  );
+  const next =
+    "stopped" in sought
+      ? noteStopped(sought.book, call, sought.stopped)
+      : openIntervention(sought.book, call, { runningUntil, approval: sought.approval }, now);
+  return {
+    ...next,
+    journal: [...(sought.journal ?? []), ...warnings, ...(next.journal ?? [])],
+    lazy: next.book === book,
+  };
 }
 
 /** What an earlier call with the same identity means for this one. `joined` says that this one waited for it to end. */
-export function repeatOf(book: Bookkeeping, request: Request, joined: boolean): NotRun | undefined {
+function repeatOf(book: Bookkeeping, request: Planned, joined: boolean): NotRun | undefined {
   const what = describeAction(request);
   const earlier = book.interventions.filter(same(request));
   const open = earlier.find(({ state }) => state === "open");
@@ -45,38 +82,36 @@ export function repeatOf(book: Bookkeeping, request: Request, joined: boolean): 
 }
 
 /** The rule that refuses an intervention now, if any does. */
-export function refusalOf(
+function refusalOf(
   book: Bookkeeping,
-  request: Request,
-  guards: Guards,
+  request: Planned,
+  verdict: Verdict,
+  dispatches: Checked["dispatches"],
   now: number,
 ): NotRun | undefined {
   const what = describeAction(request);
-  const [prohibition] = prohibitionsAgainst(guards.standing, request, guards.conditions);
-  if (prohibition)
-    return refusal(
-      "prohibition",
-      `${what} is forbidden by ${prohibition.key}: ${prohibition.text}`,
-      prohibition.key,
-    );
+  if (verdict.decision !== "allow" && verdict.code !== "needs-approval")
+    return refusal("prohibition", verdict.reason, verdict.by ?? undefined);
   const door = checkDoor({ ...request, oneWay: request.oneWay || request.stalled });
   if (door.isErr()) return refusal("one-way-door", door.error.message);
 
-  const dispatch = guards.dispatches?.find(({ id }) => id === request.subject);
+  const dispatch = dispatches?.find(({ id }) => id === request.subject);
   const forStalling =
     request.stalled ??
-    (wordsOf(request.action).includes("kill") && (dispatch !== undefined || guards.dispatches === null));
+    (wordsOf(request.action).includes("kill") && (dispatch !== undefined || dispatches === null));
   if (forStalling && dispatch?.verdict !== "wedged") {
     const state = dispatch ? `is ${dispatch.verdict}` : "is not a dispatch that could be listed";
     const reason = `${request.subject} ${state}. Kill it for stalling only once it has been silent, and left a message unanswered.`;
     return refusal("not-wedged", reason);
   }
 
-  const { limit, per } = request;
-  if (limit === undefined || per === undefined) return undefined;
-  const counted = book.interventions.filter(same(request)).filter(({ at }) => now - at < per);
-  const oldest = counted.at(-limit);
-  if (!oldest) return undefined;
-  const reason = `${what} has run ${count(limit, "time")} in ${formatDuration(per)}, its limit. It can run again at ${formatTime(oldest.at + per)}.`;
-  return refusal("limit", reason);
+  const runs = book.interventions.filter(same(request));
+  for (const { limit, per } of [request, request.declared ?? request]) {
+    if (limit === undefined || per === undefined) continue;
+    const oldest = runs.filter(({ at }) => now - at < per).at(-limit);
+    if (!oldest) continue;
+    const reason = `${what} has run ${count(limit, "time")} in ${formatDuration(per)}, its limit. It can run again at ${formatTime(oldest.at + per)}.`;
+    return refusal("limit", reason);
+  }
+  return undefined;
 }

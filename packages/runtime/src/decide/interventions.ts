@@ -2,6 +2,7 @@ import type { Line } from "@watch/core";
 import { clip, DAY, type Edit, formatTime } from "@watch/core/internal";
 import { beginAttempt, changeText, expectOutcome } from "@watch/probe";
 import * as z from "zod/mini";
+import type { Planned } from "../model/action.ts";
 import { type Bookkeeping, type Decision, type InterventionRecord, withEdits } from "../model/bookkeeping.ts";
 import {
   describeAction,
@@ -10,7 +11,6 @@ import {
   MAX_KEPT,
   type NotRun,
   type OpenIntervention,
-  type Request,
   same,
 } from "../model/intervention.ts";
 import { withForbidden } from "./lifts.ts";
@@ -35,8 +35,8 @@ export function interventionLine(record: InterventionRecord, watch: string): Edi
 /** The commit before an intervention runs. A crash after it leaves the outcome unknown. */
 export function openIntervention(
   book: Bookkeeping,
-  { action, subject, per = 0, final }: Request,
-  runningUntil: number | undefined,
+  { action, subject, per = 0, final, declared }: Planned,
+  { runningUntil, approval }: { runningUntil: number | undefined; approval: string | undefined },
   now: number,
 ): Decision {
   const wake = book.wake ? { id: book.wake.id, attempt: book.wake.attempt } : undefined;
@@ -47,7 +47,7 @@ export function openIntervention(
     state: "open",
     wake,
     runningUntil,
-    keepUntil: now + Math.max(KEPT_FOR, per),
+    keepUntil: now + Math.max(KEPT_FOR, per, declared?.per ?? 0),
   } as const;
   const surplus = book.interventions.length - MAX_KEPT;
   const kept = book.interventions.filter(
@@ -66,6 +66,7 @@ export function openIntervention(
         action,
         subject,
         outcome: "began",
+        ...(approval !== undefined && { approval }),
         ...(final && { reason: `It is final, approved by ${final.approvedBy}.` }),
       },
     ],
@@ -73,10 +74,20 @@ export function openIntervention(
 }
 
 /** Journals an intervention that did not run, and watches any prohibition that refused it. */
-export function noteStopped(before: Bookkeeping, { action, subject }: Identity, stopped: NotRun): Decision {
+export function noteStopped(
+  before: Bookkeeping,
+  call: Identity,
+  stopped: NotRun,
+): Decision & { stopped: NotRun } {
+  const { action, subject } = call;
   const forbidden = stopped.outcome === "refused" && stopped.code === "prohibition";
-  const book = forbidden ? withForbidden(before, stopped.by, { action, subject }) : before;
-  return { book, lazy: book === before, journal: [{ event: "intervention", action, subject, ...stopped }] };
+  const book = forbidden ? withForbidden(before, stopped.by, call) : before;
+  return {
+    book,
+    stopped,
+    lazy: book === before,
+    journal: [{ event: "intervention", action, subject, ...stopped }],
+  };
 }
 
 /** Whether another process is running this intervention, and has said so lately. */
@@ -113,7 +124,7 @@ export function conditionOf({ wake }: Bookkeeping): string {
 /** The commit after it has run. The checks that it affects will report its outcome. */
 export function closeIntervention(
   book: Bookkeeping,
-  request: Request,
+  request: Planned,
   ended: { error?: string; condition: string },
   now: number,
 ): Decision {

@@ -1,9 +1,7 @@
-import { orThrow, type WatchError } from "@watch/core";
+import type { WatchError } from "@watch/core";
 import { clip } from "@watch/core/internal";
 import {
   type Answer,
-  type AnswerDraft,
-  answer,
   type Message,
   nextDelivery,
   nextReleaseAt,
@@ -20,7 +18,7 @@ import {
   type Sink,
 } from "@watch/ping";
 import type { Result } from "neverthrow";
-import { type Bookkeeping, type Decision, withEdits, withReasons } from "../model/bookkeeping.ts";
+import { type Bookkeeping, type Decision, withEdits } from "../model/bookkeeping.ts";
 import type { Entry, Wake } from "../model/journal.ts";
 import type { OpenPing } from "../model/pass.ts";
 import { pingEdits } from "./ping-lines.ts";
@@ -89,13 +87,6 @@ export function releasePings(book: Bookkeeping, now: number): Decision {
   const { pings, messages } = release(releasable(book), now);
   if (messages.length === 0) return { book, lazy: true };
   return { book: withPings(book, { ...pings, policy: book.pings.policy }), journal: messages.map(pingEntry) };
-}
-
-/** Takes an answer, and queues the one wake for it. A refused answer throws. */
-export function takeAnswer(book: Bookkeeping, id: string, reply: AnswerDraft, now: number): Decision {
-  const { pings, answer: given } = orThrow(answer(book.pings, id, reply, now));
-  const reason = `${given.by} answered ${given.key}: ${[given.option, given.text].filter(Boolean).join(", ")}`;
-  return { book: withReasons(withPings(book, pings), [{ event: "answer", reason, answer: given }]) };
 }
 
 export function deliveryDueAt({ pings }: Bookkeeping, sink: Sink): number | undefined {

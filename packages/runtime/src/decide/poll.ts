@@ -6,6 +6,7 @@ import { type Bookkeeping, type Decision, withReasons } from "../model/bookkeepi
 import { describeAction } from "../model/intervention.ts";
 import type { Entry } from "../model/journal.ts";
 import type { Reason } from "../model/reason.ts";
+import { reviewAfterPoll } from "./approvals.ts";
 
 /** Shorter silences are a busy machine, and not worth a line in the journal. */
 const SHORTEST_GAP = 10 * SECOND;
@@ -21,10 +22,14 @@ export function slack({ profile }: Bookkeeping): number {
   return Math.min(5 * SECOND, (profile.interval ?? 0) / 10);
 }
 
-/** Puts one poll through the gate, and queues its wake if there is one. */
+/** Puts one poll through the gate, queues its wake if there is one, and withdraws the approvals that it outdates. */
 export function takePoll(before: Bookkeeping, poll: Poll, now: number): Decision {
-  if (!before.newsHeld) return observePoll(before, poll, now);
-  return { ...observePoll({ ...before, newsHeld: undefined }, poll, now), lazy: false };
+  const observed = before.newsHeld
+    ? { ...observePoll({ ...before, newsHeld: undefined }, poll, now), lazy: false }
+    : observePoll(before, poll, now);
+  if (!before.approvals?.length || observed.book.polls === before.polls) return observed;
+  const { book, journal = [] } = reviewAfterPoll(observed.book, poll.readings, now);
+  return book === observed.book ? observed : { book, journal: [...(observed.journal ?? []), ...journal] };
 }
 
 function observePoll(book: Bookkeeping, { startedAt, readings, stop }: Poll, now: number): Decision {

@@ -1,11 +1,10 @@
 import { type Ledger, linesOf, type Retired, renderLedger, WatchError } from "@watch/core";
-import { applyEdits, exceedsBytes, MAX_LEDGER_BYTES, ownKey, SECOND } from "@watch/core/internal";
+import { applyEdits, exceedsBytes, MAX_LEDGER_BYTES, ownKey, SECOND, sameJson } from "@watch/core/internal";
 import { err, ok, type Result } from "neverthrow";
 import { type Bookkeeping, type Decision, withEdits, withReasons } from "../model/bookkeeping.ts";
-import { declareLines } from "../model/declared-lines.ts";
+import { type Declaring, declareLines } from "../model/declared-lines.ts";
 import type { Entry } from "../model/journal.ts";
 import { LEDGER } from "../model/names.ts";
-import type { Runbook } from "../model/runbook.ts";
 import { interventionLine, reconcileInterventions } from "./interventions.ts";
 import { pingLine, pingsFromLines } from "./ping-lines.ts";
 import { applyPings } from "./pings.ts";
@@ -34,7 +33,7 @@ export function syncDueAt({ ledgerFault, edits }: Bookkeeping): number | undefin
 /** Applies the committed edits to a fresh read of the ledger, and takes in what people did to it. */
 export function reconcile(
   before: Bookkeeping,
-  runbook: Pick<Runbook, "standing" | "rules">,
+  runbook: Declaring,
   { read, location }: FoundLedger,
   now: number,
 ): Reconciled {
@@ -61,7 +60,14 @@ export function reconcile(
     const message = "The ledger is full: its next lines would take it over the limit of 32 MiB. Retire some.";
     return damaged(before, new WatchError("ledger-too-large", message), location, now);
   }
-  if (!outdated && declared.book === before && before.edits.length === 0)
+  const doubts = doubtsAbout(declared.book);
+  const fresh = doubts.filter((doubt) => !before.doubts?.includes(doubt));
+  if (
+    !outdated &&
+    declared.book === before &&
+    before.edits.length === 0 &&
+    sameJson(doubts, before.doubts ?? [])
+  )
     return { book: before, lazy: true, ledger: ok(ledger) };
   const overruled = edited.overruled.map(
     ({ key }): Entry => ({
@@ -72,11 +78,23 @@ export function reconcile(
     }),
   );
   return {
-    book: { ...declared.book, edits: [] },
-    journal: [...journal, ...overruled],
+    book: { ...declared.book, edits: [], doubts: doubts.length > 0 ? doubts : undefined },
+    journal: [
+      ...journal,
+      ...overruled,
+      ...fresh.map((reason): Entry => ({ event: "warning", what: LEDGER, reason })),
+    ],
     ledger: ok(ledger),
     save: { text, retired: [...edited.retired, ...retired] },
   };
+}
+
+function doubtsAbout({ declared }: Bookkeeping): string[] {
+  return declared.flatMap(({ key, unwritten }) =>
+    unwritten
+      ? `The runbook declares ${key}, but another source's line has that key in the ledger. Both bind. Retire that line, or rename one.`
+      : [],
+  );
 }
 
 /** Stops all acting, and tells the operator once. */

@@ -1,6 +1,7 @@
 import { binds, type Ledger, type Line, linesOf, type Reading, type StandingLine } from "@watch/core";
 import { own } from "@watch/core/internal";
 import type { Bookkeeping } from "../model/bookkeeping.ts";
+import { type Declaring, unwrittenLines } from "../model/declared-lines.ts";
 import type { CitedDocument, PassLine, Remeasured } from "../model/pass.ts";
 import type { Reason } from "../model/reason.ts";
 
@@ -77,4 +78,10 @@ export function holds(reading: Reading): boolean | null {
   if (!reading.measured) return null;
   if (typeof reading.value === "boolean") return reading.value;
   return reading.exit === 0 ? true : reading.exit === 1 ? false : null;
+}
+
+/** The ledger's standing lines, and the declared ones that it lacks. */
+export function bindingLines(book: Bookkeeping, runbook: Declaring, ledger: Ledger): StandingLine[] {
+  const lines = standingLines(ledger);
+  return [...lines, ...unwrittenLines(book, runbook, lines).filter((line) => line.kind === "standing")];
 }

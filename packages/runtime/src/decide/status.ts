@@ -120,6 +120,7 @@ export function statusOf(
         ({ document, reason }) =>
           `${document} is damaged. ${reason} The next run keeps it, and goes on without it.`,
       ),
+      ...(book.doubts ?? []),
       ...(book.ledgerFault ? [`Nothing is acting. ${book.ledgerFault.message}`] : []),
       ...(book.brakedUntil === null
         ? []

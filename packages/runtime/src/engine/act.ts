@@ -24,14 +24,16 @@ import * as z from "zod/mini";
 import { typedChanges } from "../decide/board.ts";
 import { openInterventions } from "../decide/interventions.ts";
 import type { Attempt, Effects } from "../decide/pass.ts";
-import { answersIn, decidePing, openPingsOf, type PingRequest } from "../decide/pings.ts";
+import { answersIn, applyPings, decidePing, openPingsOf, type PingRequest } from "../decide/pings.ts";
 import { passLine } from "../decide/standing.ts";
+import type { ActionCall } from "../model/action.ts";
 import type { Bookkeeping } from "../model/bookkeeping.ts";
+import type { Intervention, InterventionResult } from "../model/intervention.ts";
 import type { Entry, Wake } from "../model/journal.ts";
 import { readMemo, writeMemo } from "../model/memo.ts";
 import type { Pass, PassLine, Pinged } from "../model/pass.ts";
 import type { Runbook } from "../model/runbook.ts";
-import type { Interventions } from "./intervene.ts";
+import type { Interventions, Work } from "./intervene.ts";
 import { ledgerOf, sendLine } from "./ledger.ts";
 import type { OpenPass } from "./pass.ts";
 import type { Writer } from "./writer.ts";
@@ -65,9 +67,21 @@ export async function act(
     return error;
   };
   const ledger = scratchLedger(opened, book, runbook.rules, clock, refuse);
-  const pings = scratchPings(book, clock, refuse);
+  const pings = scratchPings(writer, refuse);
   const next: Pick<Effects, "followUps" | "placed" | "quiet"> = {};
   const started: Promise<unknown>[] = [];
+
+  function intervene(call: ActionCall): Promise<InterventionResult>;
+  function intervene<Value>(call: Intervention, work: Work<Value>): Promise<InterventionResult<Value>>;
+  function intervene(call: ActionCall, work?: Work<unknown>): Promise<InterventionResult> {
+    const result = interventions.run(call, work, {
+      signal,
+      token: opened.lease.token,
+      edits: [...ledger.edits],
+    });
+    started.push(result.catch(() => undefined));
+    return result;
+  }
 
   const pass: Pass = {
     id: wake.id,
@@ -88,12 +102,7 @@ export async function act(
     ...meters(wake, metered, { clock, signal }, refuse),
     warn: (what, reason) => void notes.push({ event: "warning", what, reason: hideCredentials(reason) }),
 
-    intervene(intervention, work) {
-      const caller = { signal, token: opened.lease.token, edits: [...ledger.edits] };
-      const result = interventions.run(intervention, work, caller);
-      started.push(result.catch(() => undefined));
-      return result;
-    },
+    intervene,
     followUp(after, note) {
       const at = clock.now() + Math.max(SOONEST_FOLLOW_UP, orThrow(parseDuration(after)));
       next.followUps = [...(next.followUps ?? []), { at, note: note?.slice(0, 500) }];
@@ -167,12 +176,16 @@ function scratchLedger(
 }
 
 /** The pings as `act` sees them: each call is answered at once, and decided again at the commit. */
-function scratchPings(book: Bookkeeping, clock: Clock, refuse: Refuse) {
-  let { pings } = book;
+function scratchPings(writer: Writer, refuse: Refuse) {
+  let { pings, pings: stored } = writer.book;
   const requests: PingRequest[] = [];
 
   const request = (asked: PingRequest): Pinged => {
+    const { book, clock } = writer;
     const at = clock.now();
+    // An ask for approval is committed in mid-pass, and takes the next id.
+    if (book.pings.issued !== stored.issued)
+      [stored, pings] = [book.pings, applyPings(book, requests, at).book.pings];
     return decidePing({ pings, gap: book.gap }, asked, at)
       .map(({ pings: next, reason, id, warnings }) => {
         pings = next;

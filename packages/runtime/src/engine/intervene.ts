@@ -1,15 +1,14 @@
-import { linesOf, orThrow, WatchError } from "@watch/core";
+import { orThrow, WatchError } from "@watch/core";
 import {
   type Edit,
   hideCredentials,
   messageOf,
   onAbort,
-  prohibitionsAgainst,
   quote,
   SECOND,
   validate,
 } from "@watch/core/internal";
-import { type Guards, refusalOf, repeatOf } from "../decide/guard.ts";
+import { admit, type Checked, needsApproval } from "../decide/guard.ts";
 import {
   closeIntervention,
   closeUnknown,
@@ -17,24 +16,26 @@ import {
   isRunning,
   markRunning,
   noteStopped,
-  openIntervention,
 } from "../decide/interventions.ts";
-import type { Decision } from "../model/bookkeeping.ts";
+import { type ActionCall, type Planned, planCall } from "../model/action.ts";
+import type { Bookkeeping, Decision } from "../model/bookkeeping.ts";
 import {
   describeAction,
   type Intervention,
   type InterventionResult,
   identityOf,
   type NotRun,
-  type Request,
   refusal,
   requestSchema,
 } from "../model/intervention.ts";
 import type { Runbook } from "../model/runbook.ts";
+import type { RunOptions } from "../ports/options.ts";
 import type { Store } from "../ports/store.ts";
+import type { Guard } from "./guard.ts";
 import { syncLedger } from "./ledger.ts";
+import type { Poller } from "./poller.ts";
 import { pause } from "./scheduler.ts";
-import { judgeDispatches, measureConditions, type ReadProbe } from "./standing.ts";
+import { judgeDispatches, type ReadProbe } from "./standing.ts";
 import type { Writer } from "./writer.ts";
 
 /** A process that does not own the watch says this often that its intervention is still running, and is believed for three times as long. */
@@ -55,34 +56,46 @@ export interface Caller {
   edits?: readonly Edit[];
 }
 
-type Work<Value> = (signal: AbortSignal) => Value | Promise<Value>;
+export type Work<Value> = (signal: AbortSignal) => Value | Promise<Value>;
+
+interface Parts {
+  runbook: Runbook;
+  writer: Writer;
+  read: ReadProbe;
+  guard: Guard;
+  poller: Poller;
+  options: Pick<RunOptions, "host" | "deps">;
+}
 
 /** The last call of each identity in this process. It settles when the call is over, and says whether the action has run. */
 const inFlight = new WeakMap<Store, Map<string, Promise<boolean>>>();
 
 /** Runs actions on the watched system, unless something forbids them. The opening and the outcome of each are commits of their own. */
 export class Interventions {
-  constructor(
-    private readonly runbook: Runbook,
-    private readonly writer: Writer,
-    private readonly read: ReadProbe,
-  ) {}
+  constructor(private readonly parts: Parts) {}
 
-  /** A call that finds the same one running waits for it, and shares its outcome. */
-  async run<Value>(
+  /** With no `work`, it runs a declared action. A call that finds the same one running waits for it, and shares its outcome. */
+  run<Value>(
     intervention: Intervention,
     work: Work<Value>,
     caller: Caller,
-  ): Promise<InterventionResult<Value>> {
-    const request = orThrow(validate(requestSchema, intervention, "bad-intervention", "The intervention"));
-    const unknown = request.affects?.find((check) => !Object.hasOwn(this.runbook.checks, check));
+  ): Promise<InterventionResult<Value>>;
+  run(call: ActionCall, work: Work<unknown> | undefined, caller: Caller): Promise<InterventionResult>;
+  async run(call: ActionCall, given: Work<unknown> | undefined, caller: Caller): Promise<InterventionResult> {
+    const { runbook, writer } = this.parts;
+    const asked = orThrow(validate(requestSchema, call, "bad-intervention", "The intervention"));
+    const unknown = asked.affects?.find((check) => !Object.hasOwn(runbook.checks, check));
     if (unknown !== undefined)
       throw new WatchError(
         "bad-intervention",
         `The intervention affects ${quote(unknown)}, which is not a check.`,
       );
+    const request = planCall(runbook.actions, asked, given !== undefined);
+    if ("outcome" in request)
+      return (await writer.update((book) => noteStopped(book, asked, request))).stopped;
+    const work = given ?? (await this.#declaredWork(request));
 
-    const { store, watch } = this.writer;
+    const { store, watch } = writer;
     const calls = inFlight.get(store) ?? new Map<string, Promise<boolean>>();
     const key = `${watch} ${identityOf(request)}`;
     const result = this.#run(request, work, caller, calls.get(key));
@@ -93,31 +106,36 @@ export class Interventions {
     return result.finally(forget);
   }
 
-  async #run<Value>(
-    request: Request,
-    work: Work<Value>,
+  /** Whatever the work needs is got ready first, so that a lack of it uses up no approval and no limit. */
+  async #declaredWork({ action, declared, subject, input }: Planned): Promise<Work<unknown>> {
+    const { runbook, options } = this.parts;
+    const { host } = options;
+    const { run, command = "" } = declared ?? {};
+    if (run) {
+      const deps = options.deps === undefined ? await runbook.deps?.() : options.deps;
+      return (signal) => run({ subject, input: input?.value, deps, signal });
+    }
+    if (host?.runAction)
+      return (signal) => host.runAction?.(command, { action, subject, input: input?.json, signal });
+    throw new WatchError(
+      "no-host",
+      "An action's command needs a host that runs commands. Start the watch from @watch/runtime/node.",
+    );
+  }
+
+  async #run(
+    request: Planned,
+    work: Work<unknown>,
     caller: Caller,
     earlier: Promise<boolean> | undefined,
-  ): Promise<InterventionResult<Value>> {
-    const { runbook, writer } = this;
+  ): Promise<InterventionResult> {
+    const { runbook, writer } = this.parts;
     const condition = conditionOf(writer.book);
     const giveUpAt = writer.clock.now() + runbook.timeout;
-    let joined = (await earlier) ?? false;
+    const joined = (await earlier) ?? false;
     if (earlier) await writer.refresh();
-    for (;;) {
-      const stopped = await this.#begin(request, caller, joined, giveUpAt);
-      if (!stopped) break;
-      if (stopped !== "running") return stopped;
-      joined = true;
-      while (
-        isRunning(writer.book, request, writer.clock.now()) &&
-        writer.clock.now() < giveUpAt &&
-        !caller.signal.aborted
-      ) {
-        await pause(writer.clock, LOOK_EVERY, caller.signal);
-        await writer.refresh();
-      }
-    }
+    const { stopped, warnings } = await this.#begin(request, caller, joined, giveUpAt);
+    if (stopped) return stopped;
     await syncLedger(writer, runbook);
 
     const stopRenewing = this.#keepRenewing(request);
@@ -131,63 +149,71 @@ export class Interventions {
       ...closeIntervention(book, request, { error, condition }, now),
       keep: true,
     }));
-    return result;
+    return warnings.length > 0 ? { ...result, warnings } : result;
   }
 
-  /** Commits the opening, or says what stops it. */
+  /** Commits the opening, or says what stops it. While another process is running the same one, it waits. */
   async #begin(
-    request: Request,
+    request: Planned,
     caller: Caller,
     joined: boolean,
     giveUpAt: number,
-  ): Promise<NotRun | "running" | undefined> {
+  ): Promise<{ stopped: NotRun | undefined; warnings: readonly string[] }> {
+    const { writer } = this.parts;
     const { signal, token, edits = [] } = caller;
-    const guards = signal.aborted ? PASS_OVER : await this.#readGuards(request, edits);
-    const { stopped } = await this.writer.update(
-      (before, now): Decision & { stopped?: NotRun | "running" } => {
-        const book = closeUnknown(before, (key) => edits.some((edit) => edit.key === key && !edit.line));
+    const mustWait = (book: Bookkeeping, now: number) =>
+      !signal.aborted && now < giveUpAt && isRunning(book, request, now);
+    const checked = signal.aborted ? undefined : await this.#check(request, edits);
+    const { stopped, waits } = await writer.update(
+      (book, now): Decision & { stopped?: NotRun; waits?: true } => {
         const over =
           book.end !== null || signal.aborted || (token !== undefined && book.lease?.token !== token);
-        if (!over && now < giveUpAt && isRunning(book, request, now))
-          return { book: before, lazy: true, stopped: "running" };
-        const stopped = over
-          ? PASS_OVER
-          : "outcome" in guards
-            ? guards
-            : (repeatOf(book, request, joined) ?? refusalOf(book, request, guards, now));
-        if (stopped) return { ...noteStopped(before, request, stopped), stopped };
-        return openIntervention(book, request, this.#runningUntil(now), now);
+        if (over || !checked) return noteStopped(book, request, PASS_OVER);
+        if (mustWait(book, now)) return { book, lazy: true, waits: true };
+        const dealtWith = closeUnknown(book, (key) => edits.some((edit) => edit.key === key && !edit.line));
+        const admitted = admit(
+          dealtWith,
+          request,
+          checked,
+          { joined, runningUntil: this.#runningUntil(now) },
+          now,
+        );
+        return admitted.lazy ? { ...admitted, book } : admitted;
       },
     );
-    return stopped;
+    if (!waits) return { stopped, warnings: checked?.verdict.unwrapOr(undefined)?.warnings ?? [] };
+
+    while (mustWait(writer.book, writer.clock.now())) {
+      await pause(writer.clock, LOOK_EVERY, signal);
+      await writer.refresh();
+    }
+    return this.#begin(request, caller, true, giveUpAt);
   }
 
-  /** Reads the prohibitions again, and measures the conditions of those that matter, just before the action. */
-  async #readGuards(request: Request, edits: readonly Edit[]): Promise<Guards | NotRun> {
-    const { runbook, writer, read } = this;
-    const recorded = edits.flatMap(({ line }) => line ?? []);
-    const against = async () =>
-      (await syncLedger(writer, runbook)).map((ledger) =>
-        prohibitionsAgainst([...linesOf(ledger), ...recorded], request),
+  /** The prohibitions are read last, since anything slow before them is time in which one may be added. */
+  async #check(request: Planned, edits: readonly Edit[]): Promise<Checked> {
+    const { runbook, writer, read, guard, poller } = this.parts;
+    const { action, subject, command } = request;
+    const judge = () =>
+      guard.judge(
+        { action, subject, command },
+        edits.flatMap(({ line }) => line ?? []),
       );
-    const first = await against();
-    const conditions = await measureConditions(runbook.conditions, first.unwrapOr([]), read);
     const dispatches = await judgeDispatches(runbook.dispatches, read, writer);
-    // Probes take time, in which a prohibition may have been typed. Its condition is unmeasured, so it binds.
-    const waited = Object.keys(conditions).length > 0 || runbook.dispatches !== undefined;
-    return (waited ? await against() : first).match(
-      (standing) => ({ standing, conditions, dispatches }),
-      ({ message }) => refusal("damaged-ledger", message),
-    );
+    const verdict = await judge();
+    if (verdict.isErr() || !needsApproval(request, verdict.value))
+      return { verdict, dispatches, readings: undefined };
+    const readings = await poller.pollAfresh();
+    return { verdict: await judge(), dispatches, readings };
   }
 
   /** An owner need not say that it is running one, since a successor proves that it no longer is. */
   #runningUntil(now: number): number | undefined {
-    return this.writer.epoch === undefined ? now + 3 * RENEW_EVERY : undefined;
+    return this.parts.writer.epoch === undefined ? now + 3 * RENEW_EVERY : undefined;
   }
 
-  #keepRenewing(request: Request): () => void {
-    const { writer } = this;
+  #keepRenewing(request: Planned): () => void {
+    const { writer } = this.parts;
     const renew = () => {
       cancel = writer.clock.after(RENEW_EVERY, renew);
       // If the store stays down, the commit of the outcome says why.
@@ -201,7 +227,7 @@ export class Interventions {
 }
 
 async function attempt<Value>(
-  request: Request,
+  request: Planned,
   work: Work<Value>,
   signal: AbortSignal,
 ): Promise<InterventionResult<Value>> {

@@ -15,6 +15,7 @@ import {
 import { isWatchError, own, withSentLine } from "@watch/core/internal";
 import { err, ok, type Result } from "neverthrow";
 import { reconcile } from "../decide/reconcile.ts";
+import type { Declaring } from "../model/declared-lines.ts";
 import { LEDGER, RETIRED } from "../model/names.ts";
 import type { Runbook } from "../model/runbook.ts";
 import type { Store, Stored, Write } from "../ports/store.ts";
@@ -163,10 +164,7 @@ export function ledgerOf({ store, watch, epoch }: Writer, { rules }: Pick<Runboo
 }
 
 /** Brings the ledger and the bookkeeping into step with each other, and gives the ledger. */
-export async function syncLedger(
-  writer: Writer,
-  runbook: Pick<Runbook, "standing" | "rules">,
-): Promise<Result<Ledger, WatchError>> {
+export async function syncLedger(writer: Writer, runbook: Declaring): Promise<Result<Ledger, WatchError>> {
   const file = ledgerOf(writer, runbook);
   const location = writer.store.locate?.(writer.watch, LEDGER) ?? "the store";
   const { ledger } = await writer.updateWith({
@@ -184,11 +182,7 @@ export async function syncLedger(
 const PRUNE_AT = 1024 * 1024;
 
 /** After a pass: writes the ledger, and prunes if the pass was quiet or much is retired. */
-export async function writeLedger(
-  writer: Writer,
-  runbook: Pick<Runbook, "standing" | "rules">,
-  quiet: boolean,
-): Promise<void> {
+export async function writeLedger(writer: Writer, runbook: Declaring, quiet: boolean): Promise<void> {
   if ((await syncLedger(writer, runbook)).isErr()) return;
   if (quiet || ((await writer.store.load(writer.watch, RETIRED))?.text.length ?? 0) >= PRUNE_AT)
     await pruneLedger(ledgerOf(writer, runbook));

@@ -14,7 +14,7 @@ import {
   reservePass,
   wokenByFreshPoll,
 } from "../decide/pass.ts";
-import { standingLines } from "../decide/standing.ts";
+import { bindingLines } from "../decide/standing.ts";
 import { fireTimers } from "../decide/timers.ts";
 import type { Lease } from "../model/bookkeeping.ts";
 import type { Runbook } from "../model/runbook.ts";
@@ -112,7 +112,7 @@ export class Passes {
 
     const synced = await syncLedger(writer, runbook);
     if (synced.isErr()) return err(synced.error);
-    const lines = standingLines(synced.value);
+    const lines = bindingLines(writer.book, runbook, synced.value);
     const remeasured = {
       conditions: await measureConditions(runbook.conditions, lines, read),
       documents: await readCitedDocuments(lines, options.host),

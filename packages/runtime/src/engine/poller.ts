@@ -2,7 +2,8 @@ import type { Measured } from "@watch/core";
 import { own, SECOND } from "@watch/core/internal";
 import { takeLifts } from "../decide/lifts.ts";
 import { type Poll, takePoll } from "../decide/poll.ts";
-import { holds, standingLines } from "../decide/standing.ts";
+import { bindingLines, holds } from "../decide/standing.ts";
+import type { Declaring } from "../model/declared-lines.ts";
 import type { Runbook } from "../model/runbook.ts";
 import { ledgerOf, readStoredLedger } from "./ledger.ts";
 import { measureConditions, type ReadProbe } from "./standing.ts";
@@ -19,23 +20,27 @@ export class Poller {
   /** How many polls this process has finished. */
   finished = 0;
   #lookedAt = Number.NEGATIVE_INFINITY;
-  #running: Promise<void> | undefined;
+  #running: Promise<Poll["readings"]> | undefined;
 
   constructor(
-    private readonly runbook: Pick<
-      Runbook,
-      "checks" | "stopWhen" | "conditions" | "rules" | "afterHeartbeat"
-    >,
+    private readonly runbook: Pick<Runbook, "checks" | "stopWhen" | "conditions" | "afterHeartbeat"> &
+      Declaring,
     private readonly writer: Writer,
     private readonly read: ReadProbe,
     private readonly signal: AbortSignal,
   ) {}
 
-  poll(): Promise<void> {
+  poll(): Promise<Poll["readings"]> {
     this.#running ??= this.#poll().finally(() => {
       this.#running = undefined;
     });
     return this.#running;
+  }
+
+  /** A poll that begins after this call. The failure of one that is running is for its own caller. */
+  async pollAfresh(): Promise<Poll["readings"]> {
+    await Promise.allSettled([this.#running]);
+    return this.poll();
   }
 
   /** Tells an outside service that the watch is alive, if the runbook names one. */
@@ -49,7 +54,7 @@ export class Poller {
     ]);
   }
 
-  async #poll(): Promise<void> {
+  async #poll(): Promise<Poll["readings"]> {
     const { runbook, writer, read } = this;
     const startedAt = writer.clock.now();
     this.triggered = false;
@@ -62,13 +67,14 @@ export class Poller {
       if (reading.measured) this.latest.set(name, reading);
       readings[name] = reading;
     }
-    if (this.signal.aborted) return;
+    if (this.signal.aborted) return readings;
     await writer.update((book, now) => takePoll(book, { startedAt, readings, stop }, now));
     this.finished++;
-    if (writer.book.forbidden.length === 0 || Math.abs(startedAt - this.#lookedAt) < LOOK_FOR_LIFTS_EVERY)
-      return;
-    this.#lookedAt = startedAt;
-    await this.#lookForLifts();
+    if (writer.book.forbidden.length > 0 && Math.abs(startedAt - this.#lookedAt) >= LOOK_FOR_LIFTS_EVERY) {
+      this.#lookedAt = startedAt;
+      await this.#lookForLifts();
+    }
+    return readings;
   }
 
   /** Measures the conditions of the prohibitions that have refused something. */
@@ -79,7 +85,7 @@ export class Poller {
     if (lease || edits.length > 0) return;
     const loaded = await readStoredLedger(ledgerOf(writer, runbook));
     if (loaded.isErr() || !loaded.value.stored) return;
-    const lines = standingLines(loaded.value.ledger).filter(({ key }) =>
+    const lines = bindingLines(writer.book, runbook, loaded.value.ledger).filter(({ key }) =>
       forbidden.some(({ by }) => by === key),
     );
     const conditions = await measureConditions(runbook.conditions, lines, this.read);

@@ -9,7 +9,7 @@ import type { Host } from "../ports/options.ts";
 import type { Writer } from "./writer.ts";
 
 /** Runs one of a runbook's probes, with the watch's clock, folder and metrics. */
-export type ReadProbe = (probe: Probe, cursor?: Json) => Promise<Reading>;
+export type ReadProbe = (probe: Probe, cursor?: Json, dir?: string) => Promise<Reading>;
 
 /** Measures the conditions that these lines cite. Only the runbook's probes run: the ledger just names them. */
 export async function measureConditions(

@@ -1,4 +1,5 @@
 import type { Sink } from "@watch/ping";
+import { approvalsDueAt, reviewApprovals } from "../decide/approvals.ts";
 import { passDueAt } from "../decide/pass.ts";
 import { deliveryDueAt, releaseDueAt, releasePings } from "../decide/pings.ts";
 import { syncDueAt } from "../decide/reconcile.ts";
@@ -34,7 +35,7 @@ export function tasksOf(
         if (writer.book.gate.ended) return undefined;
         return poller.triggered || writer.book.newsHeld ? now : (pollDueAt() ?? undefined);
       },
-      run: () => poller.poll(),
+      run: async () => void (await poller.poll()),
     },
     {
       dueAt: () => passDueAt(writer.book),
@@ -46,6 +47,10 @@ export function tasksOf(
     {
       dueAt: (now) => releaseDueAt(writer.book, now),
       run: async () => void (await writer.update(releasePings)),
+    },
+    {
+      dueAt: () => approvalsDueAt(writer.book),
+      run: async () => void (await writer.update(reviewApprovals)),
     },
     ...runbook.sinks.map((sink) => ({
       dueAt: () => deliveryDueAt(writer.book, sink),
@@ -67,6 +72,7 @@ export function nextDueAt(book: Bookkeeping, sinks: readonly Sink[], now: number
     book.newsHeld ? now : book.nextPollAt,
     passDueAt(book),
     syncDueAt(book),
+    approvalsDueAt(book),
     releaseDueAt(book, now),
     ...sinks.map((sink) => deliveryDueAt(book, sink)),
   ];

@@ -6,6 +6,7 @@ import { adopt, endedError } from "../decide/arming.ts";
 import type { Runbook } from "../model/runbook.ts";
 import { type RunOptions, shieldListeners } from "../ports/options.ts";
 import { EvidenceStore } from "./evidence.ts";
+import { Guard } from "./guard.ts";
 import { Interventions } from "./intervene.ts";
 import { syncLedger } from "./ledger.ts";
 import { Passes } from "./pass.ts";
@@ -18,6 +19,7 @@ export interface OpenWatch {
   readonly writer: Writer;
   readonly poller: Poller;
   readonly passes: Passes;
+  readonly guard: Guard;
   readonly interventions: Interventions;
 }
 
@@ -31,14 +33,16 @@ export function assemble(
   const { clock } = writer;
   const evidence = new EvidenceStore(writer);
   const metrics = () => evidence.metrics(clock.now(), runbook.latency);
-  const read: ReadProbe = (probe, cursor) =>
-    poll(probe, { clock, signal, dir: options.host?.dir, cursor, metrics });
+  const read: ReadProbe = (probe, cursor, dir = options.host?.dir) =>
+    poll(probe, { clock, signal, dir, cursor, metrics });
   const poller = new Poller(runbook, writer, read, signal);
+  const guard = new Guard(runbook, writer, read, options.host);
   return {
     writer,
+    guard,
     poller,
     passes: new Passes({ runbook, writer, poller, read, evidence, signal, options }),
-    interventions: new Interventions(runbook, writer, read),
+    interventions: new Interventions({ runbook, writer, read, guard, poller, options }),
   };
 }
 

@@ -20,6 +20,18 @@ const profileSchema = z.object({
   checks: z.record(z.string(), z.string()),
   /** The checks that are thresholds. */
   thresholds: z.array(z.string()),
+  /** What a host's guard needs of the declared actions. One is `guarded` if it has an approval or a limit. */
+  actions: z.optional(
+    z.record(
+      z.string(),
+      z.object({
+        command: z.optional(z.string()),
+        commands: z.optional(z.array(z.string())),
+        subjects: z.optional(z.array(z.string())),
+        guarded: z.boolean(),
+      }),
+    ),
+  ),
   latency: z.optional(z.record(z.string(), z.partialRecord(z.enum(["chat", "work", "event"]), z.string()))),
 });
 
@@ -82,6 +94,22 @@ const interventionSchema = z.object({
 });
 export type InterventionRecord = z.infer<typeof interventionSchema>;
 
+const approvalSchema = z.object({
+  /** The key and the id of its ask. */
+  key: z.string(),
+  ping: z.string(),
+  action: z.string(),
+  subject: z.optional(z.string()),
+  /** The command and the input that the operator was shown. */
+  details: z.string(),
+  /** The state of each check that must stand as it did. */
+  board: z.record(z.string(), z.string()),
+  expiresAt: time,
+  answer: z.optional(z.object({ yes: z.boolean(), by: z.string() })),
+});
+/** An ask for one run of one action, from when it is sent until it is used, is withdrawn or expires. */
+export type Approval = z.infer<typeof approvalSchema>;
+
 /** The chassis's own state for one watch. Each write of it is one atomic commit. */
 export const bookkeepingSchema = z.object({
   format: z.literal(BOOKKEEPING_FORMAT),
@@ -121,12 +149,33 @@ export const bookkeepingSchema = z.object({
   interventions: z.array(interventionSchema),
   acted: z.array(actedSchema),
   /** Actions that were refused, each `by` a prohibition that has not been lifted since. */
-  forbidden: z.array(z.object({ by: z.string(), action: z.string(), subject: z.optional(z.string()) })),
+  forbidden: z.array(
+    z.object({
+      by: z.string(),
+      action: z.string(),
+      subject: z.optional(z.string()),
+      byCommand: z.optional(z.boolean()),
+    }),
+  ),
+
+  approvals: z.optional(z.array(approvalSchema)),
+  /** The asks for approval that were withdrawn in the last hour because checks `moved`. */
+  withdrawals: z.optional(
+    z.array(
+      z.object({ action: z.string(), subject: z.optional(z.string()), at: time, moved: z.array(z.string()) }),
+    ),
+  ),
 
   /** Committed, and not yet applied to the ledger. */
   edits: z.array(editSchema),
-  /** A tag of each standing line as the runbook last declared it. */
-  declared: z.array(z.object({ key: z.string(), tag: z.string() })),
+  /** A tag of each standing line as the runbook last declared it. One whose key is taken is kept here, `unwritten`. */
+  declared: z.array(
+    z.object({ key: z.string(), tag: z.string(), unwritten: z.optional(editSchema.shape.line) }),
+  ),
+  /** The `definedAt` of the runbook that last changed the declared lines or actions. */
+  definedAt: z.optional(z.number()),
+  /** What is amiss with the prohibitions, for `status`. */
+  doubts: z.optional(z.array(z.string())),
   /** Whether there has been a ledger. If so, a missing one is damage and not a first run. */
   hasLedger: z.boolean(),
   /** While the ledger cannot be read, nothing acts. */

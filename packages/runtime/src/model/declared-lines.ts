@@ -1,11 +1,11 @@
 import { type DraftBasics, type Line, WatchError } from "@watch/core";
-import { decideRecord, type Edit, tag } from "@watch/core/internal";
+import { decideRecord, type Edit, sameJson, tag } from "@watch/core/internal";
 import type { Bookkeeping } from "./bookkeeping.ts";
 import type { Runbook } from "./runbook.ts";
 
 const RUNBOOK = "runbook";
 
-type Declaring = Pick<Runbook, "standing" | "rules">;
+export type Declaring = Pick<Runbook, "standing" | "rules" | "definedAt">;
 
 const decide = (
   draft: DraftBasics,
@@ -30,6 +30,14 @@ export function checkDeclared(runbook: Declaring): void {
   }
 }
 
+/** Whether another process has taken up a later version of the runbook. */
+export function isOutdated(book: Bookkeeping, { definedAt }: Pick<Runbook, "definedAt">): boolean {
+  return definedAt < (book.definedAt ?? 0);
+}
+
+const asDeclared = (draft: DraftBasics, runbook: Declaring) =>
+  decide(draft, runbook, () => undefined, 0).unwrapOr(undefined)?.line;
+
 /**
  * The runbook is the source of the lines that it declares. One is written when it is missing or its
  * declaration has changed, so an edit by hand stands until then, and is retired when it is no longer declared.
@@ -40,20 +48,32 @@ export function declareLines(
   lines: readonly Line[],
   now: number,
 ): { book: Bookkeeping; edits: Edit[] } {
+  if (isOutdated(book, runbook)) return { book, edits: [] };
   const lineAt = (key: string) => lines.find((line) => line.key === key);
-  const declared = runbook.standing.map((draft) => ({ key: draft.key, tag: tag(JSON.stringify(draft)) }));
-  const isNew = declared.map(
-    (current) => !book.declared.some((old) => old.key === current.key && old.tag === current.tag),
-  );
+  const edits: Edit[] = [];
+  const declared = runbook.standing.map((draft): Bookkeeping["declared"][number] => {
+    const current = { key: draft.key, tag: tag(JSON.stringify(draft)) };
+    const line = lineAt(draft.key);
+    const anothers = line?.kind === "standing" && line.exempt && line.source !== RUNBOOK;
+    if (line && !anothers && book.declared.some(({ key, tag }) => key === current.key && tag === current.tag))
+      return current;
+    const decided = decide(draft, runbook, lineAt, now).andTee(({ edit }) => edits.push(edit));
+    return decided.isOk() ? current : { ...current, unwritten: asDeclared(draft, runbook) };
+  });
   const withdrawn = book.declared.filter(({ key }) => !declared.some((current) => current.key === key));
+  return {
+    book: sameJson(declared, book.declared) ? book : { ...book, declared, definedAt: runbook.definedAt },
+    edits: [...edits, ...withdrawn.map(({ key }) => ({ key, line: null, by: RUNBOOK }))],
+  };
+}
 
-  const written = runbook.standing.flatMap((draft, index) =>
-    isNew[index] || !lineAt(draft.key)
-      ? decide(draft, runbook, lineAt, now)
-          .map(({ edit }) => [edit])
-          .unwrapOr([])
-      : [],
-  );
-  const edits = [...written, ...withdrawn.map(({ key }) => ({ key, line: null, by: RUNBOOK }))];
-  return { book: isNew.includes(true) || withdrawn.length > 0 ? { ...book, declared } : book, edits };
+/** The declared lines that bind although the ledger lacks them: those whose key is taken, and an outdated runbook's own. */
+export function unwrittenLines(book: Bookkeeping, runbook: Declaring, lines: readonly Line[]): Line[] {
+  const missing = isOutdated(book, runbook)
+    ? runbook.standing.filter(({ key }) => !lines.some((line) => line.key === key))
+    : [];
+  return [
+    ...book.declared.flatMap(({ unwritten }) => unwritten ?? []),
+    ...missing.flatMap((draft) => asDeclared(draft, runbook) ?? []),
+  ];
 }

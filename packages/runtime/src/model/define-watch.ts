@@ -17,6 +17,7 @@ import { createPings, type PingPolicy, type Sink } from "@watch/ping";
 import { type Bounds, createGate, fromFunction, type PollContext, type Probe } from "@watch/probe";
 import { everySchema } from "@watch/probe/internal";
 import * as z from "zod/mini";
+import { actionSchema, checkActions } from "./action.ts";
 import type { Check, Checks } from "./board.ts";
 import { checkDeclared } from "./declared-lines.ts";
 import { readMemo } from "./memo.ts";
@@ -65,6 +66,7 @@ const definitionSchema = z.strictObject({
   rules: z._default(ruleSetSchema, () => builtInRules),
   conditions: z._default(z.record(label, checkSchema), {}),
   standing: z._default(z.array(z.custom<DraftBasics>()), []),
+  actions: z._default(z.record(label, actionSchema), {}),
   dispatches: z.optional(
     z.strictObject({
       list: functionSchema<(context: PollContext) => unknown>(),
@@ -110,12 +112,18 @@ export function defineWatch<
   Condition extends string = never,
   Memo = undefined,
   Deps = unknown,
->(definition: WatchDefinition<Given, Classes, Condition, Memo, Deps>): Runbook<Given, Condition, Deps> {
+  Name extends string = never,
+  const Subjects = unknown,
+  Schemas = unknown,
+>(
+  definition: WatchDefinition<Given, Classes, Condition, Memo, Deps, Name, Subjects, Schemas>,
+): Runbook<Given, Condition, Deps> {
   const parsed = orThrow(validate(definitionSchema, definition, "bad-runbook", "The runbook"));
   const { name, checks, conditions, bounds, stopWhen, afterHeartbeat, dispatches, ...rest } = parsed;
   const runbook = {
     ...rest,
     name: orThrow(checkName(name)),
+    definedAt: loadTime(),
     checks: toProbes(checks, "check"),
     conditions: toProbes(conditions, "condition"),
     pings: createPings({ ...rest.pings, watch: name, sinks: rest.sinks }),
@@ -130,9 +138,13 @@ export function defineWatch<
       "maxSpend counts the watch's own spend. Remove `selfMeasured: false`.",
     );
   checkDeclared(runbook);
+  checkActions(runbook);
   readMemo(runbook, undefined);
   return runbook;
 }
+
+/** The real time, finely enough to order two definitions in one process. */
+export const loadTime = () => performance.timeOrigin + performance.now();
 
 function toProbe(check: Check, what: string): Probe {
   return typeof check === "function" ? fromFunction(check, { source: `the runbook's ${what}` }) : check;

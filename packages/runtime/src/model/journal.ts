@@ -33,6 +33,10 @@ export type Note =
       /** What refused it. */
       code?: RefusalCode;
       by?: string;
+      /** The ask that it awaits, or that was declined. */
+      ping?: string;
+      /** The ask whose yes let it begin. */
+      approval?: string;
     }
   /** A pass finished. It has the `id` of its wake, if it had one, and the ids of the `pings` that it sent. */
   | { event: "pass"; quiet: boolean; id?: string; pings?: string[] }
@@ -66,9 +70,21 @@ const noteSchema = z.discriminatedUnion("event", [
     outcome: z.enum(["began", "done", "failed", "refused", "already-done", "unknown-outcome"]),
     reason: z.optional(text),
     code: z.exactOptional(
-      z.enum(["prohibition", "one-way-door", "not-wedged", "limit", "pass-over", "damaged-ledger"]),
+      z.enum([
+        "prohibition",
+        "one-way-door",
+        "not-wedged",
+        "limit",
+        "pass-over",
+        "damaged-ledger",
+        "unknown-action",
+        "awaiting-approval",
+        "declined",
+      ]),
     ),
     by: z.exactOptional(text),
+    ping: z.exactOptional(text),
+    approval: z.exactOptional(text),
   }),
   event("pass", { quiet: z.boolean(), id: z.exactOptional(text), pings: z.exactOptional(z.array(text)) }),
   event("pass-failed", { id: text, attempt: z.number(), error: text, retryAt: text }),

@@ -14,6 +14,7 @@ import type {
 } from "@watch/core";
 import type { Answer, PingDecision, PingDraft, PingKey, ReportDraft, ResolveOptions } from "@watch/ping";
 import type { Result } from "neverthrow";
+import type { ActionCall } from "./action.ts";
 import type { Board, Changes, Checks } from "./board.ts";
 import type { Intervention, InterventionResult, OpenIntervention } from "./intervention.ts";
 import type { Reason } from "./reason.ts";
@@ -37,12 +38,16 @@ export type PassLine<Fields = unknown> =
   | (WithFields<SituationalLine, Fields> & { binds: false })
   | (WithFields<RecordLine, Fields> & { binds: false });
 
+/** Work of the caller's own does not compile where the runbook names its actions. */
+type WithWork<Calls> = [Calls] extends [never] ? unknown : ActionCall extends Calls ? unknown : never;
+
 /** What `act` is given. Interventions run at once. All else that it asks for is committed when it has finished. */
 export interface Pass<
   Given extends Checks = Checks,
   Classes = BuiltInClasses,
   Memo = unknown,
   Deps = unknown,
+  Calls = ActionCall,
 > {
   /** The wake's id, which is the same on every attempt. */
   readonly id: string;
@@ -85,9 +90,11 @@ export interface Pass<
   /** The same, with no notice or with a note in it. */
   resolveWith(options: Pick<ResolveOptions, "silent" | "note">, ...keys: PingKey[]): void;
 
-  /** Runs `work` unless a prohibition, the one-way door or its own limit refuses it, and only once for a wake. */
+  /** Runs a declared action, unless the guard refuses it or it awaits approval, and only once for a wake. */
+  intervene(call: Calls): Promise<InterventionResult>;
+  /** For a runbook that declares no actions. Runs `work` unless a prohibition, the one-way door or its own limit refuses it, and only once for a wake. */
   intervene<Value>(
-    intervention: Intervention<keyof Given & string>,
+    intervention: Intervention<keyof Given & string> & WithWork<Calls>,
     work: (signal: AbortSignal) => Value | Promise<Value>,
   ): Promise<InterventionResult<Value>>;
 

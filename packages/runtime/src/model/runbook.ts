@@ -4,6 +4,7 @@ import type { MeasureOptions, Usd } from "@watch/measure";
 import type { PingPolicy, Pings, Sink } from "@watch/ping";
 import type { Bounds, Every, Gate, PollContext, Probe } from "@watch/probe";
 import type { Cadence } from "@watch/probe/internal";
+import type { Action, ActionDefinitions, CallsOf } from "./action.ts";
 import type { Check, Checks } from "./board.ts";
 import type { Pass } from "./pass.ts";
 
@@ -12,7 +13,16 @@ export type DeclaredLine<Classes, Condition> = {
   [Name in keyof Classes]: Draft<Classes, Name> & { class: Name; while?: Condition };
 }[keyof Classes];
 
-export interface WatchDefinition<Given extends Checks, Classes, Condition extends string, Memo, Deps> {
+export interface WatchDefinition<
+  Given extends Checks,
+  Classes,
+  Condition extends string,
+  Memo,
+  Deps,
+  Name extends string = never,
+  Subjects = unknown,
+  Schemas = unknown,
+> {
   /** 1 to 64 characters of `a-z 0-9 . _ -`. */
   name: string;
   description?: string;
@@ -34,6 +44,8 @@ export interface WatchDefinition<Given extends Checks, Classes, Condition extend
   /** What a standing line's `while` can cite: a command that exits 0 or 1, or anything that gives a boolean. */
   conditions?: Readonly<Record<Condition, Check>>;
   standing?: readonly DeclaredLine<NoInfer<Classes>, NoInfer<Condition>>[];
+  /** What may be done to the watched system, by name. A runbook that declares any refuses every other. */
+  actions?: ActionDefinitions<Name, Subjects, Schemas, NoInfer<Deps>, keyof NoInfer<Given> & string>;
   /** Agents in flight. One is wedged after `window` with no life, and `replyWindow` with no answer to a message. */
   dispatches?: {
     list(context: PollContext): readonly Dispatch[] | Promise<readonly Dispatch[]>;
@@ -69,7 +81,7 @@ export interface WatchDefinition<Given extends Checks, Classes, Condition extend
   /** A command that handles each wake in a fresh process. It gets the wake as JSON on stdin. */
   tickCmd?: string;
   /** Runs when there is a reason to. */
-  act?(pass: Pass<Given, Classes, Memo, Deps>): unknown;
+  act?(pass: Pass<Given, Classes, Memo, Deps, CallsOf<Name, Subjects, Schemas>>): unknown;
 }
 
 /** What `defineWatch` gives: a checked definition, to start, tick or simulate. */
@@ -90,6 +102,9 @@ export interface Runbook<Given extends Checks = Checks, Condition extends string
   /** @internal */ readonly stopWhen?: Probe | undefined;
   /** @internal */ readonly conditions: Readonly<Record<string, Probe>>;
   /** @internal */ readonly standing: readonly DraftBasics[];
+  /** @internal */ readonly actions: Readonly<Record<string, Action>>;
+  /** @internal When its code was loaded, which says which of two processes has the newer one. */
+  readonly definedAt: number;
   /** @internal */ readonly dispatches?: { list: Probe; window: number; replyWindow: number } | undefined;
   /** @internal */ readonly sinks: readonly Sink[];
   /** @internal */ readonly pings: Pick<Pings, "sinks" | "policy">;

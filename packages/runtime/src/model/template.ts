@@ -2,7 +2,7 @@ import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { orThrow, WatchError } from "@watch/core";
 import { functionSchema, standardSchema, validate, validateStandard } from "@watch/core/internal";
 import * as z from "zod/mini";
-import { isRunbook } from "./define-watch.ts";
+import { isRunbook, loadTime } from "./define-watch.ts";
 import { checkName } from "./names.ts";
 import type { Runbook } from "./runbook.ts";
 
@@ -39,6 +39,7 @@ export function defineTemplate<Input, Params, Made extends Runbook>(definition: 
       "The template",
     ),
   );
+  const definedAt = loadTime();
   return {
     name: orThrow(checkName(definition.name)),
     instance(id, given) {
@@ -47,7 +48,7 @@ export function defineTemplate<Input, Params, Made extends Runbook>(definition: 
         orThrow(validateStandard(definition.params, given, "bad-params", `The parameters of ${name}`)),
         name,
       );
-      if (isRunbook(runbook)) return { ...runbook, name };
+      if (isRunbook(runbook)) return { ...runbook, name, definedAt };
       throw new WatchError(
         "bad-runbook",
         `The template ${definition.name} must give a runbook. Return defineWatch({ name, … }).`,

@@ -5,4 +5,4 @@ export { type JsonCheck, probeFromJson } from "./json-check.ts";
 export { runbookFromJson } from "./json-runbook.ts";
 export { watchedSources } from "./json-sources.ts";
 export { findRunbooks } from "./load-runbook.ts";
-export { projectDir } from "./project-dir.ts";
+export { mainCheckout, projectDir } from "./project-dir.ts";

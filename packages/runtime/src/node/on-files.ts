@@ -6,14 +6,21 @@ import type { Checks } from "../model/board.ts";
 import type { Runbook } from "../model/runbook.ts";
 import type { Host, RunOptions } from "../ports/options.ts";
 import type { Store } from "../ports/store.ts";
+import { actionRunner, tickRunner } from "./bash.ts";
 import { readCitedFile } from "./cited-file.ts";
 import { fileStore } from "./file-store.ts";
-import { projectDir } from "./project-dir.ts";
-import { tickRunner } from "./tick-command.ts";
+import { mainCheckout, projectDir } from "./project-dir.ts";
 
 /** A host whose commands start in `dir`, and whose cited documents lie inside it. */
 export function nodeHost(dir: string = projectDir()): Host {
-  return { dir, readDocument: (path) => readCitedFile(dir, path).text, runTick: tickRunner(dir) };
+  const main = mainCheckout(dir);
+  return {
+    dir,
+    main: main === undefined ? undefined : { dir: main, store: fileStore(main) },
+    readDocument: (path) => readCitedFile(dir, path).text,
+    runAction: actionRunner(dir),
+    runTick: tickRunner(dir),
+  };
 }
 
 /** `dir` is the project: by default the git top level, else the current folder. */

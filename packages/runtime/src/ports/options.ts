@@ -10,6 +10,13 @@ export interface Host {
   dir?: string;
   /** Reads a document that a ledger line cites. It throws for one outside the project. */
   readDocument?(path: string): string | Promise<string>;
+  /** The main checkout, where the project is a linked git worktree. Its prohibitions bind here too. */
+  main?: { store: Store; dir: string } | undefined;
+  /** Runs a declared action's `command`, and gives the end of its output. It throws if the command fails. */
+  runAction?(
+    command: string,
+    context: { action: string; subject: string | undefined; input: string | undefined; signal: AbortSignal },
+  ): Promise<string>;
   /** Runs a runbook's `tickCmd`. It throws if the command fails. */
   runTick?(
     command: string,
