@@ -47,7 +47,7 @@ test("an agent is woken, briefed, guarded, and not told the same thing twice", a
   expect(await app.json("report", "deploy")).toMatchObject({
     wakes: [{ event: "change" }, { event: "outcome" }],
     interventions: [{ what: "restart", outcome: "done" }],
-    refusals: [{ by: "no-rollback" }, { by: "one-way-door" }, { by: "limit" }],
+    refusals: [{ by: "no-rollback" }, { by: "one-way-door" }, { by: null }, { by: "limit" }],
   });
 });
 

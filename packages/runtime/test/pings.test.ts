@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { requestPing } from "../src/api/pings.ts";
+import { sendPing } from "../src/api/pings.ts";
 import { acknowledgePing, memoryStore, mutePings, tick } from "../src/index.ts";
 import { acting, never, rig, START } from "./rig.ts";
 
 const evidence = [{ subject: "svc", value: "DOWN", source: "probe" }];
-const raising = (key) => ({ type: "raise", draft: { key, report: "It fails.", evidence } });
+const raising = (key) => ({ key, report: "It fails.", evidence });
 
 /** Keeps a ping open for each word of the state. `told` has each message as "minute type key". */
 async function alerting({ reply, others = [], draft, ...definition } = {}, options = {}) {
@@ -204,11 +204,11 @@ test("a 429 met by one process is retried by the next, and not before its wait",
   const send = (_, { now }) =>
     times.push(now - START) === 1 ? { outcome: "retry", reason: "429", afterMs: 30_000 } : undefined;
   const { runbook, run, clock } = await rig({ sinks: [{ name: "chat", send }] });
-  expect((await requestPing(runbook, raising("a"), run)).value.undelivered).toEqual([
+  expect((await sendPing(runbook, raising("a"), run)).value.undelivered).toEqual([
     { sink: "chat", error: "429" },
   ]);
   await clock.advance(29_999);
-  await requestPing(runbook, raising("b"), run);
+  await sendPing(runbook, raising("b"), run);
   expect(Date.parse((await tick(runbook, run)).value.nextAt)).toBe(START + 30_000);
   await clock.advance(1);
   await tick(runbook, run);
@@ -217,7 +217,7 @@ test("a 429 met by one process is retried by the next, and not before its wait",
 
 test("two requests at once for the same key send it once", async () => {
   const { runbook, run, sent } = await rig();
-  const both = await Promise.all(["a", "a"].map((key) => requestPing(runbook, raising(key), run)));
+  const both = await Promise.all(["a", "a"].map((key) => sendPing(runbook, raising(key), run)));
   expect(both.map(({ value }) => value.reason).sort()).toEqual(["already-open", "new"]);
   expect(sent).toHaveLength(1);
 });
@@ -228,11 +228,11 @@ test("a request made just before another lets the watch go is not stranded", asy
   const claim = async (...given) => {
     const held = await svc.store.claim(...given);
     const release = async () => {
-      for (const request of waiting.splice(0)) await requestPing(svc.runbook, request, svc.run);
+      for (const request of waiting.splice(0)) await sendPing(svc.runbook, request, svc.run);
       await held.release();
     };
     return { ...held, release };
   };
-  await requestPing(svc.runbook, raising("a"), { ...svc.run, store: { ...svc.store, claim } });
+  await sendPing(svc.runbook, raising("a"), { ...svc.run, store: { ...svc.store, claim } });
   expect(svc.sent.map(({ key }) => key)).toEqual(["a", "b"]);
 });
