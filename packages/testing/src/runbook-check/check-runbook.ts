@@ -12,6 +12,7 @@ import type { Checks, Runbook, ValueOf } from "@watch/runtime";
 import * as z from "zod/mini";
 import type { SimulateOptions } from "../simulator/options.ts";
 import type { Simulation } from "../simulator/simulation.ts";
+import { mayAskApproval } from "./approvals.ts";
 import { type History, histories, plainHistories, type Values } from "./history.ts";
 import { BUILT_IN, type BuiltInInvariant, type Judge } from "./invariants.ts";
 import { type Breach, play } from "./trial.ts";
@@ -60,7 +61,7 @@ const optionsSchema = z.object({
 
 /**
  * Throws seeded histories at a runbook: values, failed polls, time, crashes, failing interventions,
- * sinks that are down, and answers. It rejects with the shortest that it finds to break an invariant.
+ * sinks that are down, answers and approvals. It rejects with the shortest that it finds to break an invariant.
  *
  * @example await checkRunbook(deploy, { values: { deploy: ["READY", "BUILDING", "ERROR"] } });
  */
@@ -77,7 +78,8 @@ export async function checkRunbook<Given extends Checks, Condition extends strin
 
   const fc = await import("fast-check");
   const poll = runbook.every.kind === "interval" ? runbook.every.ms : 2 * MINUTE;
-  const examples = plainHistories(values, 2 * poll).map((history): [History] => [history]);
+  const approvals = mayAskApproval(runbook, options);
+  const examples = plainHistories(values, 2 * poll, approvals).map((history): [History] => [history]);
   let shortest: Breach | undefined;
   const holds = async (history: History) => {
     const breach = await play(history, { ...setting, judges });
@@ -88,7 +90,7 @@ export async function checkRunbook<Given extends Checks, Condition extends strin
     return false;
   };
   const { failed, errorInstance } = await fc.check(
-    fc.asyncProperty(histories(fc, values, [2 * poll, poll, SECOND, 45 * MINUTE], steps), holds),
+    fc.asyncProperty(histories(fc, values, [2 * poll, poll, SECOND, 45 * MINUTE], steps, approvals), holds),
     { seed, examples, numRuns: examples.length + runs },
   );
   if (shortest) throw new WatchError("invariant-broken", report(runbook.name, shortest, seed));

@@ -8,6 +8,8 @@ export type Happening =
   | { kind: "crash"; during: Moment | undefined; downFor: string }
   | { kind: "interventions" | "sinks"; work: boolean }
   | { kind: "answer"; choice: number }
+  /** The last approval is answered, open or not. A late answer comes once it has expired. */
+  | { kind: "approval"; option: "yes" | "no"; late: boolean }
   | { kind: "nothing" };
 
 /** Each happening, and the milliseconds that pass after it. */
@@ -15,12 +17,19 @@ export type History = { happening: Happening; wait: number }[];
 
 export type Values = Readonly<Record<string, readonly unknown[]>>;
 
+const APPROVALS: Happening[] = [
+  { kind: "approval", option: "yes", late: false },
+  { kind: "approval", option: "no", late: false },
+  { kind: "approval", option: "yes", late: true },
+];
+
 /** The first of `waits` is the one that a history shrinks to. */
 export function histories(
   fc: typeof FastCheck,
   values: Values,
   waits: readonly number[],
   maxLength: number,
+  approvals: boolean,
 ): FastCheck.Arbitrary<History> {
   const groups: [weight: number, Happening[]][] = [
     [1, [{ kind: "nothing" }]],
@@ -35,6 +44,7 @@ export function histories(
     [2, [false, true].map((work) => ({ kind: "interventions", work }))],
     [1, [false, true].map((work) => ({ kind: "sinks", work }))],
     [2, [0, 1, 2, 3].map((choice) => ({ kind: "answer", choice }))],
+    [6, approvals ? APPROVALS : []],
   ];
   const happening = fc.oneof(
     ...groups
@@ -44,9 +54,11 @@ export function histories(
   return fc.array(fc.record({ happening, wait: fc.constantFrom(...waits) }), { maxLength, size: "max" });
 }
 
-/** Each value and each failure alone, which are too plain to leave to chance. */
-export function plainHistories(values: Values, wait: number): History[] {
-  return [...valueChanges(values), ...failures(values)].map((happening) => [{ happening, wait }]);
+/** Each value and each failure, alone and then with each answer to an approval, which are too plain to leave to chance. */
+export function plainHistories(values: Values, wait: number, approvals: boolean): History[] {
+  const alone = [...valueChanges(values), ...failures(values)].map((happening) => [{ happening, wait }]);
+  const answered = alone.flatMap((start) => APPROVALS.map((happening) => [...start, { happening, wait }]));
+  return approvals ? [...alone, ...answered] : alone;
 }
 
 function valueChanges(values: Values): Happening[] {

@@ -1,6 +1,7 @@
 import { messageOf, quote, sameJson } from "@watch/core/internal";
 import type { Message } from "@watch/ping";
 import type { Simulation } from "../simulator/simulation.ts";
+import type { InterventionLine } from "./approvals.ts";
 import type { SeenPass } from "./pass-recorder.ts";
 
 /** A history so far. `lasted` is set once the world has long stayed as the history left it, and then long been healthy. */
@@ -9,6 +10,8 @@ export interface Evidence {
   passes: readonly SeenPass[];
   /** The checks whose polls are failing. */
   failing: readonly string[];
+  /** The runs that needed an approval, and had no yes of their own. */
+  unapproved: readonly InterventionLine[];
   lasted?: "unchanged" | "healthy" | undefined;
 }
 
@@ -54,6 +57,10 @@ export const BUILT_IN = {
     }
     return undefined;
   },
+
+  "approved-before-run": ({ unapproved: [run] }) =>
+    run &&
+    `${quote([run.action, run.subject ?? []].flat().join(" "))} ran at ${run.at} without a yes of its own from the operator.`,
 
   "blindness-reported": async ({ sim, passes, failing, lasted }) => {
     // With no `act` the wake is itself the report.

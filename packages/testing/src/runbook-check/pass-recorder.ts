@@ -1,4 +1,6 @@
+import { plainName } from "@watch/core/internal";
 import type { Intervention, Pass, Runbook } from "@watch/runtime";
+import type { Intervene } from "../simulator/environment.ts";
 
 /** What one run of `act` saw and asked for. The journal has too little of this to judge it by. */
 export interface SeenPass {
@@ -31,7 +33,7 @@ export class PassRecorder {
     return {
       ...runbook,
       act: async (pass) => {
-        const seen = this.#follow(pass);
+        const seen = this.#follow(pass, runbook);
         try {
           await act(pass);
         } catch (error) {
@@ -42,7 +44,7 @@ export class PassRecorder {
     };
   }
 
-  #follow(pass: Pass): SeenPass {
+  #follow(pass: Pass, runbook: Runbook): SeenPass {
     const seen: SeenPass = {
       wake: pass.id,
       spell: this.spell,
@@ -55,7 +57,8 @@ export class PassRecorder {
     };
     this.passes.push(seen);
 
-    const { ping, notify, intervene } = pass;
+    const { ping, notify } = pass;
+    const intervene: Intervene = pass.intervene;
     pass.ping = (draft) =>
       ping(draft).andTee(({ id, reason }) => {
         seen.spoke = true;
@@ -65,12 +68,19 @@ export class PassRecorder {
       notify(draft).andTee(() => {
         seen.spoke = true;
       });
-    pass.intervene = async (intervention, work) => {
-      this.beforeIntervention(intervention.action);
+    const recorded: Intervene = async (intervention, work) => {
+      const [name, declared] =
+        Object.entries(runbook.actions).find(
+          ([name]) => plainName(name) === plainName(intervention.action),
+        ) ?? [];
+      for (const action of [intervention.action, name])
+        if (action !== undefined) this.beforeIntervention(action);
       const result = await intervene(intervention, work);
-      if (result.outcome === "done" || result.outcome === "failed") seen.ran.push(intervention);
+      if (result.outcome === "done" || result.outcome === "failed")
+        seen.ran.push({ ...intervention, limit: declared?.limit ?? intervention.limit });
       return result;
     };
+    Object.assign(pass, { intervene: recorded });
     return seen;
   }
 }

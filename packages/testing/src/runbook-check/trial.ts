@@ -1,10 +1,13 @@
 import { formatDuration } from "@watch/core";
-import { own, quote } from "@watch/core/internal";
+import { own, quote, SECOND } from "@watch/core/internal";
+import type { Message } from "@watch/ping";
 import type { Runbook } from "@watch/runtime";
+import { isApproval } from "@watch/runtime/internal";
 import type { SimulateOptions } from "../simulator/options.ts";
 import { failure } from "../simulator/script.ts";
 import { simulate } from "../simulator/simulate.ts";
 import type { Simulation } from "../simulator/simulation.ts";
+import { ApprovalAudit } from "./approvals.ts";
 import type { Happening, History } from "./history.ts";
 import type { Evidence, Judge } from "./invariants.ts";
 import { PassRecorder } from "./pass-recorder.ts";
@@ -33,7 +36,8 @@ export async function play(history: History, setting: Setting): Promise<Breach |
   const sim = await trial.start();
   const steps = [`start with ${inWords(setting.healthy)}`];
   const judge = async (lasted?: Evidence["lasted"]) => {
-    const evidence = { sim, passes: trial.recorder.passes, failing: trial.failing, lasted };
+    const { recorder, failing } = trial;
+    const evidence = { sim, passes: recorder.passes, failing, unapproved: trial.unapproved(sim), lasted };
     for (const [invariant, faultIn] of Object.entries(setting.judges)) {
       const fault = await faultIn(evidence);
       if (fault !== undefined) return { invariant, fault, steps, transcript: sim.transcript };
@@ -69,6 +73,7 @@ function inWords(values: Readonly<Record<string, unknown>>): string {
 class Trial {
   sinksWork = true;
   #interventionsWork = true;
+  readonly #audit: ApprovalAudit;
   readonly #world: Map<string, unknown>;
   readonly #scripts: { -readonly [Action in string]: NonNullable<SimulateOptions["interventions"]>[Action] } =
     {};
@@ -81,6 +86,11 @@ class Trial {
 
   constructor(private readonly setting: Setting) {
     this.#world = new Map(Object.entries(setting.healthy));
+    this.#audit = new ApprovalAudit(setting.runbook);
+  }
+
+  unapproved(sim: Simulation): Evidence["unapproved"] {
+    return this.#audit.review(sim, (condition) => this.#world.get(condition) === true);
   }
 
   get failing(): string[] {
@@ -126,6 +136,8 @@ class Trial {
         return happening.work ? "the sinks are up" : "the sinks go down";
       case "answer":
         return this.#answer(sim, happening.choice);
+      case "approval":
+        return this.#answerApproval(sim, happening);
       case "nothing":
         return "nothing changes";
     }
@@ -146,10 +158,29 @@ class Trial {
     );
     if (!ask) return "nothing changes";
     const option = ask.options?.[choice % ask.options.length];
-    const text = choice % 2 === 0 ? "yes" : "no";
+    return this.#reply(
+      sim,
+      ask,
+      option === undefined ? { text: choice % 2 === 0 ? "yes" : "no" } : { option },
+    );
+  }
+
+  async #answerApproval(
+    sim: Simulation,
+    { option, late }: { option: string; late: boolean },
+  ): Promise<string> {
+    const ask = sim.pings.findLast(({ type, key }) => type === "ask" && isApproval(key));
+    if (!ask) return "nothing changes";
+    const left = late && ask.expiresAt ? Date.parse(ask.expiresAt) - sim.now.getTime() : 0;
+    if (left > 0) await sim.advance(formatDuration(left + SECOND));
+    return this.#reply(sim, ask, { option });
+  }
+
+  async #reply(sim: Simulation, ask: Message, reply: { option?: string; text?: string }): Promise<string> {
+    if (reply.option === "yes") this.#audit.saidYes(ask, sim.now);
     this.recorder.spell++;
     this.recorder.answers++;
-    const taken = await sim.answer(ask.id, option === undefined ? { text } : { option });
-    return `the operator answers ${quote(ask.key)} with ${quote(option ?? text)}${taken.isOk() ? "" : ", too late"}`;
+    const taken = await sim.answer(ask.id, reply);
+    return `the operator answers ${quote(ask.key)} with ${quote(reply.option ?? reply.text ?? "")}${taken.isOk() ? "" : ", too late"}`;
   }
 }

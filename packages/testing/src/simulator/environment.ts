@@ -2,9 +2,9 @@ import { type Clock, WatchError } from "@watch/core";
 import { own, quote } from "@watch/core/internal";
 import type { Message, Sink } from "@watch/ping";
 import type { Probe } from "@watch/probe";
-import type { Pass, Runbook } from "@watch/runtime";
+import type { Host, Intervention, InterventionResult, Pass, Runbook } from "@watch/runtime";
 import { Activity } from "./activity.ts";
-import type { SimulateOptions } from "./options.ts";
+import type { ActionRun, SimulateOptions } from "./options.ts";
 import type { SimulatedProcess } from "./process.ts";
 import { hangs, perform, type Script, toStep } from "./script.ts";
 import { ScriptedSteps, scriptedProbe } from "./scripted-probe.ts";
@@ -18,8 +18,17 @@ export type Moment =
   /** A sink has a message, and that is not recorded. */
   | "send";
 
+/** Both forms of `pass.intervene` as one, for what stands in for it. */
+export type Intervene = (
+  intervention: Intervention,
+  work?: (signal: AbortSignal) => unknown,
+) => Promise<InterventionResult>;
+
 /** Where the runbook has no sink, pings go to one of this name. */
 const STAND_IN_SINK = "operator";
+
+/** Not written in the `import`, so that a bundler for another platform leaves it out. Only an allowed command needs it. */
+const NODE_RUNTIME = "@watch/runtime/node";
 
 /** The world outside a simulated watch: everything that the runbook would touch is replaced here, and nothing else is. */
 export class FakeEnvironment {
@@ -87,7 +96,7 @@ export class FakeEnvironment {
 
   /** The runbook as one simulated process has it. */
   runbookFor(proc: SimulatedProcess): Runbook {
-    const { checks, conditions, stopWhen, dispatches, rules, pings, act } = this.runbook;
+    const { checks, conditions, stopWhen, dispatches, rules, pings, actions, act } = this.runbook;
     const all = (what: string, probes: Runbook["checks"]) =>
       Object.fromEntries(
         Object.entries(probes).map(([name, probe]) => [name, this.#probe(`${what} ${name}`, probe)]),
@@ -98,6 +107,15 @@ export class FakeEnvironment {
       conditions: all("condition", conditions),
       stopWhen: stopWhen && this.#probe("probe stopWhen", stopWhen),
       dispatches: dispatches && { ...dispatches, list: this.#probe("probe dispatches", dispatches.list) },
+      actions: Object.fromEntries(
+        Object.entries(actions).map(([action, { run, ...declared }]) => [
+          action,
+          {
+            ...declared,
+            run: run && ((context) => this.#intervene({ ...context, action }, proc, () => run(context))),
+          },
+        ]),
+      ),
       afterHeartbeat: undefined,
       rules: {
         ...rules,
@@ -108,6 +126,26 @@ export class FakeEnvironment {
       sinks: this.sinks.map((sink) => this.#sink(sink, proc)),
       pings: { ...pings, sinks: pings.sinks.length > 0 ? pings.sinks : [{ name: STAND_IN_SINK }] },
       act: act && ((pass) => this.#act(act, pass, proc)),
+    };
+  }
+
+  /** The machine as one simulated process has it. */
+  hostFor(proc: SimulatedProcess): Host {
+    const { documents = {} } = this.options;
+    return {
+      readDocument(path) {
+        if (Object.hasOwn(documents, path)) return documents[path] ?? "";
+        throw new Error(`The simulation has no document ${quote(path)}.`);
+      },
+      runTick: async () => undefined,
+      runAction: async (command, context) => {
+        const input: unknown = context.input === undefined ? undefined : JSON.parse(context.input);
+        const output = await this.#intervene({ ...context, input }, proc, async () => {
+          const { nodeHost }: typeof import("@watch/runtime/node") = await import(NODE_RUNTIME);
+          return nodeHost().runAction?.(command, context);
+        });
+        return String(output ?? "");
+      },
     };
   }
 
@@ -143,20 +181,10 @@ export class FakeEnvironment {
   }
 
   async #act(act: NonNullable<Runbook["act"]>, pass: Pass, proc: SimulatedProcess): Promise<void> {
-    const intervene = pass.intervene;
-    pass.intervene = <Value>(...[intervention, work]: Parameters<typeof intervene<Value>>) =>
-      intervene(intervention, (signal) =>
-        proc.whileAlive(async () => {
-          const { action, subject } = intervention;
-          const real = this.options.allow?.interventions?.includes(action);
-          // The test's script replaces the real work, so the test is responsible for the value's type.
-          const value = real
-            ? await work(signal)
-            : ((await this.#fakeIntervention({ action, subject })) as Value);
-          this.reached("intervention");
-          return value;
-        }),
-      );
+    const intervene: Intervene = pass.intervene;
+    const pretended: Intervene = (intervention, work) =>
+      intervene(intervention, work && ((signal) => this.#intervene(intervention, proc, () => work(signal))));
+    Object.assign(pass, { intervene: pretended });
     try {
       await this.activity.track(() => act(pass));
     } catch (thrown) {
@@ -166,7 +194,19 @@ export class FakeEnvironment {
     await proc.whileAlive(() => this.reached("pass"));
   }
 
-  async #fakeIntervention(run: { action: string; subject?: string | undefined }): Promise<unknown> {
+  /** Does an action's real work if the test allows it, and otherwise what the test has scripted. */
+  #intervene({ action, subject, input }: ActionRun, proc: SimulatedProcess, work: () => unknown) {
+    return proc.whileAlive(async () => {
+      const real = this.options.allow?.interventions?.includes(action);
+      const value = await (real
+        ? work()
+        : this.#pretend({ action, subject, ...(input !== undefined && { input }) }));
+      this.reached("intervention");
+      return value;
+    });
+  }
+
+  async #pretend(run: ActionRun): Promise<unknown> {
     const script = own(this.options.interventions ?? {}, run.action);
     const step = toStep(typeof script === "function" ? await script(run) : script);
     if (hangs(step)) this.activity.abandon();

@@ -14,6 +14,13 @@ export interface OtherScripts {
   readonly dispatches?: Script<readonly Dispatch[]>;
 }
 
+export interface ActionRun {
+  action: string;
+  subject?: string | undefined;
+  /** What a declared action was given, if anything. */
+  input?: unknown;
+}
+
 export interface SimulateOptions<
   Given extends Checks = Checks,
   Condition extends string = string,
@@ -23,12 +30,10 @@ export interface SimulateOptions<
   checks?: CheckScripts<Given>;
   conditions?: ConditionScripts<Condition>;
   /**
-   * What each action does in place of its real work: give a value, a `failure` or a `hang`. A function
+   * What each action does in place of its `work`, `run` or `command`: give a value, a `failure` or a `hang`. A function
    * is called each time, and may `set` what the action changed. By default an action is done, and gives nothing.
    */
-  interventions?: Readonly<
-    Record<string, Step<unknown> | ((run: { action: string; subject?: string | undefined }) => unknown)>
-  >;
+  interventions?: Readonly<Record<string, Step<unknown> | ((run: ActionRun) => unknown)>>;
   /** What may really run. Nothing else does. */
   allow?: {
     checks?: readonly (keyof Given & string)[];

@@ -1,3 +1,5 @@
+import { plainName } from "@watch/core/internal";
+import type { Message } from "@watch/ping";
 import type { JournalLine } from "@watch/runtime";
 
 export interface InterventionRun {
@@ -16,6 +18,15 @@ export interface Refused {
   by: string;
   reason: string;
   at: string;
+}
+
+/** Whether a message asks to approve this action. With no subject given, it may be on any. */
+export function asksToApprove(
+  { type, key }: Message,
+  { action, subject }: Pick<InterventionRun, "action" | "subject">,
+): boolean {
+  const start = ["approval", action, subject ?? []].flat().join(":");
+  return type === "ask" && plainName(`${key}:`).startsWith(plainName(`${start}:`));
 }
 
 export function interventionsIn(journal: readonly JournalLine[]): InterventionRun[] {

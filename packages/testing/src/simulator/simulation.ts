@@ -33,7 +33,13 @@ import type { Result } from "neverthrow";
 import { type VirtualClock, virtualClock } from "../virtual-clock.ts";
 import { FakeEnvironment, type Moment } from "./environment.ts";
 import type { CheckScripts, ConditionScripts, OtherScripts, SimulateOptions } from "./options.ts";
-import { type InterventionRun, interventionsIn, type Refused, refusalsIn } from "./outcomes.ts";
+import {
+  asksToApprove,
+  type InterventionRun,
+  interventionsIn,
+  type Refused,
+  refusalsIn,
+} from "./outcomes.ts";
 import { SimulatedProcess } from "./process.ts";
 import { type TestAction, transcriptOf } from "./transcript.ts";
 
@@ -149,9 +155,20 @@ export class Simulation<Given extends Checks = Checks, Condition extends string 
     await this.advance("0s");
   }
 
-  /** Answers an ask, named by its id or by its key. A key stands for the last ask that was delivered under it. */
-  answer(ping: string, reply: Omit<AnswerDraft, "by"> & { by?: string }): Promise<Result<void, WatchError>> {
-    const id = this.pings.findLast(({ type, key }) => type === "ask" && key === ping)?.id ?? ping;
+  /**
+   * Answers an ask, named by its id, by its key, or by the action that it would approve. The last two
+   * stand for the last such ask that was delivered.
+   *
+   * @example await sim.answer({ action: "rollback", subject: "api" }, { option: "yes" });
+   */
+  answer(
+    ping: string | { action: string; subject?: string },
+    reply: Omit<AnswerDraft, "by"> & { by?: string },
+  ): Promise<Result<void, WatchError>> {
+    const id =
+      typeof ping === "string"
+        ? (this.pings.findLast(({ type, key }) => type === "ask" && key === ping)?.id ?? ping)
+        : (this.pings.findLast((message) => asksToApprove(message, ping))?.id ?? ping.action);
     return this.#fromAnotherProcess((runbook, options) =>
       answerPing(runbook, id, { by: "operator", ...reply }, options),
     );
@@ -207,18 +224,14 @@ export class Simulation<Given extends Checks = Checks, Condition extends string 
     else if (started.error.code !== "ended") throw started.error;
   }
 
-  #runOptions({ store, clock }: SimulatedProcess): RunOptions {
-    const { deps, env = {}, documents = {} } = this.options;
-    const readDocument = (path: string) => {
-      if (Object.hasOwn(documents, path)) return documents[path] ?? "";
-      throw new Error(`The simulation has no document ${quote(path)}.`);
-    };
+  #runOptions(proc: SimulatedProcess): RunOptions {
+    const { deps, env = {} } = this.options;
     return {
-      store,
-      clock,
+      store: proc.store,
+      clock: proc.clock,
       deps,
       env,
-      host: { readDocument, runTick: async () => undefined },
+      host: this.#environment.hostFor(proc),
       onEvent: (line) => this.#happened.push(line),
     };
   }
