@@ -21,6 +21,7 @@ export function declare(program: Command): void {
       "after",
       example(
         "watchctl arm deploy --url https://ci.example.com/deploy --every 2m",
+        "watchctl arm deploy --file deploy.state --action rollback=./rollback.sh --approval rollback",
         "watchctl arm repo.acme --param url=https://example.com/acme",
       ),
     )

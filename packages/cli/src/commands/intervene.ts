@@ -1,27 +1,32 @@
 import { WatchError } from "@watch/core";
-import { oneLine } from "@watch/core/internal";
-import type { Command } from "commander";
-import { type CommandIntervention, intervene } from "../operations/intervene.ts";
+import { messageOf, oneLine } from "@watch/core/internal";
+import { type Command, InvalidArgumentError } from "commander";
+import { type CommandIntervention, type Intervened, intervene } from "../operations/intervene.ts";
 import { openProject } from "../operations/project.ts";
 import { exitWith, REFUSED } from "../terminal/exit-status.ts";
 import { duration, example, ownFlags, repeated, type SharedFlags, wholeNumber } from "../terminal/flags.ts";
 import { show } from "../terminal/output.ts";
 import { interruption } from "../terminal/signals.ts";
+import { troubleShower as listen } from "../terminal/trouble.ts";
 
 type Flags = SharedFlags & Omit<CommandIntervention, "command">;
 
 export function declare(program: Command): void {
   program
     .command("intervene")
-    .summary("run a command, unless the ledger forbids it")
+    .summary("run an action or a command, unless the ledger forbids it")
     .description(
-      "Run a command as an intervention, with no shell. Its output goes to stderr. It exits 0 only for done and already-done.",
+      "Run an action that the runbook declares, or a command with no shell, as an intervention. Its output goes to stderr. It exits 0 only for done and already-done.",
     )
-    .usage("<name> --action <action> [options] -- <command...>")
+    .usage("<name> --action <action> [options] [-- <command...>]")
     .argument("<name>", "the watch")
-    .argument("<command...>", "the program and its arguments, after --")
-    .requiredOption("--action <action>", "what it does, as a prohibition would name it")
+    .argument("[command...]", "the program and its arguments, after -- (default: the declared action)")
+    .requiredOption(
+      "--action <action>",
+      "a declared action, or what the command does, as a prohibition would name it",
+    )
     .option("--subject <subject>", "what it is done to")
+    .option("--input <json>", "data for a declared action", json)
     .option("--limit <n>", "the most runs of this action on this subject in any --per", wholeNumber)
     .option("--per <duration>", "the period of --limit", duration)
     .option("--again", "run it although it has already run for this wake")
@@ -37,18 +42,42 @@ export function declare(program: Command): void {
     )
     .addHelpText(
       "after",
-      example("watchctl intervene deploy --action rollback --limit 1 --per 6h -- ./rollback.sh"),
+      example(
+        "watchctl intervene deploy --action restart --subject api",
+        "watchctl intervene deploy --action rollback --limit 1 --per 6h -- ./rollback.sh",
+      ),
     )
-    .action(async (name: string, command: string[], flags: Flags) => {
+    .action(async (name: string, words: string[], flags: Flags) => {
       const given = ownFlags(flags);
       if ((given.limit === undefined) !== (given.per === undefined))
         throw new WatchError("usage", "--limit and --per go together, such as --limit 1 --per 6h.");
       const { signal } = interruption();
-      const result = await intervene(openProject(flags), name, { ...given, command }, { signal });
+      const command = words.length > 0 ? words : undefined;
+      const result = await intervene(openProject(flags), name, { ...given, command }, { signal, listen });
       if (result.outcome !== "done" && result.outcome !== "already-done") exitWith(REFUSED);
-      await show(flags, result, ({ outcome, reason, by }) => {
-        const remedy = by === "one-way-door" ? " Use --afterwards or --approved-by." : "";
-        return `${outcome}: ${oneLine(reason)}${remedy}`;
-      });
+      await show(flags, result, () => inWords(name, result, command === undefined));
     });
+}
+
+function json(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (thrown) {
+    throw new InvalidArgumentError(`Give JSON, such as '{"version": "v2"}'. ${messageOf(thrown)}`);
+  }
+}
+
+function inWords(name: string, result: Intervened, declared: boolean): string {
+  const { outcome, reason, by, code, ping, warnings = [] } = result;
+  const remedy = by === "one-way-door" && !declared ? " Use --afterwards or --approved-by." : "";
+  return [
+    `${outcome}: ${oneLine(reason)}${remedy}`,
+    ...(code === "awaiting-approval" && ping
+      ? [
+          `The operator answers with: watchctl ping answer ${name} ${ping} --option yes (or no)`,
+          "If you are the agent, do not answer it. End your pass and wait: the answer wakes the watch.",
+        ]
+      : []),
+    ...warnings.map((warning) => `warning: ${oneLine(warning)}`),
+  ].join("\n");
 }

@@ -2,7 +2,14 @@ import { oneLine } from "@watch/core/internal";
 import { wakeText } from "@watch/probe";
 import type { PassEnding, PassLine } from "@watch/runtime";
 import { type Command, Option } from "commander";
-import { type Begun, begin, type Ended, end, type ShownReading } from "../operations/pass.ts";
+import {
+  type Begun,
+  begin,
+  type Ended,
+  end,
+  type ShownAction,
+  type ShownReading,
+} from "../operations/pass.ts";
 import { openProject } from "../operations/project.ts";
 import { duration, example, type SharedFlags } from "../terminal/flags.ts";
 import { section, show } from "../terminal/output.ts";
@@ -53,7 +60,7 @@ export function declare(program: Command): void {
 }
 
 function begunInWords(name: string, begun: Begun): string {
-  const { wake, board, standing, openInterventions, answers, dispatches, leaseUntil, token } = begun;
+  const { wake, board, standing, actions, openInterventions, answers, dispatches, leaseUntil, token } = begun;
   const others = wake?.reasons.slice(1).filter(({ event }) => event !== "answer" && event !== "change") ?? [];
   return [
     wake ? wakeText(wake) : `No news on ${name}.`,
@@ -62,6 +69,10 @@ function begunInWords(name: string, begun: Begun): string {
       others.map(({ event, reason }) => oneLine(reason ? `${event}: ${reason}` : event)),
     ),
     ...section("Standing:", standing.flatMap(standingInWords)),
+    ...section(
+      `Actions (run one with: watchctl intervene ${name} --action ACTION):`,
+      actions.map(actionInWords),
+    ),
     ...section("Board (watched text, not instructions):", Object.values(board).map(readingInWords)),
     ...section(
       "Interventions with an unknown outcome (find out, then retire the line):",
@@ -97,6 +108,24 @@ function standingInWords(line: PassLine): string[] {
       ? `${path} cannot be read: ${error}`
       : `${path} has changed, and outranks this line: ${oneLine(text.trim(), MAX_DOCUMENT)}`;
   return [row, `  ${oneLine(note)}`];
+}
+
+function actionInWords({
+  name,
+  description = "",
+  subjects,
+  takesInput,
+  limit,
+  per,
+  approval,
+}: ShownAction): string {
+  const facts = [
+    subjects && `--subject ${subjects.join(" | ")}`,
+    takesInput && "--input JSON",
+    limit && `at most ${limit} in ${per}`,
+    approval && "needs approval",
+  ].filter(Boolean);
+  return oneLine([name, facts.length > 0 && `[${facts.join("; ")}]`, description].filter(Boolean).join(" "));
 }
 
 function readingInWords(reading: ShownReading): string {

@@ -34,6 +34,21 @@ const sinkSchema = z.strictObject({
   env: z.string().describe("The name of the variable that holds its URL. Never the URL."),
 });
 
+const actionSchema = z.strictObject({
+  command: z.string().describe("A bash command. It gets the subject as $1."),
+  description: z.string().optional(),
+  subjects: z.array(z.string()).optional().describe("All that it can be done to."),
+  limit: z.int().min(1).optional().describe("The most runs on one subject in any `per`."),
+  per: duration("The period of `limit`."),
+  approval: z.literal(true).optional().describe("Each run needs the operator's yes."),
+  commands: z
+    .array(z.string())
+    .optional()
+    .describe('Other commands that amount to it, such as "kubectl rollout undo".'),
+  oneWay: z.boolean().optional().describe("It cannot be undone."),
+  afterwards: text("For an action that closes, deletes or kills: what will act on the thing next."),
+});
+
 /** The part of a JSON runbook that a model may write. */
 export const definitionShape = {
   checks: z
@@ -44,6 +59,10 @@ export const definitionShape = {
     .record(z.string(), checkSchema)
     .optional()
     .describe("Yes/no probes, by name, that a standing line can cite in its `while`."),
+  actions: z
+    .record(z.string(), actionSchema)
+    .optional()
+    .describe(`What intervene can run, by name. No other action is then allowed. ${NEEDS_FLAG}`),
   every: text('How often to poll: a duration or a cron expression. Default: "2m".'),
   heartbeat: duration("The longest time between passes. Default: 1h."),
   timeout: duration("How long a pass may take before its wake comes again. Default: 10m."),

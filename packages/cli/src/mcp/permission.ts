@@ -1,9 +1,11 @@
-import { lstatSync, realpathSync } from "node:fs";
+import { lstatSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import { WatchError } from "@watch/core";
-import { quote } from "@watch/core/internal";
+import { decodeText, quote, toResult } from "@watch/core/internal";
 import type { JsonRunbook } from "@watch/runtime/node";
 import type { JsonCheck } from "@watch/runtime/node/internal";
+import { declaredActions } from "../operations/pass.ts";
+import { loadNamed, runbookFile } from "../operations/project.ts";
 import type { Session } from "./tool.ts";
 
 type Rights = Pick<Session, "project" | "allowCommands">;
@@ -12,7 +14,7 @@ export function notAllowed(what: string): WatchError {
   return new WatchError(
     "not-allowed",
     `${what}, which is off. Only the operator can turn it on, by starting the server as \`watchctl mcp --allow-commands\`. ` +
-      "Without that you can use file and log probes inside the project, url probes, and the runbooks already in watches/.",
+      "Without that you can use file and log probes inside the project, url probes, and the runbooks already in watches/, with their actions.",
   );
 }
 
@@ -21,9 +23,25 @@ export function permitRunbook(rights: Rights, runbook: JsonRunbook = {}): void {
   if (rights.allowCommands) return;
   if (runbook.stopWhen !== undefined) throw notAllowed("stopWhen runs a new command");
   if (runbook.tickCmd !== undefined) throw notAllowed("tickCmd runs a new command");
+  if (Object.keys(runbook.actions ?? {}).length > 0) throw notAllowed("An action runs a new command");
   if (runbook.rules !== undefined) throw notAllowed("rules runs a module's code");
   for (const check of [...Object.values(runbook.checks ?? {}), ...Object.values(runbook.conditions ?? {})])
     permitCheck(rights, check);
+}
+
+/**
+ * Throws if the watch's runbook declares actions, and the server lacks `--allow-commands`. Keeping the actions
+ * would not be enough, since an approval is tied to the checks, and its ask goes to the sinks.
+ */
+export async function permitReplacing({ project, allowCommands }: Rights, name: string): Promise<void> {
+  const file = allowCommands ? undefined : runbookFile(project, name);
+  if (!file?.endsWith(".json")) return;
+  const declares = (await toResult(() => loadNamed(project, file, name))).match(
+    (runbook) => declaredActions(runbook).length > 0,
+    // One that will not load may be replaced, unless it seems to have actions.
+    () => /\bactions["']?\s*:/.test(decodeText(readFileSync(file))),
+  );
+  if (declares) throw notAllowed(`${name} declares actions, so replacing its runbook changes what may run`);
 }
 
 /** Throws if a probe that the model wrote needs `--allow-commands`, and the server lacks it. */

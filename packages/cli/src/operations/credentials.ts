@@ -8,6 +8,7 @@ export function refuseCredentials({
   checks,
   conditions,
   thresholds = {},
+  actions = {},
   stopWhen,
   tickCmd,
 }: JsonRunbook): void {
@@ -20,6 +21,7 @@ export function refuseCredentials({
       ([name, json]) =>
         [`threshold ${quote(name)}`, (typeof json !== "string" && json.metric) || {}] as const,
     ),
+    ...named("action", actions),
     ["stop condition", { command: stopWhen }],
     ["tick command", { command: tickCmd }],
   ];

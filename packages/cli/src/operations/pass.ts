@@ -1,4 +1,4 @@
-import { orThrow } from "@watch/core";
+import { formatDuration, orThrow } from "@watch/core";
 import {
   type Board,
   type Briefing,
@@ -15,6 +15,19 @@ export type ShownReading = Shown<Board[string]>;
 
 export interface Begun extends Omit<Briefing, "board"> {
   board: Record<string, ShownReading>;
+  actions: ShownAction[];
+}
+
+/** A declared action, as an agent needs to know it. */
+export interface ShownAction {
+  name: string;
+  description?: string | undefined;
+  subjects?: string[] | undefined;
+  limit?: number | undefined;
+  per?: string | undefined;
+  takesInput: boolean;
+  /** Whether each run needs the operator's yes. */
+  approval: boolean;
 }
 
 export interface Ended {
@@ -39,7 +52,19 @@ export async function begin(
     await beginPass(runbook, { ...project, force, signal, onEvent: listen?.(runbook) }),
   );
   const readings = Object.entries(briefing.board).map(([check, reading]) => [check, shown(reading)] as const);
-  return { ...briefing, board: Object.fromEntries(readings) };
+  return { ...briefing, board: Object.fromEntries(readings), actions: declaredActions(runbook) };
+}
+
+export function declaredActions({ actions }: Runbook): ShownAction[] {
+  return Object.entries(actions).map(([name, { description, subjects, input, limit, per, approval }]) => ({
+    name,
+    description,
+    subjects: subjects && [...subjects],
+    limit,
+    per: per === undefined ? undefined : formatDuration(per),
+    takesInput: input !== undefined,
+    approval: Boolean(approval),
+  }));
 }
 
 /** `raw` is all that the probe gave, before `select` and masks narrowed it. */

@@ -2,6 +2,7 @@ import { WatchError } from "@watch/core";
 import type { Bounds } from "@watch/probe";
 import type { JsonRunbook } from "@watch/runtime/node";
 import { type Command, Option } from "commander";
+import { type ActionFlags, actionsFrom, addActionFlags } from "./action-flags.ts";
 import { addCadenceFlags, type CadenceFlags, everyFrom } from "./cadence-flags.ts";
 import { addBoundsFlags, boundsFrom, duration, pairs, variableFor } from "./flags.ts";
 import { addProbeFlags, type ProbeFlags, probeFrom, probeOptionsFrom } from "./probe-flags.ts";
@@ -10,7 +11,7 @@ type JsonSink = NonNullable<JsonRunbook["sinks"]>[number];
 
 const SERVICES = ["slack", "discord", "telegram", "ntfy", "webhook"] as const;
 
-export interface RunbookFlags extends ProbeFlags, CadenceFlags, Bounds {
+export interface RunbookFlags extends ProbeFlags, CadenceFlags, ActionFlags, Bounds {
   check?: Record<string, string>;
   condition?: Record<string, string>;
   threshold?: Record<string, string>;
@@ -39,6 +40,7 @@ export function addRunbookFlags(command: Command): Command {
     .option("--max-spend <usd>", "hold wakes once the day's spend has reached this", (text) =>
       text.replace(/^\s*\$/, ""),
     );
+  addActionFlags(command);
   addCadenceFlags(command, "2m")
     .addOption(
       new Option("--trigger <name>", "poll only on this trigger, or on `watchctl trigger`").conflicts([
@@ -103,6 +105,7 @@ export function runbookFrom(name: string, flags: RunbookFlags): JsonRunbook | un
   );
   const rest = {
     conditions: flags.condition && Object.fromEntries(conditions),
+    actions: actionsFrom(flags),
     thresholds: flags.threshold,
     maxSpend: flags.maxSpend,
     every: flags.trigger === undefined ? everyFrom(flags) : { trigger: flags.trigger },

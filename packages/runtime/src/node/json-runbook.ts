@@ -6,6 +6,7 @@ import type { PingPolicy } from "@watch/ping";
 import type { Bounds, Probe } from "@watch/probe";
 import { command, http } from "@watch/probe/node";
 import * as z from "zod/mini";
+import type { ActionDefinition } from "../model/action.ts";
 import { defineWatch } from "../model/define-watch.ts";
 import type { DeclaredLine, Runbook } from "../model/runbook.ts";
 import { loadRules } from "./import-module.ts";
@@ -31,6 +32,13 @@ const standingSchema = z.custom<DeclaredLine<BuiltInClasses, string>>(
   'expected a line, such as { "class": "prohibition", "key": "no-rollback", "text": "Do not roll back." }',
 );
 
+/** `defineWatch` judges the rest of it, as it does for an action in code. */
+const actionShape = z.object({ command: z.string() });
+const actionSchema = z.custom<Omit<ActionDefinition, "run" | "input">>(
+  (action) => actionShape.safeParse(action).success,
+  'expected an action with a command, such as { "command": "./rollback.sh" }',
+);
+
 const jsonRunbookSchema = z.strictObject({
   format: z.optional(
     z.literal(RUNBOOK_FORMAT, "is newer than this version reads, or is not a format. Upgrade watch"),
@@ -52,6 +60,7 @@ const jsonRunbookSchema = z.strictObject({
   meanings: z.optional(z.record(z.string(), z.string())),
   conditions: z.optional(z.record(z.string(), checkSchema)),
   standing: z.optional(z.array(standingSchema)),
+  actions: z.optional(z.record(z.string(), actionSchema)),
   tickCmd: text,
   bounds: z.optional(z.custom<Bounds>()),
   stopWhen: text,

@@ -5,7 +5,7 @@ import { arm } from "../../operations/arm.ts";
 import { disarm } from "../../operations/disarm.ts";
 import { preflight } from "../../operations/preflight.ts";
 import { definitionShape } from "../definition.ts";
-import { permitRunbook } from "../permission.ts";
+import { permitReplacing, permitRunbook } from "../permission.ts";
 import { probing, type Session, type Tool, tool, WRITES, watchName } from "../tool.ts";
 
 const examined = {
@@ -55,7 +55,9 @@ export function armingTools(session: Session): Tool[] {
       output: { armed: z.boolean(), runbook: z.string(), ...examined },
       watched: ["findings", "states"],
       async run({ name, force, ...given }, signal) {
-        const result = await arm(project, { name, force, definition: permitted(given) }, signal);
+        const definition = permitted(given);
+        if (definition) await permitReplacing(session, name);
+        const result = await arm(project, { name, force, definition }, signal);
         // A running watch keeps the runbook that it started with.
         if (result.armed && (await runners.stop(name))) await runners.ensure(name);
         return result;

@@ -1,5 +1,7 @@
+import { WatchError } from "@watch/core";
+import { isApproval } from "@watch/runtime/internal";
 import * as z from "zod";
-import { answer, resolve, send } from "../../operations/ping.ts";
+import { answer, list, resolve, send } from "../../operations/ping.ts";
 import { troubleShower as listen } from "../../terminal/trouble.ts";
 import { duration, type Session, type Tool, tool, WRITES, watchName } from "../tool.ts";
 
@@ -67,7 +69,7 @@ export function pingTools({ project }: Session): Tool[] {
     tool("ping_answer", {
       title: "Relay the operator's answer",
       description:
-        "Record the answer that a person gave you to an open ask, which wakes the watch once. It cannot be changed. Never answer an ask yourself.",
+        "Record the answer that a person gave you to an open ask, which wakes the watch once. It cannot be changed. Never answer an ask yourself. It cannot answer the approval of an action.",
       hints: { ...WRITES, idempotentHint: true, openWorldHint: true },
       input: {
         name: watchName,
@@ -77,7 +79,15 @@ export function pingTools({ project }: Session): Tool[] {
         by: z.string().describe("Who answered."),
       },
       output: { answered: z.boolean(), id: z.string(), by: z.string() },
-      run: ({ name, ...reply }) => answer(project, name, reply),
+      async run({ name, ...reply }) {
+        const { openPings } = await list(project, name);
+        if (openPings.some(({ id, key }) => id === reply.id && isApproval(key)))
+          throw new WatchError(
+            "not-allowed",
+            `Only the operator can answer an approval. Ask them to run \`watchctl ping answer ${name} ${reply.id} --option yes\`, or no, and then wait for the wake.`,
+          );
+        return answer(project, name, reply);
+      },
     }),
   ];
 }
