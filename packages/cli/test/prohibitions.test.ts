@@ -131,6 +131,7 @@ test("a forbidden command is refused under any label", async () => {
       by: "keep",
     });
   expect(app.read("data/db")).toBe("rows");
+  expect((await app.ctl("pass", "begin", "deploy")).stdout).toContain("forbids the commands rm data");
   expect(await app.intervene("cleanup", "--", "rm", "scratch")).toMatchObject({ outcome: "done" });
 });
 

@@ -99,6 +99,8 @@ function standingInWords(line: PassLine): string[] {
     line.binds ? "binds" : "does not bind now",
     line.while && `while ${line.while}`,
     line.forbids?.length && `forbids ${line.forbids.join(", ")}`,
+    line.commands?.length && `forbids the commands ${line.commands.join(", ")}`,
+    line.unless && `unless ${line.unless}`,
   ];
   const row = oneLine(`${line.key} [${facts.filter(Boolean).join("; ")}] ${line.text}`);
   if (!line.outrankedBy) return [row];
