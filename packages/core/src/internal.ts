@@ -13,6 +13,7 @@ export { QUIET_STREAK_TO_RETIRE, suggestsRetirement } from "./ledger/distil.ts";
 export { applyEdits, type Edit, editSchema } from "./ledger/edit.ts";
 export { MAX_LEDGER_BYTES } from "./ledger/ledger.ts";
 export { MAX_LINE_BYTES, ownKey, tag } from "./ledger/line.ts";
+export { unmatchedForbids } from "./ledger/lint.ts";
 export { ofClass } from "./ledger/members.ts";
 export { decideRecord, decideRetire, recordDraft } from "./ledger/record.ts";
 export { withSentLine } from "./ledger/refusal.ts";

@@ -46,7 +46,7 @@ export function declare(program: Command): void {
   declareDistil(ledger);
 }
 
-type AddFlags = Omit<OfferedLine, "fields"> & SharedFlags & { field?: Record<string, string> };
+type AddFlags = Omit<OfferedLine, "fields" | "commands" | "unless"> & SharedFlags & { field?: Record<string, string>; command?: string[]; unlessApproved?: true };
 
 const question = (flag: string, words: string) =>
   new Option(`${flag} <answer>`, words).choices(["yes", "no", "unsure"]);
@@ -68,6 +68,8 @@ function declareAdd(ledger: Command): void {
     .option("--evidence <time>", "when it was seen to be true (default: now)")
     .option("--while <condition>", "the condition under which it binds")
     .option("--forbids <action>", "an action that it refuses; repeat for more", repeated)
+    .option("--command <pattern...>", "a command that it refuses, in quotes, such as 'kubectl delete'")
+    .option("--unless-approved", "ask the operator instead of refusing; a yes lets one call past")
     .option("--cites <file>", "the document behind it, as a path from the project's folder")
     .option("--source <who>", "whose word it stands on (default: operator)")
     .option("--by <who>", "on whose word this is written; rewriting an exempt line takes its source's")
@@ -78,6 +80,7 @@ function declareAdd(ledger: Command): void {
       "after",
       example(
         "watchctl ledger add deploy --class prohibition --key no-rollback --text 'Do not roll back.' --forbids rollback",
+        "watchctl ledger add deploy --class prohibition --key keep-data --text 'Ask before deleting data.' --command 'rm data' --unless-approved",
         "watchctl ledger add deploy --class pass --key stuck --text 'Build stuck' --field did=Retried --field meant='Runner was full'",
       ),
     )
@@ -95,7 +98,8 @@ function declareAdd(ledger: Command): void {
 }
 
 function lineFrom(flags: AddFlags): OfferedLine {
-  const { field, ...line } = ownFlags(flags);
+  const { field, command, unlessApproved, ...rest } = ownFlags(flags);
+  const line: OfferedLine = { ...rest, ...(command && { commands: command }), ...(unlessApproved && { unless: "approved" }) };
   if (!field) return line;
   const fields = Object.entries(field).map(([name, text]) => [name, typedValue(text)] as const);
   return { ...line, fields: Object.fromEntries(fields) };

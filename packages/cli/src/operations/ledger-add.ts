@@ -1,5 +1,5 @@
 import type { DraftBasics, Json, Line, Placed, Refusal } from "@watch/core";
-import { builtInRules, hashText, quote, recordDraft, toResult } from "@watch/core/internal";
+import { builtInRules, hashText, quote, recordDraft, toResult, unmatchedForbids } from "@watch/core/internal";
 import type { Runbook } from "@watch/runtime";
 import { sendLine } from "@watch/runtime/internal";
 import { readCitedFile } from "@watch/runtime/node/internal";
@@ -86,13 +86,18 @@ async function newLedgerWarnings(project: Project, watch: string): Promise<strin
 
 /** Where a line will not do what its writer is likely to expect of it. */
 function noEffectWarnings(line: Line, runbook: Runbook | undefined): string[] {
-  if (line.kind !== "standing" || !runbook) return [];
+  if (line.kind !== "standing") return [];
   const warnings: string[] = [];
-  if (line.class === "prohibition" && line.forbids.length === 0)
+  if ((line.class === "prohibition" || line.unless) && line.forbids.length === 0 && !line.commands)
     warnings.push(
-      "It names no action that it forbids, so it is shown to each pass and refuses no intervention.",
+      "It names no action that it forbids and no command, so it is shown to each pass and stops nothing. To enforce it, add it again with --command 'kubectl delete' for each command to stop, or --forbids ACTION (as a tool's input: commands, forbids)" +
+        `${line.exempt ? `, and --by ${line.source ?? "operator"}` : ""}.`,
     );
-  if (line.while !== undefined && !Object.hasOwn(runbook.conditions, line.while))
+  for (const name of unmatchedForbids(line, runbook?.actions))
+    warnings.push(
+      `It forbids ${quote(name)}, which is none of the runbook's actions: ${Object.keys(runbook?.actions ?? {}).join(", ")}.`,
+    );
+  if (runbook && line.while !== undefined && !Object.hasOwn(runbook.conditions, line.while))
     warnings.push(`The runbook has no condition ${quote(line.while)}, so it is never measured.`);
   return warnings;
 }

@@ -40,6 +40,8 @@ export interface ShownLine {
   fields: Record<string, Json>;
   source: string | null;
   forbids: string[];
+  commands: string[];
+  unless: "approved" | null;
   cites: { path: string; hash?: string | undefined } | null;
   rederive: string | null;
   notes: string[];
@@ -108,7 +110,7 @@ export async function findFaults(
   const conditions = runbook && Object.keys(runbook.conditions);
   const path = ledgerPath(project, watch);
   // A database has no file to point into, only the document's name.
-  return { path: isAbsolute(path) ? path : LEDGER, findings: lintLedger(ledger, Date.now(), { conditions }) };
+  return { path: isAbsolute(path) ? path : LEDGER, findings: lintLedger(ledger, Date.now(), { conditions, actions: runbook?.actions }) };
 }
 
 export async function pruneRetired(project: Project, watch: string) {
@@ -217,6 +219,8 @@ function toShown(line: ReadLine): ShownLine {
     fields: line.fields,
     source: standing?.source ?? (standing?.exempt ? "operator" : null),
     forbids: standing?.forbids ?? [],
+    commands: standing?.commands ?? [],
+    unless: standing?.unless ?? null,
     cites: standing?.cites ?? null,
     rederive: line.kind === "situational" ? line.rederive : null,
     notes: line.notes ?? [],

@@ -5,7 +5,7 @@ import { byteLength, clip, exceedsBytes, printable } from "../text.ts";
 import { formatAge, type Instant } from "../time.ts";
 import { headingFor } from "./classes.ts";
 import type { Ledger } from "./ledger.ts";
-import { evidenceOf, isExempt, type Line } from "./line.ts";
+import { copyLine, evidenceOf, isExempt, type Line } from "./line.ts";
 import { type Position, positioned } from "./positions.ts";
 
 export type ReadLine = Line & Position & { age: string | null };
@@ -62,7 +62,7 @@ function inReadingOrder(ledger: Ledger, now: Instant): ReadLine[] {
   for (const { line, lineNumber, offset } of positioned(ledger)) {
     if (!line) continue;
     const evidence = evidenceOf(line);
-    lines.push({ ...line, lineNumber, offset, age: evidence && formatAge(Date.parse(evidence), now) });
+    lines.push({ ...copyLine(line), lineNumber, offset, age: evidence && formatAge(Date.parse(evidence), now) });
   }
   return lines.sort((a, b) => rank(a) - rank(b));
 }

@@ -1,6 +1,7 @@
-import { ok, type Result } from "neverthrow";
+import { ok, Result } from "neverthrow";
 import * as z from "zod/mini";
 import { fail, type WatchError } from "../error.ts";
+import { checkPattern } from "../guard/pattern.ts";
 import { jsonSchema } from "../json.ts";
 import { isFieldName, reservedField } from "../markdown/fields.ts";
 import type { Reading } from "../reading.ts";
@@ -136,6 +137,9 @@ export function readDraft(draft: unknown, rules: RuleSet<unknown>): Result<Offer
           `A line cannot be about ${quote(offer.about)}. Use one of: ${abouts.join(", ")}.`,
         );
       }
+
+      const patterns = Result.combine(offer.commands.map(checkPattern));
+      if (patterns.isErr()) return fail("bad-line", patterns.error.message);
 
       const key = lineClass === PASS_CLASS ? offer.key.replace(/^(pass:)?/, "pass:") : offer.key;
       const owner = /^(board|ping|intervention|pass):/.exec(key)?.[1];

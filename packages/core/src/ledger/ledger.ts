@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { exceedsBytes } from "../text.ts";
-import { type Line, lineSchema } from "./line.ts";
+import { copyLine, type Line, lineSchema } from "./line.ts";
 
 export const LEDGER_FORMAT = 1;
 export const MAX_LEDGER_BYTES = 32 * 1024 * 1024;
@@ -44,17 +44,17 @@ const ledgerShape = z.object({
 export type Ledger = z.infer<typeof ledgerShape>;
 export const ledgerSchema: z.ZodMiniType<Ledger> = ledgerShape;
 
-/** Every line, in the order of the file. */
+/** A copy of every line, in the order of the file. */
 export function linesOf(ledger: Ledger): Line[] {
   const lines: Line[] = [];
-  for (const { blocks } of ledger.sections) for (const { line } of blocks) if (line) lines.push(line);
+  for (const { blocks } of ledger.sections) for (const { line } of blocks) if (line) lines.push(copyLine(line));
   return lines;
 }
 
 export function findLine(ledger: Ledger, key: string): Line | undefined {
   for (const { blocks } of ledger.sections) {
     const found = blocks.find((block) => block.line?.key === key);
-    if (found) return found.line;
+    if (found?.line) return copyLine(found.line);
   }
   return undefined;
 }

@@ -78,6 +78,19 @@ export function isExempt(line: Line): line is StandingLine {
   return line.kind === "standing" && line.exempt;
 }
 
+/** A line that shares nothing with the one given, so that changing it changes no ledger. */
+export function copyLine(line: Line): Line {
+  // Each pass copies every line, and `structuredClone` is slow, so it is kept for the fields that need it.
+  const flat = Object.values(line.fields).every((value) => typeof value !== "object");
+  const copy = { ...line, fields: flat ? { ...line.fields } : structuredClone(line.fields) };
+  if (copy.notes) copy.notes = [...copy.notes];
+  if (copy.kind !== "standing") return copy;
+  copy.forbids = [...copy.forbids];
+  if (copy.commands) copy.commands = [...copy.commands];
+  if (copy.cites) copy.cites = { ...copy.cites };
+  return copy;
+}
+
 export function evidenceOf(line: Line): string | null {
   return line.kind === "standing" ? null : line.evidence;
 }

@@ -10,7 +10,7 @@ import { applyEdits, type Edit } from "./edit.ts";
 import { protects } from "./exemption.ts";
 import { forkKind } from "./kind-fork.ts";
 import { findLine, type Ledger, ledgerExceeds, MAX_LEDGER_BYTES } from "./ledger.ts";
-import { isExempt, type Line, MAX_LINE_BYTES, OPERATOR } from "./line.ts";
+import { copyLine, isExempt, type Line, MAX_LINE_BYTES, OPERATOR } from "./line.ts";
 import { destinationOf, Refusal } from "./refusal.ts";
 import type { Retired } from "./retired.ts";
 import { type BuiltInClasses, builtInRules, type RuleSet } from "./rules.ts";
@@ -115,7 +115,7 @@ export function decideRecord(
     effect,
     reason: `${admission.reason} ${placement.value.reason}`,
     warnings: [...admission.warnings, ...unused(offer, line)],
-    edit: { key: line.key, line, seen: old ?? null, by: offer.by, withdrawal: offer.withdrawal },
+    edit: { key: line.key, line: copyLine(line), seen: old ? copyLine(old) : null, by: offer.by, withdrawal: offer.withdrawal },
   });
 }
 
@@ -199,7 +199,7 @@ export function decideRetire(
   const objection = protects(line, null, by);
   return objection
     ? fail(objection.code, `${objection.reason} ${objection.remedy}`)
-    : ok({ key, line: null, seen: line, by });
+    : ok({ key, line: null, seen: copyLine(line), by });
 }
 
 /** The time of a line's evidence: the one given, else now. */

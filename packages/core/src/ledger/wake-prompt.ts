@@ -1,3 +1,4 @@
+import { repeatsTerm } from "../markdown/patterns.ts";
 import { oneLine } from "../text.ts";
 import { type Ledger, linesOf } from "./ledger.ts";
 import { MAX_LINE_BYTES, type StandingLine } from "./line.ts";
@@ -18,11 +19,14 @@ export function wakePrompt(ledger: Ledger, { path }: { path: string }): string {
   ].join("\n");
 }
 
-function bullet({ key, text, fields, forbids, notes = [], while: condition }: StandingLine): string {
+function bullet(line: StandingLine): string {
+  const { key, text, fields, forbids, commands, unless, notes = [], while: condition } = line;
   const details = [
     ...(condition === undefined ? [] : [`while: ${condition}`]),
     ...(forbids.length === 0 ? [] : [`forbids: ${forbids.join(", ")}`]),
-    ...Object.entries(fields).map(
+    ...(commands ? [`commands: ${commands.join(", ")}`] : []),
+    ...(unless ? [`unless: ${unless}`] : []),
+    ...Object.entries(fields).filter(([name, value]) => !repeatsTerm(line, name, value)).map(
       ([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`,
     ),
     ...notes,

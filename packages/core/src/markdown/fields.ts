@@ -14,7 +14,12 @@ const RESERVED = new Map(
   } as const),
 );
 
+/** These have a space, so no field of a program's own can have their names. */
+const SPACED = ["forbids commands", "forbids unless"] as const;
+
 export function reservedField(name: string) {
+  const spaced = SPACED.find((known) => known === name.toLowerCase());
+  if (spaced) return spaced;
   return RESERVED.get(name.toLowerCase().replace(/[-_ ]/g, ""));
 }
 
@@ -25,7 +30,7 @@ export function isFieldName(name: string): boolean {
 /** Splits `name: value`, also with the name in bold. */
 export function splitField(bullet: string): { name: string; value: string } | undefined {
   const [, name, value] =
-    /^[*_]{0,2}(re derive|[a-z][\w-]{0,63}?)[*_]{0,2} ?:[*_]{0,2}(?!\/\/)(.*)$/is.exec(bullet) ?? [];
+    /^[*_]{0,2}(re derive|forbids commands|forbids unless|[a-z][\w-]{0,63}?)[*_]{0,2} ?:[*_]{0,2}(?!\/\/)(.*)$/is.exec(bullet) ?? [];
   if (name === undefined || value === undefined) return undefined;
   // Without the space, as in "db:primary", only a reserved name is taken for a field.
   const spaced = value === "" || /^\s/.test(value);

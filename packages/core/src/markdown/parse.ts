@@ -15,8 +15,11 @@ import { headingReader } from "./headings.ts";
 import { unescapeText } from "./inline.ts";
 import { readLine } from "./read-line.ts";
 import { scan, splitRows, type Token } from "./scan.ts";
+import { isStray, strayFinder } from "./strays.ts";
 
 const FORMAT_MARK = /^\ufeff?<!-- watch-ledger format: (\d+) -->/m;
+/** A line that forbids something stands, wherever it was typed. */
+const STRAY: Place = { kind: "standing", class: null, exempt: true, inWakePrompt: true };
 const TITLE = /^ledger\s*:\s*(.*)$/is;
 
 /**
@@ -41,6 +44,7 @@ export function parseUnlimited(
   const readBlock = blockReader(classes);
   let section: Section = { heading: "", place: null, blocks: [] };
   const sections = [section];
+  let findStrays = strayFinder(null);
   let name: string | undefined;
 
   for (const token of scan(text)) {
@@ -48,10 +52,11 @@ export function parseUnlimited(
       name ??= TITLE.exec(token.title)?.[1];
       section = { heading: token.raw, place: placeOf(token), blocks: [] };
       sections.push(section);
+      findStrays = strayFinder(section.place);
     } else if (token.type === "bullet" && exceedsBytes(token.raw, MAX_LINE_BYTES)) {
       return lineTooLong(text, token.raw);
     } else {
-      section.blocks.push(readBlock(token, section.place));
+      for (const part of findStrays(token)) section.blocks.push(readBlock(part, section.place));
     }
   }
   if (!sections.some(({ place }) => place && place.kind !== "protocol")) {
@@ -98,9 +103,10 @@ function blockReader(classes: readonly LineClass[]) {
   const copies = new Map<string, number>();
   let pastTitle = false;
 
-  return (token: Exclude<Token, { type: "heading" }>, place: Place | null): Block => {
+  return (token: Exclude<Token, { type: "heading" }>, under: Place | null): Block => {
     const { raw } = token;
-    pastTitle ||= place !== null;
+    pastTitle ||= under !== null;
+    const place = under?.kind !== "standing" && token.type === "bullet" && isStray(token) ? STRAY : under;
     if (token.type === "text" || place === null || place.kind === "protocol") {
       const expected = token.type === "text" ? token.quiet || !pastTitle : false;
       if (expected || place?.kind === "protocol") return { raw };

@@ -5,18 +5,19 @@ import { quote } from "../text.ts";
 import { formatTime, parseTime } from "../time.ts";
 import { readList, readValue, reservedField, splitField } from "./fields.ts";
 import { unescapeCode, unescapeText } from "./inline.ts";
+import { isOnlyTerm, readTerm, type Terms, termOf } from "./patterns.ts";
 import type { BulletToken } from "./scan.ts";
+import { forbiddingField, isProhibition, unbulletedRows } from "./strays.ts";
 
 const FIELDS_OF_KIND: Record<Line["kind"], readonly string[]> = {
-  standing: ["while", "forbids", "source", "cites"],
+  standing: ["while", "forbids", "forbids commands", "forbids unless", "source", "cites"],
   situational: ["evidence", "re-derive"],
   record: ["evidence"],
 };
 
-const UNBULLETED_FORBIDS = /[\r\n][ \t]+-?forbids?:/i;
-
 interface Parts {
   reserved: Map<string, string>;
+  terms: Terms;
   fields: Fields;
   notes: string[];
   faults: Fault[];
@@ -29,20 +30,10 @@ export function readLine(
   lineClass: LineClass | undefined,
 ): { line: Line; faults: Fault[] } {
   const { kind, kindName } = place;
-  // A `forbids` field that lost its indentation reads as a line of its own, and must still forbid.
-  const asField = token.head.replace(/^`(forbids?:)`/i, "$1");
-  const loose = kind === "standing" && reservedField(splitField(asField)?.name ?? "") === "forbids";
-  const nested = loose ? [asField, ...token.nested] : token.nested;
-  const { reserved, fields, notes, faults } = readNested(nested, kind);
-  if (loose) {
-    const message = `${quote(token.head)} belongs to no line, so it binds by itself. Put \`- forbids: ACTION\`, indented, right under its line.`;
-    faults.push({ code: "not-understood", message });
-  }
-  if (kind === "standing" && UNBULLETED_FORBIDS.test(token.raw)) {
-    const message =
-      "A `forbids:` with no bullet is only text, and forbids nothing. Write it as `- forbids: ACTION`.";
-    faults.push({ code: "not-understood", message });
-  }
+  const prohibition = kind === "standing" && isProhibition(place.class);
+  const typed = kind === "standing" ? standingRows(token, prohibition) : { rows: token.nested, faults: [] };
+  const { reserved, terms, fields, notes, faults } = readNested(typed.rows, kind, prohibition);
+  faults.push(...typed.faults);
   const common = {
     ...readHead(token.head),
     class: place.class ?? (kind === "standing" ? UNCLASSED : OTHER),
@@ -56,13 +47,13 @@ export function readLine(
   if (kind === "standing") {
     if (place.class === null) {
       const message =
-        "This line is under no known class, so it binds like a prohibition. Move it under a class's heading.";
+        "This line is under no known class, so it binds like a prohibition. Move it under a class's heading, such as Prohibitions in Standing.";
       faults.push({ code: "unclassed", message });
     }
     const doubtful = faults.some(({ code }) => code === "unclassed" || code === "bad-field");
     const implied = checked?.isOk() ? (lineClass?.forbids?.({ ...common, fields: checked.value }) ?? []) : [];
     const binding = { exempt: doubtful || place.exempt, inWakePrompt: doubtful || place.inWakePrompt };
-    return { line: { kind, ...common, ...binding, ...readStanding(reserved, implied) }, faults };
+    return { line: { kind, ...common, ...binding, ...readStanding(reserved, implied), ...terms }, faults };
   }
 
   const evidence = readEvidence(reserved.get("evidence"), faults);
@@ -87,17 +78,62 @@ function readHead(head: string): { key: string; text: string } {
   return { key: [...words.slice(0, 4), tag(text.replace(/[*_]/g, ""))].join("-"), text };
 }
 
-function readNested(bullets: readonly string[], kind: Line["kind"]): Parts {
-  const parts: Parts = { reserved: new Map(), fields: {}, notes: [], faults: [] };
+/** A standing line's nested rows, with what it forbids put right where that was typed in another shape. */
+function standingRows(token: BulletToken, prohibition: boolean): { rows: string[]; faults: Fault[] } {
+  const faults: Fault[] = [];
+  const loose = forbiddingField(token.head, prohibition);
+  if (loose) {
+    const message = `${quote(token.head)} belongs to no line, so it binds by itself. Put \`- ${loose.name}: …\`, indented, right under its line.`;
+    faults.push({ code: "not-understood", message });
+  }
+  let rows = loose ? [`${loose.name}: ${loose.value}`, ...token.nested] : token.nested;
+
+  for (const row of unbulletedRows(token).map((found) => found.trim())) {
+    // It was joined to the row above, where it would spoil the last item of a list.
+    rows = rows.map((above) => (forbiddingField(above, prohibition) ? above.replace(` ${row}`, "") : above));
+    const field = forbiddingField(row, prohibition);
+    if (!field) continue;
+    // A list under it is read as more rows of the line, which an empty field takes only if it comes first.
+    const repaired = `${field.name}: ${field.value}`;
+    rows = field.value === "" ? [repaired, ...rows] : [...rows, repaired];
+    const message = `${quote(row)} has no bullet. It binds, but write it as \`- ${field.name}: …\` so that a formatter keeps it.`;
+    faults.push({ code: "not-understood", message });
+  }
+  return { rows: withListsSpelt(rows, prohibition), faults };
+}
+
+/** `forbids:` with a list under it is the same as one `forbids:` for each item. */
+function withListsSpelt(rows: readonly string[], prohibition: boolean): string[] {
+  const isItem = (row: string | undefined) => row !== undefined && !splitField(row);
+  let list: string | undefined;
+  return rows.flatMap((row, at) => {
+    if (list && isItem(row)) return [`${list}: ${row}`];
+    const field = forbiddingField(row, prohibition);
+    const opens = field?.value === "" && isItem(rows[at + 1]);
+    list = opens ? field.name.replace(/^commands$/, "forbids commands") : undefined;
+    return opens ? [] : [row];
+  });
+}
+
+function readNested(bullets: readonly string[], kind: Line["kind"], prohibition: boolean): Parts {
+  const parts: Parts = { reserved: new Map(), terms: {}, fields: {}, notes: [], faults: [] };
   const keep = (bullet: string, code: string, message: string) => {
     parts.notes.push(unescapeText(bullet));
     parts.faults.push({ code, message: `${quote(bullet)} ${message}` });
+  };
+  const take = ({ commands, unless }: Terms) => {
+    if (commands) parts.terms.commands = [...new Set([...(parts.terms.commands ?? []), ...commands])];
+    if (unless) parts.terms.unless = unless;
   };
 
   for (const bullet of bullets) {
     const field = splitField(bullet);
     const name = field && reservedField(field.name);
-    if (!field) {
+    const term = field && prohibition ? readTerm(field.name, field.value) : undefined;
+    if (field && term) {
+      take(term);
+      if (!isOnlyTerm(field.value)) parts.fields[field.name] ??= readValue(field.value);
+    } else if (!field) {
       keep(
         bullet,
         "not-understood",
@@ -110,6 +146,10 @@ function readNested(bullets: readonly string[], kind: Line["kind"]): Parts {
       keep(bullet, "not-understood", `means nothing on a ${kind} line. Remove it, or move the line.`);
     } else if (field.value === "") {
       keep(bullet, "bad-field", "has no value. Give it one, or remove it.");
+    } else if (name === "forbids commands" || name === "forbids unless") {
+      const spelt = termOf(name.slice("forbids ".length), field.value);
+      if (spelt) take(spelt);
+      else keep(bullet, "bad-field", "has no effect. Give patterns for commands, and `approved` for unless.");
     } else if (!parts.reserved.has(name)) {
       parts.reserved.set(name, field.value);
     } else if (name === "forbids") {

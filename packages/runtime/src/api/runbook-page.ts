@@ -28,11 +28,13 @@ export function runbookPage(runbook: Runbook): string {
     ),
     section(
       "Standing lines",
-      standing.map(({ key, text, while: condition, forbids = [] }) =>
+      standing.map(({ key, text, while: condition, forbids = [], commands = [], unless }) =>
         [
           `- \`${key}\` ${escapeProse(text)}`,
           condition && `Binds while ${escapeProse(condition)}.`,
           forbids.length > 0 && `Forbids ${escapeProse(forbids.join(", "))}.`,
+          commands.length > 0 && `Forbids running ${commands.map(escapeCode).join(", ")}.`,
+          unless && "The operator's yes lets one call past it.",
         ]
           .filter(Boolean)
           .join(" "),

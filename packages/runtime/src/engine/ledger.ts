@@ -42,27 +42,30 @@ interface Edited {
   retired: readonly Retired[];
 }
 
-/** A pass reads its ledger several times, and parsing is most of the cost. The text is still read and compared each time. */
-let last: { text: string; rules: RuleSet<unknown>; ledger: Ledger } | undefined;
-
-/** Reads the ledger afresh. Damage is an error value; a store that cannot be reached throws. */
-export async function readStoredLedger({
-  store,
-  watch,
-  rules,
-}: LedgerLocation): Promise<Result<LoadedLedger, WatchError>> {
+/** Reads the ledger afresh, and gives one that is the caller's own. Damage is an error value; a store that cannot be reached throws. */
+export async function readStoredLedger(
+  { store, watch, rules }: LedgerLocation,
+  parse: (text: string, rules: RuleSet<unknown>) => Result<Ledger, WatchError> = parseLedger,
+): Promise<Result<LoadedLedger, WatchError>> {
   try {
     const stored = await store.load(watch, LEDGER);
     if (!stored) return ok({ ledger: createLedger(watch, rules), stored });
-    if (stored.text === last?.text && rules === last.rules) return ok({ ledger: last.ledger, stored });
-    return parseLedger(stored.text, rules).map((ledger) => {
-      last = { text: stored.text, rules, ledger };
-      return { ledger, stored };
-    });
+    return parse(stored.text, rules).map((ledger) => ({ ledger, stored }));
   } catch (thrown) {
     if (isWatchError(thrown) && ["too-large", "not-a-file"].includes(thrown.code)) return err(thrown);
     throw thrown;
   }
+}
+
+let last: { text: string; rules: RuleSet<unknown>; parsed: Result<Ledger, WatchError> } | undefined;
+
+/**
+ * A pass reads its ledger several times, and parsing is most of the cost. The guard rests on what this gives, so
+ * only the copies that `linesOf` makes of it may reach a caller.
+ */
+function parseShared(text: string, rules: RuleSet<unknown>): Result<Ledger, WatchError> {
+  if (text !== last?.text || rules !== last.rules) last = { text, rules, parsed: parseLedger(text, rules) };
+  return last.parsed;
 }
 
 /** The writes that save an edited ledger. What was retired goes first, so that a crash cannot lose it. */
@@ -168,7 +171,7 @@ export async function syncLedger(writer: Writer, runbook: Declaring): Promise<Re
   const file = ledgerOf(writer, runbook);
   const location = writer.store.locate?.(writer.watch, LEDGER) ?? "the store";
   const { ledger } = await writer.updateWith({
-    read: () => readStoredLedger(file),
+    read: () => readStoredLedger(file, parseShared),
     decide(book, loaded, now) {
       const read = loaded.map(({ ledger, stored }) => ({ ledger, text: stored?.text }));
       return reconcile(book, runbook, { read, location }, now);
