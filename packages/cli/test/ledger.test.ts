@@ -183,3 +183,22 @@ test("a prune whose archive cannot be written loses nothing", async () => {
   expect(app.read(`${HOME}/retired.md`)).toContain("Do not roll back.");
   expect(app.read(LEDGER)).not.toContain("Do not roll back.");
 });
+
+test("add says how to enforce a prohibition that stops nothing, takes commands, and refuses a bad pattern", async () => {
+  const app = project();
+  const add = (...flags) =>
+    app.ctl(
+      ..."ledger add deploy --class prohibition --key keep --text Never. --by operator".split(" "),
+      ...flags,
+    );
+  expect((await add()).stderr).toContain("--command");
+  expect(await add("--command", "rm a | tee b")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("shell syntax"),
+  });
+  const patterns = ["--command", "rm data", "cut -d, -f1", "--command", "kubectl delete"];
+  expect(await add(...patterns, "--unless-approved")).toMatchObject({ code: 0, stderr: "" });
+  expect((await app.json("ledger", "show", "deploy")).lines).toMatchObject([
+    { commands: ["rm data", "cut -d, -f1", "kubectl delete"], unless: "approved" },
+  ]);
+});

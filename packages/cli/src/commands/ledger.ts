@@ -46,7 +46,8 @@ export function declare(program: Command): void {
   declareDistil(ledger);
 }
 
-type AddFlags = Omit<OfferedLine, "fields" | "commands" | "unless"> & SharedFlags & { field?: Record<string, string>; command?: string[]; unlessApproved?: true };
+type AddFlags = Omit<OfferedLine, "fields" | "commands" | "unless"> &
+  SharedFlags & { field?: Record<string, string>; command?: string[]; unlessApproved?: true };
 
 const question = (flag: string, words: string) =>
   new Option(`${flag} <answer>`, words).choices(["yes", "no", "unsure"]);
@@ -99,7 +100,11 @@ function declareAdd(ledger: Command): void {
 
 function lineFrom(flags: AddFlags): OfferedLine {
   const { field, command, unlessApproved, ...rest } = ownFlags(flags);
-  const line: OfferedLine = { ...rest, ...(command && { commands: command }), ...(unlessApproved && { unless: "approved" }) };
+  const line: OfferedLine = {
+    ...rest,
+    ...(command && { commands: command }),
+    ...(unlessApproved && { unless: "approved" }),
+  };
   if (!field) return line;
   const fields = Object.entries(field).map(([name, text]) => [name, typedValue(text)] as const);
   return { ...line, fields: Object.fromEntries(fields) };

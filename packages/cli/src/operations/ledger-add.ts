@@ -38,7 +38,14 @@ export interface Refused extends Verdict {
   remedy: string;
 }
 
-const MALFORMED = new Set(["bad-line", "unknown-class", "bad-time", "ambiguous-date", "line-too-long"]);
+const MALFORMED = new Set([
+  "bad-line",
+  "bad-pattern",
+  "unknown-class",
+  "bad-time",
+  "ambiguous-date",
+  "line-too-long",
+]);
 
 /** Whether a line was refused for its form, before the rules could judge it. */
 export function isMalformed({ code }: Refused): boolean {

@@ -110,7 +110,10 @@ export async function findFaults(
   const conditions = runbook && Object.keys(runbook.conditions);
   const path = ledgerPath(project, watch);
   // A database has no file to point into, only the document's name.
-  return { path: isAbsolute(path) ? path : LEDGER, findings: lintLedger(ledger, Date.now(), { conditions, actions: runbook?.actions }) };
+  return {
+    path: isAbsolute(path) ? path : LEDGER,
+    findings: lintLedger(ledger, Date.now(), { conditions, actions: runbook?.actions }),
+  };
 }
 
 export async function pruneRetired(project: Project, watch: string) {

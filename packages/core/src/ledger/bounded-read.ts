@@ -62,7 +62,12 @@ function inReadingOrder(ledger: Ledger, now: Instant): ReadLine[] {
   for (const { line, lineNumber, offset } of positioned(ledger)) {
     if (!line) continue;
     const evidence = evidenceOf(line);
-    lines.push({ ...copyLine(line), lineNumber, offset, age: evidence && formatAge(Date.parse(evidence), now) });
+    lines.push({
+      ...copyLine(line),
+      lineNumber,
+      offset,
+      age: evidence && formatAge(Date.parse(evidence), now),
+    });
   }
   return lines.sort((a, b) => rank(a) - rank(b));
 }

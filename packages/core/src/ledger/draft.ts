@@ -1,4 +1,4 @@
-import { ok, Result } from "neverthrow";
+import { err, ok, Result } from "neverthrow";
 import * as z from "zod/mini";
 import { fail, type WatchError } from "../error.ts";
 import { checkPattern } from "../guard/pattern.ts";
@@ -139,7 +139,7 @@ export function readDraft(draft: unknown, rules: RuleSet<unknown>): Result<Offer
       }
 
       const patterns = Result.combine(offer.commands.map(checkPattern));
-      if (patterns.isErr()) return fail("bad-line", patterns.error.message);
+      if (patterns.isErr()) return err(patterns.error);
 
       const key = lineClass === PASS_CLASS ? offer.key.replace(/^(pass:)?/, "pass:") : offer.key;
       const owner = /^(board|ping|intervention|pass):/.exec(key)?.[1];

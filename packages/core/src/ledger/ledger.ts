@@ -47,7 +47,8 @@ export const ledgerSchema: z.ZodMiniType<Ledger> = ledgerShape;
 /** A copy of every line, in the order of the file. */
 export function linesOf(ledger: Ledger): Line[] {
   const lines: Line[] = [];
-  for (const { blocks } of ledger.sections) for (const { line } of blocks) if (line) lines.push(copyLine(line));
+  for (const { blocks } of ledger.sections)
+    for (const { line } of blocks) if (line) lines.push(copyLine(line));
   return lines;
 }
 

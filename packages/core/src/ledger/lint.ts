@@ -39,7 +39,11 @@ export function lintLedger(
   const findings: LintFinding[] = [];
   for (const { line, faults = [], lineNumber } of positioned(ledger)) {
     const doubts = line ? doubtsAbout(line, +now, conditions) : [];
-    for (const fault of [...faults, ...doubts, ...(line?.kind === "standing" ? idleParts(line, actions) : [])]) {
+    for (const fault of [
+      ...faults,
+      ...doubts,
+      ...(line?.kind === "standing" ? idleParts(line, actions) : []),
+    ]) {
       findings.push({ line: lineNumber, ...(line && { key: line.key }), ...fault });
     }
   }
@@ -88,7 +92,8 @@ function* idleParts(line: StandingLine, actions: Actions | undefined): Generator
     const meant = NEAR_TERMS.find(([spelling]) => spelling.test(name))?.[1];
     if (!meant || (meant.startsWith("commands") ? line.commands : line.unless)) continue;
     // Under its right name on a prohibition, a value that does not bind was put there as a field on purpose.
-    const deliberate = name === "commands" ? value !== "" : name === "unless" && !/^ap+rov/i.test(String(value));
+    const deliberate =
+      name === "commands" ? value !== "" : name === "unless" && !/^ap+rov/i.test(String(value));
     if (prohibition && (deliberate || value === "approved") && /^(commands|unless)$/.test(name)) continue;
     yield {
       code: "misspelt-field",

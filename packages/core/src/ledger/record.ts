@@ -115,7 +115,13 @@ export function decideRecord(
     effect,
     reason: `${admission.reason} ${placement.value.reason}`,
     warnings: [...admission.warnings, ...unused(offer, line)],
-    edit: { key: line.key, line: copyLine(line), seen: old ? copyLine(old) : null, by: offer.by, withdrawal: offer.withdrawal },
+    edit: {
+      key: line.key,
+      line: copyLine(line),
+      seen: old ? copyLine(old) : null,
+      by: offer.by,
+      withdrawal: offer.withdrawal,
+    },
   });
 }
 

@@ -26,9 +26,9 @@ function bullet(line: StandingLine): string {
     ...(forbids.length === 0 ? [] : [`forbids: ${forbids.join(", ")}`]),
     ...(commands ? [`commands: ${commands.join(", ")}`] : []),
     ...(unless ? [`unless: ${unless}`] : []),
-    ...Object.entries(fields).filter(([name, value]) => !repeatsTerm(line, name, value)).map(
-      ([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`,
-    ),
+    ...Object.entries(fields)
+      .filter(([name, value]) => !repeatsTerm(line, name, value))
+      .map(([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`),
     ...notes,
   ];
   return oneLine(

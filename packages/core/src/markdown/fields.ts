@@ -30,7 +30,9 @@ export function isFieldName(name: string): boolean {
 /** Splits `name: value`, also with the name in bold. */
 export function splitField(bullet: string): { name: string; value: string } | undefined {
   const [, name, value] =
-    /^[*_]{0,2}(re derive|forbids commands|forbids unless|[a-z][\w-]{0,63}?)[*_]{0,2} ?:[*_]{0,2}(?!\/\/)(.*)$/is.exec(bullet) ?? [];
+    /^[*_]{0,2}(re derive|forbids commands|forbids unless|[a-z][\w-]{0,63}?)[*_]{0,2} ?:[*_]{0,2}(?!\/\/)(.*)$/is.exec(
+      bullet,
+    ) ?? [];
   if (name === undefined || value === undefined) return undefined;
   // Without the space, as in "db:primary", only a reserved name is taken for a field.
   const spaced = value === "" || /^\s/.test(value);
@@ -60,8 +62,9 @@ export function typedValue(text: string): Json {
   }
 }
 
+/** A colon is escaped too, so that a formatter that wraps the list cannot start a row with `while:`. */
 export function writeList(items: readonly string[]): string {
-  return items.map((item) => escapeText(item).replaceAll(",", "&#44;")).join(", ");
+  return items.map((item) => escapeText(item).replaceAll(",", "&#44;").replaceAll(": ", "&#58; ")).join(", ");
 }
 
 export function readList(markdown: string): string[] {

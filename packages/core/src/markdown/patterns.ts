@@ -81,7 +81,7 @@ export function writeTerms({ commands, unless }: Terms, onProhibition: boolean):
 function writePattern(pattern: string): string {
   const code = escapeCode(pattern);
   if (code.startsWith("`")) return code;
-  return code.replace(/&#\d+;|[,;"'“‘]|\.$|^(?:a(?=nd )|o(?=r ))/g, (found) =>
+  return code.replace(/\\.|&#\d+;|[,;"'“‘]|\.$|^(?:a(?=nd )|o(?=r ))/g, (found) =>
     found.length > 1 ? found : `&#${found.charCodeAt(0)};`,
   );
 }

@@ -26,6 +26,7 @@ export function unbulletedRows({ raw }: BulletToken): string[] {
   return raw.match(/(?<=[\r\n][ \t]{1,40})(?:-|\*\*)?(?:forbids?|commands|unless|while)\**:[^\r\n]*/gi) ?? [];
 }
 
+const MAY_FORBID = /forbid|commands/i;
 const rowsOf = (token: BulletToken) => [token.head, ...token.nested, ...unbulletedRows(token)];
 
 /** A line that a program wrote outside Standing has a time, and its `commands` are then a field of its own. */
@@ -34,8 +35,8 @@ const isDated = (token: BulletToken) =>
 
 /** Whether a bullet outside Standing forbids something. */
 export function isStray(token: BulletToken): boolean {
-  if (!/forbid|commands/i.test(token.raw)) return false;
-  return rowsOf(token).some((row) => forbiddingField(row, !isDated(token)));
+  if (!MAY_FORBID.test(token.head + token.raw) || isDated(token)) return false;
+  return rowsOf(token).some((row) => forbiddingField(row, true));
 }
 
 /** Returns a reader to be given each token under one heading. It gives what forbids something as bullets. */
@@ -59,12 +60,17 @@ export function strayFinder(place: Place | null): (token: Body) => Body[] {
 
 /** A `forbids` typed after the last pass record is nested under it, but the record must stay a record. */
 function detach(token: BulletToken): Body[] {
-  if (!/forbid|commands/i.test(token.raw) || !isDated(token)) return [token];
+  if (!MAY_FORBID.test(token.raw) || !isDated(token)) return [token];
   const rows = splitRows(token.raw);
   const dated = rows.findIndex((row) => /^\s+\S+ evidence:/.test(row));
-  const at = rows.findIndex(
-    (row, index) => index > 0 && forbiddingField(row.replace(BULLET, "").trim(), dated >= 0 && index > dated),
-  );
+  // Above the time, a row may be a program's own field, or watched text that a formatter has wrapped.
+  const at = rows.findIndex((row, index) => {
+    const below = dated >= 0 && index > dated;
+    return (
+      (below || (index > 0 && /^\s+[-*+] /.test(row))) &&
+      forbiddingField(row.replace(BULLET, "").trim(), below)
+    );
+  });
   if (at < 0) return [token];
   return [rows.slice(0, at), rows.slice(at)]
     .flatMap((part) => scan(part.join("")))

@@ -52,7 +52,7 @@ test.each(["", " ", "<!-- why -->\n  ", "roll back.\n  ", "---\n  ", "#### Why\n
 
 test.each(["forbids", "-forbids"])("lint reports a %s that lacks its bullet", (name) => {
   expect(lintLedger(typed(`- \`a\` Do not.\n  ${name}: rollback`), 0)).toMatchObject([
-    { message: expect.stringContaining("forbids nothing") },
+    { message: expect.stringContaining("has no bullet") },
   ]);
 });
 

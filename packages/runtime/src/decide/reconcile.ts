@@ -120,6 +120,20 @@ function damaged(book: Bookkeeping, error: WatchError, location: string, now: nu
   };
 }
 
+/** Tells the operator that the watch's files were deleted, and that its owner has put them back. */
+export function restored(book: Bookkeeping, location: string, now: number): Decision {
+  const reason =
+    "The watch's files were deleted while it ran, as by `git clean -x`. Its ledger and bookkeeping are restored, and its prohibitions still bind. Its journal, history and evidence are lost.";
+  const draft = {
+    key: "watch:store-deleted",
+    severity: "warning",
+    report: reason,
+    evidence: [{ subject: LEDGER, value: "restored", source: location }],
+  } as const;
+  const pinged = applyPings(book, [{ type: "notify", draft }], now);
+  return { book: pinged.book, journal: [{ event: "damaged", document: LEDGER, reason }, ...pinged.journal] };
+}
+
 /** After the ledger or the bookkeeping was lost, each is restored from the other. */
 function resume(before: Bookkeeping, ledger: Ledger, now: number): Decision {
   let book = before;

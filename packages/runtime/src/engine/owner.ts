@@ -3,7 +3,9 @@ import { onAbort, toWatchError, within } from "@watch/core/internal";
 import type { Sink } from "@watch/ping";
 import { adopt, endedError, goneWake, takeOver } from "../decide/arming.ts";
 import { deliveryDueAt, releaseDueAt } from "../decide/pings.ts";
+import { restored } from "../decide/reconcile.ts";
 import { clockWentBack } from "../decide/rewind.ts";
+import { LEDGER } from "../model/names.ts";
 import type { Runbook } from "../model/runbook.ts";
 import { environmentOf, type RunOptions, shieldListeners } from "../ports/options.ts";
 import { type Claim, type Claimant, fencedError } from "../ports/store.ts";
@@ -48,6 +50,7 @@ export class Owner implements Claimant {
       }
     | undefined;
   #stale = false;
+  #restored = false;
 
   constructor() {
     this.done = new Promise((resolve) => {
@@ -139,6 +142,15 @@ export class Owner implements Claimant {
     this.pump();
   }
 
+  bookkeeping(): string | undefined {
+    return this.#held && JSON.stringify(this.#held.writer.saved);
+  }
+
+  restored(): void {
+    this.#restored = true;
+    this.changed();
+  }
+
   lost(): void {
     if (this.#held) void this.stop({ event: "failed", error: fencedError(this.#held.writer.watch) });
   }
@@ -182,13 +194,23 @@ export class Owner implements Claimant {
       dueAt: (now) => (this.#stale || clockWentBack(writer.book, now) ? now : undefined),
       run: async () => {
         this.#stale = false;
-        await writer.refresh().catch((thrown) => {
+        try {
+          await writer.refresh();
+          await this.#tellIfRestored(writer);
+        } catch (thrown) {
           this.#stale = true;
           throw thrown;
-        });
+        }
         if (clockWentBack(writer.book, writer.clock.now())) await writer.save();
       },
     };
+  }
+
+  async #tellIfRestored(writer: Writer): Promise<void> {
+    if (!this.#restored) return;
+    const location = writer.store.locate?.(writer.watch, LEDGER) ?? "the store";
+    await writer.update((book, now) => restored(book, location, now));
+    this.#restored = false;
   }
 
   #changed(): void {

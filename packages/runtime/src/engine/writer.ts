@@ -62,6 +62,11 @@ export class Writer {
     return this.#book;
   }
 
+  /** The bookkeeping as it was last stored, or as it now is if the store has lost it. */
+  get saved(): Bookkeeping {
+    return this.#stored.book ?? this.#book;
+  }
+
   /**
    * Commits a decision. If another process committed first, it is made again on what that one left,
    * so `decide` must have no effects.

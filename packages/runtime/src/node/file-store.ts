@@ -11,6 +11,7 @@ import { withLock } from "./kernel-lock.ts";
 import { appendLog, readLog } from "./log-files.ts";
 import { LOCK_FILE, ownership } from "./ownership.ts";
 import { projectDir } from "./project-dir.ts";
+import { recovery } from "./recovery.ts";
 
 /** One store for each folder, so that a process holds one lock there however often it asks. */
 const stores = new Map<string, Store>();
@@ -51,13 +52,17 @@ function openFileStore(root: string): Store {
       await turnFor(watch);
       return withLock(join(prepare(watch), LOCK_FILE), () => edit(folderOf(watch)));
     });
+  const backups = recovery(root, owners, locked);
 
   return {
     claim: (watch, claimant) =>
       explained(async () => {
         await turnFor(watch);
         prepare(watch);
-        return owners.claim(watch, claimant);
+        const claim = await owners.claim(watch, claimant);
+        if ("owner" in claim || !claimant.restored) return claim;
+        const letGo = backups.keep(watch, claimant);
+        return { ...claim, release: () => letGo().finally(claim.release) };
       }),
 
     load: (watch, document) =>
@@ -68,6 +73,7 @@ function openFileStore(root: string): Store {
 
     commit: (watch, writes, epoch) =>
       locked(watch, (folder): Committed => {
+        backups.restore(watch);
         if (epoch !== undefined && !owners.isCurrent(watch, epoch)) return { outcome: "fenced" };
         const committed = writeDocuments(folder, writes);
         if (epoch === undefined && committed.outcome === "committed") owners.tellOwner(watch);

@@ -26,11 +26,12 @@ export function ownership(root: string) {
   const write = (watch: string, owner: Owner) =>
     replaceFiles([{ path: join(root, watch, OWNER_FILE), bytes: JSON.stringify(owner) }], false);
   const signOf = signReader(root);
-  const epochs = new Map<string, number>();
+  /** What this process wrote into each watch that it owns. */
+  const held = new Map<string, Owner>();
   let presence: Presence | undefined;
 
   const liveOwner = (watch: string): { owner: string } | undefined => {
-    if (epochs.has(watch)) return { owner: `this process (${process.pid})` };
+    if (held.has(watch)) return { owner: `this process (${process.pid})` };
     const owner = read(watch);
     return owner?.id && owner.id !== presence?.id && isAlive(root, owner.id)
       ? { owner: owner.description }
@@ -52,33 +53,39 @@ export function ownership(root: string) {
     }
   };
 
+  const reappear = () => {
+    if (presence?.isShown() === false) presence.showAgain();
+  };
+
   const take = (watch: string, claimant: Claimant): Claim => {
     const predecessor = signOfLife(watch);
     // The time keeps epochs rising even if the file is lost.
     const epoch = Math.max((read(watch)?.epoch ?? 0) + 1, Date.now());
     const description = `process ${process.pid} on ${hostname()}, since ${formatTime(Date.now())}`;
     const first = !presence;
+    reappear();
     const self = presence ?? appear(root);
+    const owner: Owner = { format: 1, epoch, id: self.id, description };
     try {
-      write(watch, { format: 1, epoch, id: self.id, description });
+      write(watch, owner);
     } catch (thrown) {
       if (first) self.leave();
       throw thrown;
     }
     presence = self;
     self.claimants.set(watch, claimant);
-    epochs.set(watch, epoch);
+    held.set(watch, owner);
     if (first) ifPossible(() => sweep(root, (name) => read(name)?.id ?? undefined));
 
     const release = async () => {
-      if (epochs.get(watch) !== epoch) return;
-      epochs.delete(watch);
+      if (held.get(watch)?.epoch !== epoch) return;
+      held.delete(watch);
       self.claimants.delete(watch);
       if (self.claimants.size === 0) {
         presence = undefined;
         self.leave();
       } else if (read(watch)?.epoch === epoch) {
-        disown(watch, { format: 1, epoch, id: null, description });
+        disown(watch, { ...owner, id: null });
       }
     };
     return { epoch, predecessor, release };
@@ -86,13 +93,31 @@ export function ownership(root: string) {
 
   return {
     signOfLife,
+    reappear,
+    isPresent: (): boolean => presence?.isShown() ?? true,
+
+    /** Whether a watch that this process owns still says so. */
+    isNamed: (watch: string): boolean => read(watch)?.epoch === held.get(watch)?.epoch,
+
+    /** Whether another process has claimed it since, and still runs. */
+    isTaken(watch: string): boolean {
+      const id = read(watch)?.id;
+      return typeof id === "string" && id !== presence?.id && isAlive(root, id);
+    },
+
+    /** Shows again that this process owns a watch whose files were deleted. The caller holds its lock. */
+    reclaim(watch: string): void {
+      const owner = held.get(watch);
+      reappear();
+      if (owner) write(watch, owner);
+    },
 
     /** A live owner is looked for before the lock is taken, because a paused one may be holding it. */
     claim: async (watch: string, claimant: Claimant): Promise<Claim | { owner: string }> =>
       liveOwner(watch) ??
       withLock(join(root, watch, LOCK_FILE), () => liveOwner(watch) ?? take(watch, claimant)),
 
-    isCurrent: (watch: string, epoch: number): boolean => (read(watch)?.epoch ?? epochs.get(watch)) === epoch,
+    isCurrent: (watch: string, epoch: number): boolean => (read(watch) ?? held.get(watch))?.epoch === epoch,
 
     tellOwner(watch: string): void {
       // An owner that is not told still finds out at its next commit.

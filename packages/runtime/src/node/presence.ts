@@ -2,6 +2,7 @@ import {
   appendFileSync,
   closeSync,
   constants,
+  existsSync,
   type FSWatcher,
   openSync,
   readdirSync,
@@ -10,6 +11,7 @@ import {
   rmSync,
   statSync,
   truncateSync,
+  type WatchListener,
   watch,
 } from "node:fs";
 import { join } from "node:path";
@@ -42,11 +44,37 @@ const fileOf = (root: string, id: string, ending: "lock" | "json" | "new") =>
 export interface Presence {
   readonly id: string;
   readonly claimants: Map<string, Claimant>;
+  /** Whether its files are still there. */
+  isShown(): boolean;
+  /** Makes its files again, under the same id, after they were deleted. */
+  showAgain(): void;
   leave(): void;
 }
 
 export function appear(root: string): Presence {
   const id = `${process.pid}-${Math.random().toString(36).slice(2, 12)}`;
+  const claimants = new Map<string, Claimant>();
+  let hide = show(root, id, claimants);
+  return {
+    id,
+    claimants,
+    isShown: () => existsSync(fileOf(root, id, "lock")),
+    showAgain() {
+      const hideOld = hide;
+      hide = show(root, id, claimants);
+      hideOld();
+      // Nobody could ring while the bell was gone.
+      for (const claimant of claimants.values()) claimant.changed();
+    },
+    leave() {
+      ifPossible(() => forget(root, id));
+      hide();
+    },
+  };
+}
+
+/** Takes the process's lock, and starts its bell and its pulse. Gives the function that ends all three. */
+function show(root: string, id: string, claimants: ReadonlyMap<string, Claimant>): () => void {
   const path = fileOf(root, id, "lock");
   makeFolder(join(root, ".processes"));
   // Locked before it takes its name, so that nobody sees it unlocked and sweeps it away.
@@ -58,28 +86,24 @@ export function appear(root: string): Presence {
     throw thrown;
   }
 
-  const claimants = new Map<string, Claimant>();
   const hear = bellReader(path, claimants);
   const pulse = pulseWriter(fileOf(root, id, "json"), claimants);
+  // Where the system cannot watch a file, the bell is still heard at each pulse.
   const watcher = watchIfPossible(path, hear);
   const timer = setInterval(() => {
     hear();
     pulse();
   }, PULSE_EVERY).unref();
-
-  const leave = () => {
+  return () => {
     clearInterval(timer);
     watcher?.close();
-    ifPossible(() => forget(root, id));
     unlock?.();
   };
-  return { id, claimants, leave };
 }
 
-/** Where the system cannot watch a file, the bell is still heard at each pulse. */
-function watchIfPossible(path: string, listener: () => void): FSWatcher | undefined {
+export function watchIfPossible(path: string, listener: WatchListener<string>): FSWatcher | undefined {
   try {
-    return watch(path, { persistent: false }, listener).on("error", listener);
+    return watch(path, { persistent: false }, listener).on("error", () => listener("change", null));
   } catch {
     return undefined;
   }
@@ -89,7 +113,8 @@ function bellReader(path: string, claimants: ReadonlyMap<string, Claimant>): () 
   let heard = 0;
   return () => {
     try {
-      const size = statSync(path).size;
+      // A deleted bell is made again, and then every watch is told.
+      const size = statSync(path, { throwIfNoEntry: false })?.size ?? heard;
       if (size === heard) return;
       const rung = readFileSync(path).subarray(heard, size).toString();
       heard = size;

@@ -43,6 +43,10 @@ export interface Claimant {
   changed(): void;
   /** To be called, if the store can tell, once another has taken the watch over. */
   lost?(): void;
+  /** The text of the bookkeeping, for a store that can put a deleted watch back. */
+  bookkeeping?(): string | undefined;
+  /** To be called once the store has put a deleted watch back. */
+  restored?(): void;
 }
 
 /** For a process that claims a watch only for a moment, and polls nothing. */

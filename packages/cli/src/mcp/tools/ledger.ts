@@ -73,7 +73,10 @@ export function ledgerTools({ project }: Session): Tool[] {
         evidence: text("When it was seen to be true, in ISO 8601. Default: now."),
         while: text("The watch's condition under which it binds."),
         forbids: z.array(z.string()).optional().describe("The actions that intervene must refuse."),
-        commands: z.array(z.string()).optional().describe('The shell commands to stop, as words, such as "kubectl delete" or "rm data".'),
+        commands: z
+          .array(z.string())
+          .optional()
+          .describe('The shell commands to stop, as words, such as "kubectl delete" or "rm data".'),
         unless: z.literal("approved").optional().describe("Ask the operator instead of refusing."),
         cites: text("The file in the project that it stands on."),
         source: text("Whose word it stands on. Default: operator."),
