@@ -1,7 +1,10 @@
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, rmSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { text } from "node:stream/consumers";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { armed } from "./deploy-watch.ts";
 import { eventually } from "./project.ts";
 
@@ -9,7 +12,18 @@ const LEDGER = ".kit/watch/deploy/ledger.md";
 
 /** A watch that runs in a git repository, and forbids a rollback. */
 async function running() {
-  const app = await armed("--sink", "file:pings.jsonl");
+  const pings = [];
+  const server = createServer(async (request, response) => {
+    pings.push(await text(request));
+    response.end();
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  vi.stubEnv("HOOK_URL", `http://127.0.0.1:${server.address().port}/`);
+  onTestFinished(() => {
+    vi.unstubAllEnvs();
+    server.close();
+  });
+  const app = await armed("--sink", "webhook:HOOK_URL");
   const git = (...args) => execFileSync("git", args, { cwd: app.dir });
   git("init", "-q");
   git("add", "-f", "watches", "state", "node_modules");
@@ -24,8 +38,8 @@ async function running() {
       action,
     );
   await forbid("rollback");
-  const told = () => eventually(() => expect(app.read("pings.jsonl")).toContain("were deleted"));
-  return { ...app, git, owner, forbid, told };
+  const told = () => eventually(() => expect(pings.pop()).toContain("were deleted"));
+  return { ...app, git, owner, forbid, pings, told };
 }
 
 test("after git clean, every prohibition still binds, the operator is told, and the watch goes on with one owner", async () => {
@@ -41,7 +55,7 @@ test("after git clean, every prohibition still binds, the operator is told, and 
   expect((await app.ctl("run", "deploy")).stderr).toContain("already running");
   app.write("state", "READY\n");
   await app.sees("READY");
-  expect(app.read("pings.jsonl").trim().split("\n")).toHaveLength(1);
+  expect(app.pings).toEqual([]);
 
   app.git("clean", "-xfd");
   await app.told();
