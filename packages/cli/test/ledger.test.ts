@@ -147,7 +147,7 @@ test("lint gives the path, the line and the fix", async () => {
   app.write(LEDGER, "## Standing\n- Never reboot.\n");
   expect(await app.ctl("ledger", "lint", "deploy")).toMatchObject({
     code: 1,
-    stdout: expect.stringMatching(/^\S+ledger\.md:2: .*Move it under a class's heading\.\n$/),
+    stdout: expect.stringMatching(/^\S+ledger\.md:2: .*Move it under a class's heading, .*\.\n$/),
   });
 });
 

@@ -14,10 +14,10 @@ import { escapeCode, escapeText, unescapeText } from "./inline.ts";
  */
 export type Terms = Pick<StandingLine, "commands" | "unless">;
 
-const SPAN = /(`+)(.+?)\1(?!`)/g;
+const SPAN = /(``?)(.+?)\1(?!`)/g;
 const ONLY_SPANS = /^`[^`]+`(?:, `[^`]+`)*$/;
 /** The text up to a comma or semicolon that is not escaped, quoted or in a code span. */
-const ITEM = /(?:\\.|&#?\w+;|(`+).+?\1(?!`)|(?<![^\s,;])(?:"[^"]*"|'[^']*'|“[^”]*”|‘[^’]*’)|[^,;])+/g;
+const ITEM = /(?:\\.|&#?\w+;|(``?).+?\1(?!`)|(?<![^\s,;])(?:"[^"]*"|'[^']*'|“[^”]*”|‘[^’]*’)|[^,;])+/g;
 const WRAPPED = /^(?:"([^"]+)"|'([^']+)'|“([^”]+)”|‘([^’]+)’|\*\*([^*]+)\*\*)$/;
 
 /** A list of patterns, without the brackets, quotes, comments and full stop that people type around its items. */
@@ -30,7 +30,7 @@ export function readPatterns(markdown: string): string[] {
   return (list.match(ITEM) ?? [])
     .map((item) => item.trim().replace(/^(?:and|or) /, ""))
     .flatMap((item) => {
-      if (item.startsWith("`") && /^(`+)[^`]+\1(?:$| (?:and |or |[`(–—]))|^``/.test(item))
+      if (item.startsWith("`") && /^(``?)[^`]+\1(?:$| (?:and |or |[`(–—]))|^``/.test(item))
         return [...item.matchAll(SPAN)].map(([, , code = ""]) => code.trim());
       const bare = WRAPPED.exec(item)?.slice(1).find(Boolean) ?? item;
       return [unescapeText(bare.replace(/(?<!\\)`/g, ""))];
