@@ -2,6 +2,7 @@ import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { defineWatch } from "@watch/runtime";
+import { nodeHost } from "@watch/runtime/node";
 import { expect, onTestFinished, test } from "vitest";
 import { checkRunbook, failure, simulate } from "../src/index.ts";
 
@@ -35,7 +36,9 @@ test.each(["run", "command"])("a declared %s is pretended unless it is allowed",
     { outcome: "failed" },
   ]);
   expect(ran()).toBe(false);
-  expect(await outcomes({ allow: { interventions: ["rollback"] } })).toMatchObject([{ outcome: "done" }]);
+  expect(await outcomes({ allow: { interventions: ["rollback"] }, host: nodeHost() })).toMatchObject([
+    { outcome: "done" },
+  ]);
   expect(ran()).toBe(true);
 });
 
@@ -51,6 +54,11 @@ test.each(["run", "command"])(
     expect(sim.interventions).toMatchObject([{ ...ROLLBACK, outcome: "unknown-outcome" }]);
   },
 );
+
+test("an allowed command with no host is refused at the start", async () => {
+  const options = { ...BROKEN, allow: { interventions: ["rollback"] } };
+  await expect(simulate(deploy({ command: "true" }), options)).rejects.toThrow("Give host: nodeHost()");
+});
 
 const values = { deploy: ["READY", "ERROR"] };
 const quick = { values, runs: 5, invariants: { "blindness-reported": false } };

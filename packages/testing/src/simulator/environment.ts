@@ -27,9 +27,6 @@ export type Intervene = (
 /** Where the runbook has no sink, pings go to one of this name. */
 const STAND_IN_SINK = "operator";
 
-/** Not written in the `import`, so that a bundler for another platform leaves it out. Only an allowed command needs it. */
-const NODE_RUNTIME = "@watch/runtime/node";
-
 /** The world outside a simulated watch: everything that the runbook would touch is replaced here, and nothing else is. */
 export class FakeEnvironment {
   readonly activity = new Activity();
@@ -64,6 +61,13 @@ export class FakeEnvironment {
     };
     unscripted("check", Object.keys(runbook.checks), allow.checks);
     unscripted("condition", Object.keys(runbook.conditions), allow.conditions);
+
+    const command = allow.interventions?.find((action) => own(runbook.actions, action)?.command);
+    if (command !== undefined && !options.host?.runAction)
+      throw new WatchError(
+        "bad-options",
+        `The action ${quote(command)} is allowed, and its command needs somewhere to run. Give host: nodeHost(), from @watch/runtime/node.`,
+      );
   }
 
   /** A name is a check's if there is one, else a condition's. */
@@ -131,7 +135,7 @@ export class FakeEnvironment {
 
   /** The machine as one simulated process has it. */
   hostFor(proc: SimulatedProcess): Host {
-    const { documents = {} } = this.options;
+    const { documents = {}, host } = this.options;
     return {
       readDocument(path) {
         if (Object.hasOwn(documents, path)) return documents[path] ?? "";
@@ -140,10 +144,9 @@ export class FakeEnvironment {
       runTick: async () => undefined,
       runAction: async (command, context) => {
         const input: unknown = context.input === undefined ? undefined : JSON.parse(context.input);
-        const output = await this.#intervene({ ...context, input }, proc, async () => {
-          const { nodeHost }: typeof import("@watch/runtime/node") = await import(NODE_RUNTIME);
-          return nodeHost().runAction?.(command, context);
-        });
+        const output = await this.#intervene({ ...context, input }, proc, () =>
+          host?.runAction?.(command, context),
+        );
         return String(output ?? "");
       },
     };

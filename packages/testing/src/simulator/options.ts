@@ -1,6 +1,6 @@
 import type { Dispatch, DraftBasics, Instant } from "@watch/core";
 import type { Environment } from "@watch/ping";
-import type { Checks, ValueOf } from "@watch/runtime";
+import type { Checks, Host, ValueOf } from "@watch/runtime";
 import type { Script, Step } from "./script.ts";
 
 export type CheckScripts<Given extends Checks> = {
@@ -41,6 +41,8 @@ export interface SimulateOptions<
     interventions?: readonly string[];
     sinks?: boolean;
   };
+  /** Runs the `command` of a declared action that is allowed. Give `nodeHost()`. */
+  host?: Pick<Host, "runAction">;
   /** The ledger to start from: Markdown, or lines to record. */
   ledger?: string | readonly (DraftBasics & { class?: string; fields?: object })[];
   /** The text of each document that a line cites, by its path. It is read afresh for each pass. */
