@@ -185,7 +185,7 @@ test.each([
   ["Roll-Back", []],
   ["api", []],
   ["rollback:api", []],
-  ["restart db", []],
+  ["restart db", ["unknown-action"]],
   ["roll*", []],
   ["tool:WebFetch", []],
   ["rollbacks", ["unknown-action"]],

@@ -203,3 +203,11 @@ describe("a declared prohibition", () => {
     expect(await rollBack(edited({}))).toBe("done");
   });
 });
+
+test("status warns of a prohibition that names no declared action", async () => {
+  const svc = await started({
+    actions: { rollback: { run() {} } },
+    standing: [prohibition({ forbids: ["revert", "roll back"] })],
+  });
+  expect((await svc.status()).warnings).toEqual([expect.stringContaining('no-rollback forbids "revert"')]);
+});

@@ -112,10 +112,8 @@ export function unmatchedForbids(line: StandingLine, actions: Actions = {}): str
   return line.forbids.filter((name) => {
     if (/^\W*tool:/i.test(name)) return false;
     const alone = [{ ...line, forbids: [name], while: undefined }];
-    // An action that lists no subjects takes any, so whatever follows the action's name may be one.
-    const tails = [...name.matchAll(/[: ]/g)].map(({ index }) => name.slice(index + 1));
     return !declared.some(([action, { subjects }]) =>
-      [undefined, ...(subjects ?? tails)].some(
+      [undefined, ...(subjects ?? [])].some(
         (subject) => prohibitionsAgainst(alone, { action, subject }).length > 0,
       ),
     );

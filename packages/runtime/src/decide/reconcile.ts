@@ -1,5 +1,14 @@
 import { type Ledger, linesOf, type Retired, renderLedger, WatchError } from "@watch/core";
-import { applyEdits, exceedsBytes, MAX_LEDGER_BYTES, ownKey, SECOND, sameJson } from "@watch/core/internal";
+import {
+  applyEdits,
+  exceedsBytes,
+  MAX_LEDGER_BYTES,
+  ownKey,
+  quote,
+  SECOND,
+  sameJson,
+  unmatchedForbids,
+} from "@watch/core/internal";
 import { err, ok, type Result } from "neverthrow";
 import { type Bookkeeping, type Decision, withEdits, withReasons } from "../model/bookkeeping.ts";
 import { type Declaring, declareLines } from "../model/declared-lines.ts";
@@ -8,6 +17,7 @@ import { LEDGER } from "../model/names.ts";
 import { interventionLine, reconcileInterventions } from "./interventions.ts";
 import { pingLine, pingsFromLines } from "./ping-lines.ts";
 import { applyPings } from "./pings.ts";
+import { standingLines } from "./standing.ts";
 
 const LEDGER_DAMAGED = "watch:ledger-damaged";
 const LOOK_AGAIN = 30 * SECOND;
@@ -60,7 +70,7 @@ export function reconcile(
     const message = "The ledger is full: its next lines would take it over the limit of 32 MiB. Retire some.";
     return damaged(before, new WatchError("ledger-too-large", message), location, now);
   }
-  const doubts = doubtsAbout(declared.book);
+  const doubts = doubtsAbout(declared.book, ledger);
   const fresh = doubts.filter((doubt) => !before.doubts?.includes(doubt));
   if (
     !outdated &&
@@ -89,12 +99,20 @@ export function reconcile(
   };
 }
 
-function doubtsAbout({ declared }: Bookkeeping): string[] {
-  return declared.flatMap(({ key, unwritten }) =>
+/** The prohibitions that may not do what their writer meant. */
+function doubtsAbout({ declared, profile }: Bookkeeping, ledger: Ledger): string[] {
+  const clashes = declared.flatMap(({ key, unwritten }) =>
     unwritten
       ? `The runbook declares ${key}, but another source's line has that key in the ledger. Both bind. Retire that line, or rename one.`
       : [],
   );
+  const unmatched = (profile.actions ? standingLines(ledger) : []).flatMap((line) =>
+    unmatchedForbids(line, profile.actions).map(
+      (name) =>
+        `${line.key} forbids ${quote(name)}, which is no declared action or subject, so that refuses nothing. Correct the name.`,
+    ),
+  );
+  return [...clashes, ...unmatched].slice(0, 20);
 }
 
 /** Stops all acting, and tells the operator once. */
