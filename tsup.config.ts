@@ -5,6 +5,7 @@ import { pureConstants } from "./packages/repo-checks/build/pure-constants.ts";
 import { readerBundle } from "./packages/repo-checks/build/reader.ts";
 
 const PROGRAM = "packages/cli/src/watchctl.ts";
+const GUARD_HOOK = "packages/cli/src/guard-hook.ts";
 
 /** What a runbook may import under the plugin, in a project that has installed nothing. */
 const provided = entryPoints
@@ -40,6 +41,8 @@ const packages = libraries.map(
 export default defineConfig([
   ...packages,
   watchctl,
-  readerBundle(PROGRAM),
+  readerBundle(PROGRAM, "packages/cli/bin/reader"),
+  readerBundle(GUARD_HOOK, "packages/cli/bin/guard"),
+  readerBundle(GUARD_HOOK, "packages/plugin/dist/guard"),
   pluginBundle(PROGRAM, { ...Object.fromEntries(provided), zod: "node_modules/zod/index.js" }),
 ]);

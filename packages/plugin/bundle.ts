@@ -31,7 +31,8 @@ export function pluginBundle(program: string, libraries: Record<string, string>)
   return {
     entry: { watchctl: program, ...Object.fromEntries(entries) },
     outDir: OUT,
-    clean: true,
+    // The guard's own small build is written there at the same time.
+    clean: ["!guard/**"],
     format: "esm",
     target: "node20",
     splitting: true,
@@ -42,6 +43,10 @@ export function pluginBundle(program: string, libraries: Record<string, string>)
     esbuildPlugins: [licenceNotices(OUT)],
     async onSuccess() {
       cpSync("LICENSE", join(OUT, "LICENSE"));
+      // The hook starts through the package's launcher, which looks for the whole program in `full`.
+      cpSync("packages/cli/bin/watchctl.cjs", join(OUT, "launcher.cjs"));
+      mkdirSync(join(OUT, "full"), { recursive: true });
+      writeFileSync(join(OUT, "full/watchctl.js"), 'import "../watchctl.js";\n');
       writeManifests(Object.keys(libraries));
       for (const name of COPIED) copyPackage(name, process.cwd(), OUT);
     },

@@ -15,7 +15,7 @@ describe.skipIf(process.platform !== "linux")("a tiny run (needs Linux)", () => 
     expect(run.status, run.stdout + run.stderr).toBe(0);
   });
 
-  test.each("command http memory scale cold writes gate delta pass ledger simulate".split(" "))(
+  test.each("command http memory scale cold guard writes gate delta pass ledger simulate".split(" "))(
     "%s gives figures and notices its changes",
     (row) => {
       expect(section(row)).toMatch(/^ {2}\S.* {2}\d[\d.,]*(×| ms| MB| {2}|$)/m);

@@ -9,6 +9,7 @@ import { cold } from "./rows/cold.ts";
 import { command } from "./rows/command.ts";
 import { delta } from "./rows/delta.ts";
 import { gate } from "./rows/gate.ts";
+import { guard } from "./rows/guard.ts";
 import { http } from "./rows/http.ts";
 import { ledger } from "./rows/ledger.ts";
 import { memory } from "./rows/memory.ts";
@@ -24,6 +25,7 @@ const ROWS = [
   memory,
   scale,
   cold,
+  guard,
   writes,
   gate,
   delta,

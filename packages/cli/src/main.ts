@@ -20,6 +20,7 @@ const COMMANDS: Record<string, () => Promise<{ declare(program: Command): void }
   pass: () => import("./commands/pass.ts"),
   ping: () => import("./commands/ping.ts"),
   intervene: () => import("./commands/intervene.ts"),
+  guard: () => import("./commands/guard.ts"),
   proposal: () => import("./commands/proposal.ts"),
   improve: () => import("./commands/improve.ts"),
   rest: () => import("./commands/rest.ts"),

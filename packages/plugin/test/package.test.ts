@@ -41,9 +41,11 @@ describe("the manifests fit the host's documented schema", () => {
     expect(manifest.version).toBe(read(PLUGIN, "../cli/package.json").version);
   });
 
-  test("the hook has no matcher, so it runs however a session starts", () => {
+  test("the reminding hooks have no matcher, so they run however a session or a subagent starts", () => {
     const hook = z.strictObject({ type: z.literal("command"), command: inPlugin, timeout: z.number() });
-    const hooks = z.strictObject({ SessionStart: z.tuple([z.strictObject({ hooks: z.tuple([hook]) })]) });
+    const always = z.tuple([z.strictObject({ hooks: z.tuple([hook]) })]);
+    const PreToolUse = z.tuple([z.strictObject({ matcher: z.string(), hooks: z.tuple([hook]) })]);
+    const hooks = z.strictObject({ SessionStart: always, SubagentStart: always, PreToolUse });
     expect(
       z.strictObject({ description, hooks }).safeParse(read(plugin.root, "hooks/hooks.json")).error,
     ).toBeUndefined();

@@ -7,7 +7,7 @@ const { values } = parseArgs({ options: { "no-types": { type: "boolean" } } });
 
 const inputs = [
   "{package.json,pnpm-lock.yaml,tsconfig*.json,tsup.config.ts,LICENSE}",
-  "packages/*/{package.json,bundle.ts,src/**,build/**}",
+  "packages/*/{package.json,bundle.ts,bin/*.cjs,src/**,build/**}",
   "!packages/bench/**",
   "!**/*.test.ts",
 ];

@@ -5,21 +5,24 @@ import type { Options } from "tsup";
 import { licenceNotices } from "./licence-notices.ts";
 import { pureConstants } from "./pure-constants.ts";
 
-const OUT = "packages/cli/bin/reader";
-const CACHE = `${OUT}/${process.version}-${process.platform}-${process.arch}.cache`;
+const CACHE = `${process.version}-${process.platform}-${process.arch}.cache`;
 
 /** What the commands that only read never load. Left out, it cannot drag its dependencies in. */
 const NOT_FOR_READING =
   /commands\/(?!(status|ledger)\.ts)|\/page\/|json-\w+\.ts|patterns|volatility|^(jiti|undici)$|^@watch\/fleet/;
 
+/** These take Node some milliseconds to load and are seldom needed, so each is loaded when it is first used. Import them statically, by name. */
+const LAZY_REQUIRE = `const require = (name) =>
+  /^node:(child_process|crypto|net|timers\\/promises)$/.test(name) ? new Proxy({}, { get: (_, key) => load(name)[key] }) : load(name);`;
+
 /**
- * `watchctl status` and `ledger show` as one small script with its bytecode, because most of a cold
- * start is finding and compiling modules. `bin/watchctl.cjs` runs it.
+ * A program that loads no runbook, such as `watchctl status`, as one small script with its bytecode, because
+ * most of a cold start is finding and compiling modules. `bin/watchctl.cjs` runs it.
  */
-export function readerBundle(program: string): Options {
+export function readerBundle(program: string, outDir: string): Options {
   return {
-    entry: [program],
-    outDir: OUT,
+    entry: { watchctl: program },
+    outDir,
     clean: true,
     target: "node20",
     minify: true,
@@ -28,13 +31,13 @@ export function readerBundle(program: string): Options {
     // An ES module that imports one of Node's own loads every part of it, which CommonJS does only on use.
     format: "cjs",
     shims: true,
-    banner: { js: "(require, __filename) => {" },
+    banner: { js: `(load, __filename) => {${LAZY_REQUIRE}` },
     footer: { js: "}" },
     esbuildOptions(options) {
       options.supported = { "dynamic-import": false };
     },
-    esbuildPlugins: [pureConstants, onlyWhatReads, licenceNotices(OUT)],
-    onSuccess: async () => writeFileSync(CACHE, bytecodeOf(`${OUT}/watchctl.cjs`)),
+    esbuildPlugins: [pureConstants, onlyWhatReads, licenceNotices(outDir)],
+    onSuccess: async () => writeFileSync(`${outDir}/${CACHE}`, bytecodeOf(`${outDir}/watchctl.cjs`)),
   };
 }
 

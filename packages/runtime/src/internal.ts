@@ -6,5 +6,5 @@ export { onceEvery } from "./api/once-every.ts";
 export { workFor } from "./api/work-for.ts";
 export { isApproval } from "./decide/approvals.ts";
 export { sendLine } from "./engine/ledger.ts";
-export { BOOKKEEPING, checkName, LEDGER } from "./model/names.ts";
+export { BOOKKEEPING, BOOKKEEPING_COPY, checkName, JOURNAL, LEDGER } from "./model/names.ts";
 export { IDLE_CLAIMANT } from "./ports/store.ts";

@@ -36,8 +36,8 @@ export function addSharedFlags(command: Command): void {
       const database = await openDatabase(store, given === undefined ? "WATCH_STORE" : "--store");
       for (const holder of [command, leaf]) holder.setOptionValue("database", database);
     } catch (thrown) {
-      // The hook has to tell the agent, which sees nothing of a hook that fails.
-      if (leaf.name() !== "hook") throw thrown;
+      // A hook has to tell the agent, which sees nothing of a hook that fails.
+      if (!["hook", "guard"].includes(leaf.name())) throw thrown;
       leaf.setOptionValue("storeFault", thrown);
     }
   });

@@ -61,6 +61,7 @@ function summarise(actions: Runbook["actions"]): Bookkeeping["profile"]["actions
           commands,
           subjects,
           guarded: approval !== undefined || limit !== undefined,
+          approval: approval !== undefined,
         },
       ] as const,
   );

@@ -29,6 +29,7 @@ const profileSchema = z.object({
         commands: z.optional(z.array(z.string())),
         subjects: z.optional(z.array(z.string())),
         guarded: z.boolean(),
+        approval: z.optional(z.boolean()),
       }),
     ),
   ),
@@ -174,6 +175,8 @@ export const bookkeepingSchema = z.object({
   ),
   /** The `definedAt` of the runbook that last changed the declared lines or actions. */
   definedAt: z.optional(z.number()),
+  /** The latest `savedAt` of a runbook whose lines were declared. A file that is newer may declare more. */
+  savedAt: z.optional(z.number()),
   /** What is amiss with the prohibitions, for `status`. */
   doubts: z.optional(z.array(z.string())),
   /** Whether there has been a ledger. If so, a missing one is damage and not a first run. */

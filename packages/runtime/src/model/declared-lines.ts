@@ -5,7 +5,7 @@ import type { Runbook } from "./runbook.ts";
 
 const RUNBOOK = "runbook";
 
-export type Declaring = Pick<Runbook, "standing" | "rules" | "definedAt">;
+export type Declaring = Pick<Runbook, "standing" | "rules" | "definedAt" | "savedAt">;
 
 const decide = (
   draft: DraftBasics,
@@ -61,8 +61,10 @@ export function declareLines(
     return decided.isOk() ? current : { ...current, unwritten: asDeclared(draft, runbook) };
   });
   const withdrawn = book.declared.filter(({ key }) => !declared.some((current) => current.key === key));
+  const { savedAt = 0, definedAt } = runbook;
+  const dated = savedAt > (book.savedAt ?? 0) ? { ...book, savedAt } : book;
   return {
-    book: sameJson(declared, book.declared) ? book : { ...book, declared, definedAt: runbook.definedAt },
+    book: sameJson(declared, book.declared) ? dated : { ...dated, declared, definedAt },
     edits: [...edits, ...withdrawn.map(({ key }) => ({ key, line: null, by: RUNBOOK }))],
   };
 }

@@ -68,7 +68,16 @@ function openFileStore(root: string): Store {
     load: (watch, document) =>
       explained(() => {
         const bytes = readDocument(folderOf(watch), document);
-        return bytes && { text: decodeText(bytes), version: versionOf(bytes) };
+        if (!bytes) return undefined;
+        let version: string | undefined;
+        return {
+          text: decodeText(bytes),
+          // Only a writer needs it, so a cold reader is spared loading the hash function.
+          get version() {
+            version ??= versionOf(bytes);
+            return version;
+          },
+        };
       }),
 
     commit: (watch, writes, epoch) =>

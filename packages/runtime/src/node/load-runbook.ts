@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { WatchError } from "@watch/core";
 import { toResult, toWatchError } from "@watch/core/internal";
@@ -39,14 +39,19 @@ export async function loadRunbook(
 
 async function load(path: string, dir: string, templates: boolean): Promise<Runbook | Template> {
   if (!existsSync(path)) throw new Error("There is no such file. Check the path.");
+  // Read first, so that an edit made during the load counts as newer.
+  const savedAt = statSync(path).ctimeMs;
   if (path.endsWith(".json")) {
     const [{ readJsonFile }, { runbookFromJson }] = await Promise.all([
       import("./json-file.ts"),
       import("./json-runbook.ts"),
     ]);
-    return runbookFromJson(readJsonFile(path), basename(path).replace(/(\.watch)?\.json$/, ""), dir);
+    const name = basename(path).replace(/(\.watch)?\.json$/, "");
+    return { ...(await runbookFromJson(readJsonFile(path), name, dir)), savedAt };
   }
   const exported = (await importModule(path)).default;
-  if (isRunbook(exported) || (templates && isTemplate(exported))) return exported;
+  if (isRunbook(exported)) return { ...exported, savedAt };
+  if (templates && isTemplate(exported))
+    return { ...exported, instance: (id, params) => ({ ...exported.instance(id, params), savedAt }) };
   throw new Error("Its default export is not a runbook. Write `export default defineWatch({ … })`.");
 }
