@@ -244,6 +244,12 @@ describe("a guard that cannot judge", () => {
     expect(await call(project)).toMatch(/^ask: The (watch )?guard/);
   });
 
+  test("asks about more words than it judges, and reads a long here-document", async () => {
+    const project = await running();
+    expect(await project.bash(`rm ${"a/b ".repeat(6000)}`)).toMatch(/^ask: .*over 5000 words/);
+    expect(await project.bash(`cat > notes <<END\n${"some text\n".repeat(100_000)}END`)).toBe("allow");
+  });
+
   test("asks when the database cannot be opened", async () => {
     expect(await open().bash("make", { env: { WATCH_STORE: "postgres:UNSET" } })).toMatch(
       /^ask: .*@watch\/fleet/,

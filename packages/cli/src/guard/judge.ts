@@ -11,6 +11,14 @@ import { type GuardedWatch, guardedWatches, type Place, readWatch } from "./watc
 
 const ALLOWED: Ruling = { decision: "allow", by: null, reason: "Nothing forbids it." };
 
+/** A host runs the call if its hook takes too long, so the work is bounded. Quoted text is one word. */
+const MAX_WORDS = 5000;
+const TOO_LONG: Ruling = {
+  decision: "ask",
+  by: null,
+  reason: `Its commands have over ${MAX_WORDS} words, which is more than the guard judges. Split it up.`,
+};
+
 /** `code` is for the journal. A ruling without one needs no entry. */
 type Objection = Ruling & { code?: string };
 
@@ -18,7 +26,9 @@ type Objection = Ruling & { code?: string };
 export async function judge(call: HostCall, place: Place): Promise<Ruling> {
   const watches = await upToDate(await guardedWatches(place, call.cwd));
   if (watches.length === 0) return ALLOWED;
-  const shell = call.command === undefined ? undefined : parse(call.command, call.cwd);
+  const shell = call.command === undefined ? undefined : distinct(parse(call.command, call.cwd));
+  const words = shell?.commands.reduce((sum, { words }) => sum + words.length, shell.writes.length) ?? 0;
+  if (words > MAX_WORDS) return watches.some(hasRules) ? TOO_LONG : ALLOWED;
   const tampering = tamperingWith(call, shell);
 
   let asked: [GuardedWatch, Objection] | undefined;
@@ -36,6 +46,14 @@ const askRunbooks: typeof import("./child.ts").askRunbooks = async (watches, cal
   (await import("./child.ts")).askRunbooks(watches, call);
 
 const parse = (text: string, cwd: string) => parseShell(text, { cwd, home: process.env.HOME });
+
+function distinct(shell: Shell): Shell {
+  const commands = new Map(shell.commands.map((command) => [JSON.stringify(command), command]));
+  return { ...shell, commands: [...commands.values()] };
+}
+
+const hasRules = ({ prohibitions, actions, fault }: GuardedWatch) =>
+  prohibitions.length > 0 || Object.keys(actions).length > 0 || fault !== undefined;
 
 /** A prohibition binds from when it is saved, so a runbook that no process has taken up is loaded, once. */
 async function upToDate(watches: readonly GuardedWatch[]): Promise<GuardedWatch[]> {

@@ -19,15 +19,19 @@ export function tamperingWith(call: HostCall, shell?: Shell): (watch: GuardedWat
   const uses = shell
     ? shell.commands.flatMap((command) => typedCall(command) ?? [])
     : [toolCall(call) ?? []].flat();
-  const paths = shell ? changedPaths(shell) : [];
+  const paths = (shell ? changedPaths(shell) : []).flatMap((changed) => {
+    const path = real(changed.path);
+    return path === changed.path ? changed : [changed, { ...changed, path }];
+  });
   const unread =
     shell?.commands.flatMap(({ words: [program = ""] }) => (isUnknown(program) ? [program] : [])) ?? [];
   const edit = editOf(call);
   return (watch) => {
     if (!isProtected(watch)) return undefined;
+    const files = paths.length > 0 ? [...filesOf(watch)] : [];
     const deeds = [
       ...uses.map((use) => byWatchctl(use, watch)),
-      ...paths.map((path) => byPath(path, watch)),
+      ...paths.map((path) => byPath(path, files, watch)),
       ...unread.map((text) => byUnreadText(text, watch)),
       edit && byEdit(edit, watch),
     ];
@@ -105,12 +109,15 @@ function filesOf({ name, project: { dir }, runbooks }: GuardedWatch): Map<string
   ]);
 }
 
-function byPath({ path, isGlob, deep }: ChangedPath, watch: GuardedWatch): string | undefined {
+function byPath(
+  { path, isGlob, deep }: ChangedPath,
+  files: readonly [string, string][],
+  watch: GuardedWatch,
+): string | undefined {
   if (isUnknown(path)) return namesFiles(path, watch) ? "change the files" : undefined;
-  const places = [path, real(path)];
-  for (const [file, role] of filesOf(watch)) {
-    const reaches = places.map((place) => reachOf(place, file, isGlob));
-    if (reaches.includes("same") || (deep && reaches.includes("above"))) return `change the ${role}`;
+  for (const [file, role] of files) {
+    const reach = reachOf(path, file, isGlob);
+    if (reach === "same" || (deep && reach === "above")) return `change the ${role}`;
   }
   return undefined;
 }
