@@ -1,10 +1,10 @@
 import type { Line, StandingLine } from "../ledger/line.ts";
 import { binds, type Conditions, nearMisses, plainName, prohibitionsAgainst } from "../pass/binding.ts";
 import { oneLine, quote } from "../text.ts";
-import { fitOf, holds, type Roots } from "./match.ts";
+import { fitOf, holds, locate, type Roots } from "./match.ts";
 import { patternWords } from "./pattern.ts";
 import { INCIDENTAL } from "./programs.ts";
-import { baseName, isUnknown, resolvePath, type Shell, type ShellCommand } from "./shell.ts";
+import { baseName, isUnknown, NO_FOLDER, resolvePath, type Shell, type ShellCommand } from "./shell.ts";
 
 /** What is about to be done. Every part that is given is judged. */
 export interface Call {
@@ -131,8 +131,7 @@ function objectionsToShell(
   binding: readonly StandingLine[],
   policy: Policy,
 ): Objection[] {
-  // With no folder given at all, any name will do, since paths are only compared with each other.
-  const project = resolvePath("/‥/project", policy.dir ?? shell.cwd);
+  const project = resolvePath(NO_FOLDER, policy.dir ?? shell.cwd);
   const roots: Roots = { project, pattern: project, home: shell.home };
   const commands = shell.commands.filter(({ via }) => !via?.includes(policy.watch));
   const matching = (patterns: readonly string[] = []) =>
@@ -206,17 +205,15 @@ function ownCommandIn(
 ): Match[] {
   const all = declared.commands.filter(({ wraps, words }) => !wraps && !isUnknown(baseName(words[0] ?? "")));
   const telling = all.filter(({ words }) => !INCIDENTAL.has(words[0] ?? ""));
-  const written = new Set(shell.writes.map((path) => resolvePath(roots.project, path)));
-  const writesAlike = declared.writes.every(
-    (path) => isUnknown(path) || written.has(resolvePath(roots.project, path)),
-  );
+  const written = new Set(shell.writes.map((path) => locate(roots, path)));
+  const writesAlike = declared.writes.every((path) => isUnknown(path) || written.has(locate(roots, path)));
   if (telling.length === 0 && !writesAlike) return [];
   const steps = (telling.length > 0 ? telling : all).map(({ words, cwd }) => {
-    const pattern = words.map((word) => word.replace(/‹[^›]*›/g, "*"));
+    const pattern = words.map((word) => word.replace(/‹[^›]*›/g, "*").replace(NO_FOLDER, roots.project));
     // A bare `make` is not `make lint`, but a script is itself whatever it is given.
     const isBare = words.length === 1 && !/[./]/.test(words[0] ?? "");
     const candidates = isBare ? commands.filter((command) => command.words.length === 1) : commands;
-    const from = { ...roots, pattern: resolvePath(roots.project, cwd) };
+    const from = { ...roots, pattern: locate(roots, cwd) };
     return matchesOf(pattern, candidates, from).filter(({ certain }) => certain);
   });
   return steps.every((matches) => matches.length > 0) ? steps.flat() : [];

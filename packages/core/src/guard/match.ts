@@ -11,7 +11,15 @@ import {
   TAKES_FILES,
   VERBS,
 } from "./programs.ts";
-import { baseName, isUnknown, knownStart, resolvePath, type ShellCommand } from "./shell.ts";
+import {
+  baseName,
+  isUnknown,
+  knownStart,
+  NO_FOLDER,
+  programOf,
+  resolvePath,
+  type ShellCommand,
+} from "./shell.ts";
 
 export type Fit = "yes" | "maybe" | "no";
 
@@ -22,6 +30,9 @@ export interface Roots {
   home: string;
 }
 
+/** A path from text that was parsed with no `cwd` lies in the project. */
+export const locate = ({ project }: Roots, path: string) => path.replace(NO_FOLDER, () => project);
+
 interface Operand {
   text: string;
   /** The option just before it, whose value it may be. */
@@ -30,8 +41,8 @@ interface Operand {
 
 /** Whether a command is one that a pattern's words describe. */
 export function fitOf(pattern: readonly string[], command: ShellCommand, roots: Roots): Fit {
-  const name = baseName(pattern[0] ?? "");
-  const program = baseName(command.words[0] ?? "");
+  const name = programOf(pattern[0] ?? "");
+  const program = programOf(command.words[0] ?? "");
   if (isUnknown(program)) {
     const text = command.words.join(" ");
     return pattern.every((word) => holds(text, word)) ? "maybe" : "no";
@@ -42,7 +53,7 @@ export function fitOf(pattern: readonly string[], command: ShellCommand, roots: 
   const given = readArguments(program, command.words);
   if (meansSomethingElse(program, wanted, given)) return "no";
 
-  const cwd = resolvePath(roots.project, command.cwd);
+  const cwd = command.cwd;
   const globs = new Set(command.globs);
   const unknowns = command.words.filter(isUnknown).join(" ");
   const subcommand = HAS_SUBCOMMANDS.has(program) ? wanted.operands[0] : undefined;
@@ -141,7 +152,7 @@ function pathFit(
   if (!given.startsWith(key)) return isUnknown(given) && holds(given, word) ? "maybe" : "no";
   const written = word.slice(key.length).replace(/^~(?=\/|$)/, () => roots.home);
   const named = resolvePath(roots.pattern, written);
-  const path = resolvePath(cwd, given.slice(key.length));
+  const path = locate(roots, resolvePath(cwd, given.slice(key.length)));
   // `*.db` with no folder means such a file anywhere.
   if (word.startsWith("*") && !word.includes("/") && wildcardMatches(word, baseName(path))) return "yes";
 

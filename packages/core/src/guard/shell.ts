@@ -2,11 +2,11 @@
 export interface ShellCommand {
   /** The program and its arguments, expanded. A part that cannot be worked out stands as `‹what it came from›`. */
   readonly words: readonly string[];
-  /** The folder that it runs in. It is relative to the project if `parseShell` was given no `cwd`. */
+  /** The folder that it runs in. It is absolute, or starts with an unknown part. */
   readonly cwd: string;
   /** The words that the shell would expand as globs. */
   readonly globs?: readonly string[];
-  /** It runs other commands, which are listed too. */
+  /** It only runs other commands, which are listed too. */
   readonly wraps?: boolean;
   /** The watches whose `watchctl intervene` runs it, and so judges it. */
   readonly via?: readonly string[];
@@ -37,6 +37,12 @@ export const isUnknown = (word: string) => word.includes("‹");
 export const knownStart = (word: string) => word.split("‹", 1)[0] ?? "";
 
 export const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
+
+/** The name that a program goes by, wherever it is installed. `python3.12` is `python`. */
+export const programOf = (word: string) => baseName(word).replace(/^(python|pip)[\d.]+$/, "$1");
+
+/** Stands for the project's folder when the caller names none. Paths are only compared, so any name would do. */
+export const NO_FOLDER = "/‥/project";
 
 /** A set written as words with spaces between them. */
 export const setOf = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
