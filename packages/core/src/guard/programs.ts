@@ -19,7 +19,7 @@ export const OTHER_SUBCOMMANDS: Readonly<Record<string, ReadonlySet<string>>> = 
   git: setOf(
     "help log show grep diff blame status add commit checkout switch branch tag stash config remote",
   ),
-  kubectl: setOf("help get describe logs explain auth config exec"),
+  kubectl: setOf("help get describe logs explain auth config exec create label annotate"),
   helm: setOf("help get list history status search show diff"),
   docker: setOf("help ps logs inspect exec run"),
   terraform: setOf("help plan show output"),

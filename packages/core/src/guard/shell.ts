@@ -28,7 +28,8 @@ export interface Shell {
  * `rm $(ls data)` is in doubt and `rm $TMP` is not. It has no character that a shell or a path gives a meaning to.
  */
 export function unknown(origin: string): string {
-  return `‹${origin.replace(/[^\p{L}\p{N}_.-]+/gu, "·")}›`;
+  // Ranges stand in for \p{L}, which takes milliseconds to compile in every call of a hook.
+  return `‹${origin.replace(/[^\w.\u00c0-\u1fff\u3040-\ud7ff-]+/g, "·")}›`;
 }
 
 export const isUnknown = (word: string) => word.includes("‹");

@@ -39,6 +39,12 @@ export function outputOf(
     case "set":
     case "true":
       return "";
+    case "base64":
+      return /^-(d|D|-decode)$/.test(args[0] ?? "") &&
+        /^[A-Za-z\d+/]+={0,2}\n?$/.test(stdin) &&
+        stdin.trim().length % 4 === 0
+        ? atob(stdin)
+        : unknown(`${words.join(" ")} ${stdin}`);
     case "pwd":
       return cwd;
     case "realpath":

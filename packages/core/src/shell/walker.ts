@@ -1,4 +1,5 @@
 import {
+  type AndOr,
   type Assignment,
   type Command,
   forEachChild,
@@ -19,7 +20,8 @@ import { type Inner, runBy } from "./wrappers.ts";
 
 /** Work is counted in characters read or made, so that no loop, nesting or expansion can hold up a verdict. */
 const MAX_WORK = 6_000_000;
-const WORK_PER_COMMAND = 100;
+const WORK_PER_COMMAND = 400;
+const WORK_PER_WORD = 100;
 
 /** Follows shell text as bash would run it, taking every branch. Each method gives what its part would print. */
 export class Walker {
@@ -34,7 +36,8 @@ export class Walker {
   private work = 0;
 
   script(text: string, scope: Scope, stdin: string): string {
-    this.spend(text.length);
+    // Text inside text is parsed again at each level, so it costs more.
+    this.spend(text.length * (this.work === 0 ? 1 : 4));
     const output = this.statements(parse(text), text, scope, stdin);
     // A function that is never called here may be called by the next text.
     for (const definition of scope.functions.values()) {
@@ -121,13 +124,7 @@ export class Walker {
         if (node.commands.length === 1) return this.each(node.commands, scope, stdin);
         return node.commands.reduce((input, stage) => this.node(stage, new Scope(scope), input), stdin);
       case "AndOr":
-        return node.commands
-          .map((step, at) =>
-            node.operators[at - 1] === "||"
-              ? this.branches([step], scope, stdin)
-              : this.node(step, scope, stdin),
-          )
-          .join("");
+        return this.andOr(node, scope, stdin);
       case "Subshell":
         return this.node(node.body, new Scope(scope), stdin);
       case "If":
@@ -166,6 +163,18 @@ export class Walker {
     }
   }
 
+  private andOr({ commands, operators }: AndOr, scope: Scope, stdin: string): string {
+    const start = scope.cwd;
+    const outputs = commands.map((step, at) => {
+      if (operators[at - 1] !== "||") return this.node(step, scope, stdin);
+      // After `cd x || true`, the text goes on in either folder.
+      const goesOn = step.type === "Command" && /^(true|:|echo)$/.test(step.name?.value ?? "");
+      if (goesOn && scope.cwd !== start) scope.set("PWD", unknown(baseName(scope.cwd)));
+      return this.branches([step], scope, stdin);
+    });
+    return outputs.join("");
+  }
+
   private expanding(scope: Scope, stdin: string): Expanding {
     return {
       scope,
@@ -176,7 +185,7 @@ export class Walker {
   }
 
   private command(node: Command, scope: Scope, stdin: string): string {
-    this.spend(node.end - node.pos);
+    this.spend(node.end - node.pos + node.suffix.length * WORK_PER_WORD);
     const context = this.expanding(scope, stdin);
     const words = [...(node.name ? [node.name] : []), ...node.args].flatMap((word) =>
       word.type === "Word" ? expandWord(word, context) : [this.assign(word, scope)],

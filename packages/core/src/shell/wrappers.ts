@@ -223,6 +223,13 @@ const su: Unwrap = (args, stdin) => {
   return at < 0 ? orShell(afterDashes)(args, stdin) : [{ script: args[at + 1] ?? "" }];
 };
 
+/** A cloud tool's `ssh`, which takes its command as an option. */
+const remoteShell: Unwrap = (args) => {
+  const at = args.findIndex((word) => /^(-[cC]$|--command)/.test(word));
+  const script = readOptions(args.slice(at), "-c -C --command").get("-c -C --command");
+  return args.includes("ssh") && script ? [{ script, isPartial: true }] : [];
+};
+
 const runs = (valued = "") =>
   subcommands("--directory --project", { run: prefix({ valued }), exec: prefix({ valued }) });
 const tmuxCommand = prefix({ valued: "-s -n -t -x -y -e", chdir: "-c", joins: true });
@@ -233,7 +240,7 @@ const BY_NAMES: Record<string, Unwrap> = {
   "su runuser": su,
   env: prefix({ valued: "-u --unset", chdir: "-C --chdir", script: "-S --split-string" }),
   "timeout gtimeout": prefix({ valued: "-s -k --signal --kill-after", skip: 1 }),
-  "nohup setsid busybox toybox unbuffer chronic caffeinate cross-env corepack unshare": prefix(),
+  "nohup setsid busybox toybox unbuffer chronic caffeinate cross-env corepack unshare microk8s k3s": prefix(),
   "nice ionice": prefix({ valued: "-n -c --adjustment --class --classdata" }),
   time: prefix({ valued: "-f -o --format --output" }),
   exec: prefix({ valued: "-a" }),
@@ -275,6 +282,12 @@ const BY_NAMES: Record<string, Unwrap> = {
     ),
   ),
   "docker podman nerdctl": docker,
+  minikube: subcommands("-p --profile", {
+    kubectl: (args) => [{ words: ["kubectl", ...args] }],
+    ssh: prefix({ joins: true }),
+  }),
+  "gcloud fly flyctl vagrant": remoteShell,
+  deno: subcommands("", { eval: (args) => [{ code: args.join(" "), isPartial: true }] }),
   "docker-compose": compose,
   "kubectl oc": kubectl,
   git: partial(
