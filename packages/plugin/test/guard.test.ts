@@ -96,6 +96,12 @@ describe("a prohibition", () => {
     expect(project.read("loads")).toBe("xx");
   });
 
+  test("in a runbook that was never armed does not get that runbook loaded", async () => {
+    const project = open();
+    project.write(RUNBOOK, runbook(`standing: [${KEEP}]`));
+    expect([await project.bash("ls"), existsSync(join(project.dir, "loads"))]).toEqual(["allow", false]);
+  });
+
   test("binds only while its condition holds, and until the watch is disarmed", async () => {
     const line = KEEP.replace("}", ', while: "busy" }');
     const project = await running(`conditions: { busy: () => existsSync("busy") }, standing: [${line}]`);

@@ -5,7 +5,7 @@ import type { Store } from "@watch/runtime";
 import { BOOKKEEPING, BOOKKEEPING_COPY } from "@watch/runtime/internal";
 import { findRunbooks, mainCheckout, projectDir } from "@watch/runtime/node/internal";
 import * as z from "zod/mini";
-import { openProject, type Project, stemOf, watchNames } from "../operations/project.ts";
+import { openProject, type Project, stemOf } from "../operations/project.ts";
 import { standingLines } from "./standing-cache.ts";
 
 /** The shared flags, with the error that kept their database from opening. */
@@ -99,7 +99,8 @@ export async function guardedWatches(
     try {
       if (storeFault) throw storeFault;
       const files = findRunbooks(dir);
-      for (const name of await watchNames(project)) {
+      // A runbook that was never armed here is not loaded, so that opening a cloned project runs none of its code.
+      for (const name of await project.store.list()) {
         const runbooks = files.get(name) ?? files.get(stemOf(name)) ?? [];
         const watch = await readWatch({ name, project, worktrees, runbooks });
         if (watch) watches.push(watch);

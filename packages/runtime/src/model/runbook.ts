@@ -105,7 +105,7 @@ export interface Runbook<Given extends Checks = Checks, Condition extends string
   /** @internal */ readonly actions: Readonly<Record<string, Action>>;
   /** @internal When its code was loaded, which says which of two processes has the newer one. */
   readonly definedAt: number;
-  /** When its file was last changed, if `loadRunbook` read it from one. */
+  /** @internal When its file was last changed, if `loadRunbook` read it from one. */
   readonly savedAt?: number;
   /** @internal */ readonly dispatches?: { list: Probe; window: number; replyWindow: number } | undefined;
   /** @internal */ readonly sinks: readonly Sink[];
