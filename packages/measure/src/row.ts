@@ -76,6 +76,8 @@ const askSchema = row("ask", {
   ),
 );
 
+const tokensSchema = z.object({ input: z.int().check(z.gte(0)), output: z.int().check(z.gte(0)) });
+
 export const rowSchema = z.discriminatedUnion(
   "type",
   [
@@ -93,8 +95,28 @@ export const rowSchema = z.discriminatedUnion(
       ),
     }),
     row("thumb", { ask: id, up: z.boolean() }),
-    row("spend", { ask: optional(id), agent: id, model: id, usd: usdSchema, at: time, hop: optional(id) }),
-    row("hop", { ask: id, name: id, startedAt: time, ms: milliseconds, ok: z.boolean() }),
+    row("spend", {
+      ask: optional(id),
+      agent: id,
+      model: id,
+      usd: usdSchema,
+      at: time,
+      hop: optional(id),
+      tokens: z.optional(tokensSchema),
+    }),
+    row("hop", {
+      ask: id,
+      name: id,
+      startedAt: time,
+      ms: milliseconds,
+      ok: z.boolean(),
+      /** What the step said or did, for a grader to read. */
+      detail: optional(z.string().check(z.maxLength(2000))),
+      /** Tokens whose price is not known are kept here, as `unpriced`, since a spend row must have an amount. */
+      model: optional(id),
+      tokens: z.optional(tokensSchema),
+      unpriced: z.optional(z.boolean()),
+    }),
   ],
   "must be one of ask, verdict, thumb, spend, hop",
 );

@@ -28,7 +28,7 @@ export type { Board, Changes, Check, Checks, ValueOf } from "./model/board.ts";
 export { defineWatch, givenAtStart } from "./model/define-watch.ts";
 export type { Intervention, InterventionResult, OpenIntervention } from "./model/intervention.ts";
 export type { JournalLine, Wake } from "./model/journal.ts";
-export type { JudgedDispatch, OpenPing, Pass, PassLine } from "./model/pass.ts";
+export type { JudgedDispatch, OpenPing, Pass, PassLine, Spend } from "./model/pass.ts";
 export type { Reason } from "./model/reason.ts";
 export type { Runbook, WatchDefinition } from "./model/runbook.ts";
 export { defineTemplate, type Template } from "./model/template.ts";

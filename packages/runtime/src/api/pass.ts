@@ -2,9 +2,10 @@ import { type Duration, orThrow, type Pace, parseDuration, type WatchError } fro
 import { formatTime } from "@watch/core/internal";
 import type { Answer } from "@watch/ping";
 import type { Result } from "neverthrow";
+import { writeBrief } from "../decide/brief.ts";
 import { openInterventions } from "../decide/interventions.ts";
 import { lapsedOutcome } from "../decide/pass.ts";
-import { answersIn } from "../decide/pings.ts";
+import { answersIn, openPingsOf } from "../decide/pings.ts";
 import { bindingLines, passLine } from "../decide/standing.ts";
 import { nextTimerAt } from "../decide/timers.ts";
 import { deliverWhatIsDue } from "../engine/delivery.ts";
@@ -15,7 +16,7 @@ import type { ActionCall } from "../model/action.ts";
 import type { Board } from "../model/board.ts";
 import type { Intervention, InterventionResult, OpenIntervention } from "../model/intervention.ts";
 import type { Wake } from "../model/journal.ts";
-import type { JudgedDispatch, PassLine } from "../model/pass.ts";
+import type { JudgedDispatch, OpenPing, PassLine, Spend } from "../model/pass.ts";
 import type { Runbook } from "../model/runbook.ts";
 import type { RunOptions } from "../ports/options.ts";
 import { IDLE_CLAIMANT } from "../ports/store.ts";
@@ -33,6 +34,10 @@ export interface Briefing {
   leaseUntil: string;
   /** Give it to `endPass` and `intervene`, which then refuse if this pass has been taken over. */
   token: string;
+  /** The pings that are open, each with all that the operator was sent. */
+  openPings: OpenPing[];
+  /** All of this as text, for a model with no context. */
+  brief: string;
 }
 
 /** Does the steps before acting, for an agent that acts itself, and takes a lease. `force` takes over another agent's. */
@@ -62,6 +67,8 @@ export function beginPass(
       dispatches: remeasured.dispatches ?? [],
       leaseUntil: formatTime(lease.until),
       token: lease.token,
+      openPings: openPingsOf(writer.book.pings, writer.clock.now()),
+      brief: writeBrief(runbook, writer.book, orThrow(opened), writer.clock.now()),
     };
   });
 }
@@ -79,6 +86,8 @@ export interface PassEnding {
   followUp?: Duration | undefined;
   /** From `beginPass`. Without it, whichever agent's pass is open is ended. */
   token?: string | undefined;
+  /** What the pass cost. It counts even if the ending is refused. */
+  spend?: Spend | undefined;
 }
 
 /** Does the steps after acting, and marks the wake told. */
@@ -87,10 +96,11 @@ export function endPass(
   ending: PassEnding,
   options: RunOptions,
 ): Promise<Result<{ told: string | null; quiet: boolean; nextWake: string | null }, WatchError>> {
-  return editWatch(runbook, options, async ({ writer, passes }) => {
-    const { board: placed, followUp, token } = ending;
+  return editWatch(runbook, options, async ({ writer, passes, meter }) => {
+    const { board: placed, followUp, token, spend } = ending;
     const followUps =
       followUp === undefined ? [] : [{ at: writer.clock.now() + orThrow(parseDuration(followUp)) }];
+    if (spend) orThrow(meter.spend(writer.book.wake?.id, spend));
     const effects = { placed, quiet: ending.quiet, followUps };
     const { wake, quiet } = orThrow(await passes.close(token, { type: "completed", effects }));
     const { end, timers } = writer.book;

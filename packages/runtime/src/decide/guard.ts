@@ -34,7 +34,7 @@ export function admit(
   now: number,
 ): Decision & { stopped?: NotRun } {
   if (verdict.isErr()) return noteStopped(book, call, refusal("damaged-ledger", verdict.error.message));
-  const stopped = repeatOf(book, call, joined) ?? refusalOf(book, call, verdict.value, dispatches, now);
+  const stopped = obstacleTo(book, call, { verdict: verdict.value, dispatches, joined }, now);
   if (stopped) return noteStopped(book, call, stopped);
 
   const sought =
@@ -114,4 +114,18 @@ function refusalOf(
     return refusal("limit", reason);
   }
   return undefined;
+}
+
+/** What stops a call now, short of a missing approval. */
+export function obstacleTo(
+  book: Bookkeeping,
+  call: Planned,
+  {
+    verdict,
+    dispatches,
+    joined = false,
+  }: { verdict: Verdict; dispatches: Checked["dispatches"]; joined?: boolean },
+  now: number,
+): NotRun | undefined {
+  return repeatOf(book, call, joined) ?? refusalOf(book, call, verdict, dispatches, now);
 }

@@ -1,7 +1,5 @@
 import { type Json, type Ledger, type Measured, type Pace, WatchError } from "@watch/core";
-import { count, DAY, type Edit, fail, formatTime, suggestsRetirement } from "@watch/core/internal";
-import type { Usd } from "@watch/measure";
-import { compareUsd } from "@watch/measure/internal";
+import { clip, count, type Edit, fail, formatTime, suggestsRetirement } from "@watch/core/internal";
 import { beginAttempt, failAttempt, type Move, openPending, tell, viewGate } from "@watch/probe";
 import { err, ok, type Result } from "neverthrow";
 import type { Board } from "../model/board.ts";
@@ -21,6 +19,7 @@ import { endedError } from "./arming.ts";
 import { boardOf } from "./board.ts";
 import { boardLines, outcomeRecords, quietStreakLine } from "./own-lines.ts";
 import { applyPings, type PingRequest } from "./pings.ts";
+import { OVER_BUDGET } from "./spend.ts";
 import { newsIn } from "./standing.ts";
 import { thresholdPings, thresholdsOn } from "./thresholds.ts";
 import { ensureNextWake, nextTimerAt } from "./timers.ts";
@@ -28,7 +27,6 @@ import { ensureNextWake, nextTimerAt } from "./timers.ts";
 /** The life of a pass. `act`, a handler and an agent differ only in what they do between `openPass` and `closePass`. */
 
 const HANDLER_FAILING = "watch:handler-failing";
-const OVER_BUDGET = "watch:max-spend";
 
 export function passDueAt(book: Bookkeeping): number | undefined {
   if (book.end || book.ledgerFault) return undefined;
@@ -36,34 +34,6 @@ export function passDueAt(book: Bookkeeping): number | undefined {
   if (book.lease) return book.lease.holder === "process" ? 0 : book.lease.until;
   const due = book.queued.reasons.length > 0 || book.passedAt === null ? 0 : nextTimerAt(book.timers);
   return Math.max(book.wake?.retryAt ?? due, book.brakedUntil ?? 0);
-}
-
-/** Once the day's spend has reached its limit, holds every pass until midnight in UTC, and pings once. */
-export function limitSpend(
-  book: Bookkeeping,
-  spent: Usd,
-  limit: Usd,
-  now: number,
-): Decision & { refusal?: WatchError } {
-  if (book.end || compareUsd(spent, limit) < 0) {
-    const lifted = book.brakedUntil !== null && book.brakedUntil > now;
-    return { book: lifted ? { ...book, brakedUntil: now } : book, lazy: !lifted };
-  }
-  const brakedUntil = now - (now % DAY) + DAY;
-  const report = `The day's spend has reached its limit, so wakes are held until ${formatTime(brakedUntil)}. Polling goes on.`;
-  const evidence = [
-    { subject: "usd_today", value: `${spent} of ${limit}`, source: "the watch's own evidence" },
-  ];
-  // No agent may begin the wake that was handed over, so its lease must not run out as a failure.
-  const lease = book.lease?.holder === "awaiting" ? null : book.lease;
-  return {
-    ...applyPings(
-      { ...book, brakedUntil, lease },
-      [{ type: "raise", draft: { key: OVER_BUDGET, report, evidence } }],
-      now,
-    ),
-    refusal: new WatchError("max-spend", `${report} To go on sooner, raise maxSpend.`),
-  };
 }
 
 /**
@@ -291,7 +261,11 @@ function failAttemptAt(book: Bookkeeping, error: string, now: number): Decision 
       { subject: `wake ${id}`, value: `${failures} failures, the last: ${error}`, source: "the journal" },
     ],
   };
-  const pinged = applyPings({ ...book, wake: pending }, ping ? [{ type: "raise", draft }] : [], now);
+  const pinged = applyPings(
+    { ...book, wake: { ...pending, error: clip(error, 500) } },
+    ping ? [{ type: "raise", draft }] : [],
+    now,
+  );
   return {
     book: pinged.book,
     journal: [{ event: "pass-failed", id, attempt, error, retryAt: formatTime(retryAt) }, ...pinged.journal],

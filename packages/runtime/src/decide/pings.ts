@@ -102,10 +102,11 @@ export function answersIn(wake: Wake | undefined): Answer[] {
 }
 
 export function openPingsOf({ incidents }: Pings, now: number): OpenPing[] {
-  return incidents.map(({ message: { key, id, expiresAt }, answer = null }) => ({
-    key,
-    id,
+  return incidents.map(({ message, answer = null }) => ({
+    key: message.key,
+    id: message.id,
+    message: structuredClone(message),
     answer,
-    expired: !answer && Date.parse(expiresAt ?? "") <= now,
+    expired: !answer && Date.parse(message.expiresAt ?? "") <= now,
   }));
 }

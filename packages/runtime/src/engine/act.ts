@@ -8,33 +8,37 @@ import {
   type WatchError,
 } from "@watch/core";
 import {
+  clip,
   decideRecord,
   decideRetire,
   type Edit,
   formatTime,
   hideCredentials,
+  messageOf,
   ofClass,
   SECOND,
   validate,
   within,
 } from "@watch/core/internal";
-import { parseRow, type Row, type RowDraft } from "@watch/measure";
+import type { Row } from "@watch/measure";
 import type { PingKey, ResolveOptions } from "@watch/ping";
 import * as z from "zod/mini";
 import { typedChanges } from "../decide/board.ts";
 import { openInterventions } from "../decide/interventions.ts";
 import type { Attempt, Effects } from "../decide/pass.ts";
-import { answersIn, applyPings, decidePing, openPingsOf, type PingRequest } from "../decide/pings.ts";
+import { answersIn, applyPings, decidePing, type PingRequest } from "../decide/pings.ts";
 import { passLine } from "../decide/standing.ts";
 import type { ActionCall } from "../model/action.ts";
 import type { Bookkeeping } from "../model/bookkeeping.ts";
 import type { Intervention, InterventionResult } from "../model/intervention.ts";
-import type { Entry, Wake } from "../model/journal.ts";
+import type { Entry } from "../model/journal.ts";
 import { readMemo, writeMemo } from "../model/memo.ts";
 import type { Pass, PassLine, Pinged } from "../model/pass.ts";
 import type { Runbook } from "../model/runbook.ts";
+import type { WakeContext } from "../ports/options.ts";
 import type { Interventions, Work } from "./intervene.ts";
 import { ledgerOf, sendLine } from "./ledger.ts";
+import type { Meter } from "./meter.ts";
 import type { OpenPass } from "./pass.ts";
 import type { Writer } from "./writer.ts";
 
@@ -48,16 +52,16 @@ interface Surroundings {
   writer: Writer;
   interventions: Interventions;
   deps: unknown;
-  /** Gathers what `spend` and `hop` report, which is kept even if `act` fails. */
-  metered: Row[];
+  meter: Meter;
+  context: Omit<WakeContext, "signal">;
   signal: AbortSignal;
 }
 
 /** Runs `act`, and gives what it asked for. Its `pass` answers from scratch copies, so a late call changes nothing. */
 export async function act(
-  runbook: Pick<Runbook, "name" | "act" | "memo" | "rules">,
+  runbook: Pick<Runbook, "act" | "memo" | "rules" | "actions">,
   opened: OpenPass & { attempt: Attempt },
-  { writer, interventions, deps, metered, signal }: Surroundings,
+  { writer, interventions, meter, context, deps, signal }: Surroundings,
 ): Promise<Effects> {
   const { book, clock } = writer;
   const { wake, moves } = opened.attempt;
@@ -92,14 +96,25 @@ export async function act(
     changes: typedChanges(moves, wake.changes),
     answers: answersIn(wake),
     openInterventions: openInterventions(book),
-    openPings: openPingsOf(book.pings, Date.parse(wake.at)),
+    openPings: context.openPings,
+    brief: context.brief,
+    actions: Object.fromEntries(
+      Object.entries(runbook.actions).map(([name, { description, subjects, input }]) => [
+        name,
+        { description, subjects: subjects?.slice(), input },
+      ]),
+    ),
     dispatches: opened.remeasured.dispatches ?? [],
     memo: readMemo(runbook, book.memo),
     deps,
     signal,
     ...ledger.methods,
     ...pings.methods,
-    ...meters(wake, metered, { clock, signal }, refuse),
+    spend: (spend) => context.spend(spend).mapErr((error) => refuse("spend", error)),
+    withinBudget: () => meter.withinBudget(),
+    hop: hopTimer(clock, signal, (row) =>
+      meter.add({ ...row, type: "hop", ask: wake.id }).mapErr((error) => refuse("hop", error)),
+    ),
     warn: (what, reason) => void notes.push({ event: "warning", what, reason: hideCredentials(reason) }),
 
     intervene,
@@ -208,37 +223,31 @@ function scratchPings(writer: Writer, refuse: Refuse) {
   return { methods, requests };
 }
 
-function meters(
-  { id: ask, watch }: Wake,
-  rows: Row[],
-  { clock, signal }: { clock: Clock; signal: AbortSignal },
-  refuse: Refuse,
-): Pick<Pass, "spend" | "hop"> {
-  const take = (row: RowDraft) =>
-    parseRow(row, `The ${row.type}`)
-      .andTee((checked) => rows.push(checked))
-      .map(() => undefined)
-      .mapErr((error) => refuse(row.type, error));
-  return {
-    spend: (spend) => take({ agent: watch, ...spend, type: "spend", ask, at: formatTime(clock.now()) }),
-    async hop(name, work, { timeout } = {}) {
-      const limit = timeout && { what: name, timeout: orThrow(parseDuration(timeout)), clock, signal };
-      const startedAt = clock.now();
-      let ok = false;
-      try {
-        const value = await (limit ? within(limit, work) : work(signal));
-        ok = true;
-        return value;
-      } finally {
-        take({
-          type: "hop",
-          ask,
-          name,
-          startedAt: formatTime(startedAt),
-          ms: Math.max(0, clock.now() - startedAt),
-          ok,
-        });
-      }
-    },
+const MAX_DETAIL = 2000;
+
+function hopTimer(
+  clock: Clock,
+  signal: AbortSignal,
+  record: (row: Omit<Extract<Row, { type: "hop" }>, "type" | "ask">) => void,
+): Pass["hop"] {
+  return async (name, work, { timeout, detail } = {}) => {
+    const limit = timeout && { what: name, timeout: orThrow(parseDuration(timeout)), clock, signal };
+    const startedAt = clock.now();
+    const finish = (ok: boolean, said: string | undefined) =>
+      record({
+        name,
+        startedAt: formatTime(startedAt),
+        ms: Math.max(0, clock.now() - startedAt),
+        ok,
+        ...(said && { detail: clip(hideCredentials(said), MAX_DETAIL) }),
+      });
+    try {
+      const value = await (limit ? within(limit, work) : work(signal));
+      finish(true, detail?.(value));
+      return value;
+    } catch (thrown) {
+      finish(false, detail && messageOf(thrown));
+      throw thrown;
+    }
   };
 }

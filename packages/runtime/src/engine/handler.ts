@@ -8,12 +8,14 @@ import {
   SECOND,
   within,
 } from "@watch/core/internal";
-import type { Row } from "@watch/measure";
+import { writeBrief } from "../decide/brief.ts";
 import { type Effects, lapsedOutcome } from "../decide/pass.ts";
+import { openPingsOf } from "../decide/pings.ts";
 import type { Wake } from "../model/journal.ts";
 import { TICK_LOG } from "../model/names.ts";
+import type { Spend } from "../model/pass.ts";
 import type { Runbook } from "../model/runbook.ts";
-import type { RunOptions } from "../ports/options.ts";
+import type { RunOptions, WakeContext } from "../ports/options.ts";
 import { act } from "./act.ts";
 import type { OpenWatch } from "./watch.ts";
 
@@ -22,7 +24,7 @@ const GRACE = 2 * SECOND;
 
 /** Runs the pass that is due in a process that owns the watch. It says whether that completed a heartbeat. */
 export async function runPass(
-  { writer, passes, interventions }: Pick<OpenWatch, "writer" | "passes" | "interventions">,
+  { writer, passes, interventions, meter }: Pick<OpenWatch, "writer" | "passes" | "interventions" | "meter">,
   runbook: Runbook,
   options: RunOptions,
   stopping: AbortSignal,
@@ -37,29 +39,39 @@ export async function runPass(
   if (!opened) return false;
 
   const { attempt, lease, beat } = opened;
-  const metered: Row[] = [];
+  const context = {
+    brief: ({ limit }: { limit?: number } = {}) =>
+      writeBrief(runbook, writer.book, opened, clock.now(), limit),
+    spend: (spend: Spend) => meter.spend(attempt?.wake.id, spend),
+    openPings: attempt ? openPingsOf(writer.book.pings, clock.now()) : [],
+  };
   let effects: Effects = {};
   try {
-    if (attempt) await handOver(attempt.wake, runbook, options, stopping);
+    if (attempt) await handOver(attempt.wake, context, runbook, options, stopping);
     if (lease.holder === "awaiting") return beat;
     if (attempt && runbook.act) {
       effects = await within({ what: "act", timeout: runbook.timeout, clock, signal: stopping }, (signal) =>
-        act(runbook, { ...opened, attempt }, { writer, interventions, deps: options.deps, metered, signal }),
+        act(
+          runbook,
+          { ...opened, attempt },
+          { writer, interventions, meter, context, deps: options.deps, signal },
+        ),
       );
     }
   } catch (thrown) {
     const stopped = stopping.aborted && codeOf(stopping.reason) !== "deadline";
     const error = hideCredentials(messageOf(stopping.aborted ? stopping.reason : thrown));
-    await passes.close(lease.token, stopped ? { type: "abandoned" } : { type: "failed", error }, metered);
+    await passes.close(lease.token, stopped ? { type: "abandoned" } : { type: "failed", error });
     return false;
   }
-  await passes.close(lease.token, { type: "completed", effects }, metered);
+  await passes.close(lease.token, { type: "completed", effects });
   return beat;
 }
 
 /** Gives the wake to the runbook's tick command if it has one, and else to `onWake`. */
 async function handOver(
   wake: Wake,
+  context: Omit<WakeContext, "signal">,
   { tickCmd, timeout }: Pick<Runbook, "tickCmd" | "timeout">,
   { store, clock = systemClock, host, onWake }: Pick<RunOptions, "store" | "clock" | "host" | "onWake">,
   stopping: AbortSignal,
@@ -79,8 +91,8 @@ async function handOver(
     ]);
   try {
     await within({ what: "The handler", timeout, clock, signal: graceOver.signal }, (signal) => {
-      if (tickCmd === undefined) return onWake?.(wake, { signal });
-      if (host?.runTick) return host.runTick(tickCmd, wake, { signal, log });
+      if (tickCmd === undefined) return onWake?.(wake, { ...context, signal });
+      if (host?.runTick) return host.runTick(tickCmd, wake, { ...context, signal, log });
       throw new WatchError(
         "no-host",
         "A tickCmd needs a host that runs commands. Start the watch from @watch/runtime/node.",

@@ -9,6 +9,7 @@ import { LEDGER } from "../model/names.ts";
 import type { Runbook } from "../model/runbook.ts";
 import { environmentOf, type RunOptions, shieldListeners } from "../ports/options.ts";
 import { type Claim, type Claimant, fencedError } from "../ports/store.ts";
+import type { Meter } from "./meter.ts";
 import { Scheduler, type Task } from "./scheduler.ts";
 import { tasksOf } from "./tasks.ts";
 import { assemble, type OpenWatch } from "./watch.ts";
@@ -43,6 +44,7 @@ export class Owner implements Claimant {
     | {
         claim: Claim;
         writer: Writer;
+        meter: Meter;
         scheduler: Scheduler;
         options: RunOptions;
         timeout: number;
@@ -116,6 +118,7 @@ export class Owner implements Claimant {
       this.#held = {
         claim,
         writer,
+        meter: watch.meter,
         scheduler,
         options,
         timeout: runbook.timeout,
@@ -165,7 +168,7 @@ export class Owner implements Claimant {
     why = new WatchError("stopped", "The watch was stopped."),
   ): Promise<Ending> {
     if (!this.#held || this.#stopping.signal.aborted) return this.done;
-    const { claim, writer, scheduler, options, timeout, unlisten } = this.#held;
+    const { claim, writer, meter, scheduler, options, timeout, unlisten } = this.#held;
     const closed = scheduler.close();
     this.#stopping.abort(why);
     unlisten();
@@ -176,9 +179,15 @@ export class Owner implements Claimant {
       const { end } = writer.book;
       if (end?.event === "gone") {
         await within({ what: "The handler", timeout, clock: writer.clock }, (signal) =>
-          options.onWake?.(goneWake(writer.watch, end), { signal }),
+          options.onWake?.(goneWake(writer.watch, end), {
+            signal,
+            brief: () => `The watch ${writer.watch} was disarmed. Do nothing more.`,
+            openPings: [],
+            spend: (spend) => meter.spend(undefined, spend),
+          }),
         );
       }
+      await meter.flush();
       if (ending.event !== "failed") await writer.save();
     } catch (thrown) {
       outcome = { event: "failed", error: toWatchError(thrown) };

@@ -1,26 +1,25 @@
 import { WatchError } from "@watch/core";
-import { formatTime, toWatchError } from "@watch/core/internal";
+import { formatTime } from "@watch/core/internal";
 import type { Row } from "@watch/measure";
-import { spentToday } from "@watch/measure/internal";
 import { err, ok, type Result } from "neverthrow";
 import {
   type Closed,
   closePass,
   type Findings,
-  limitSpend,
   type Opened,
   openPass,
   type PassOutcome,
   reservePass,
   wokenByFreshPoll,
 } from "../decide/pass.ts";
+import { limitSpend } from "../decide/spend.ts";
 import { bindingLines } from "../decide/standing.ts";
 import { fireTimers } from "../decide/timers.ts";
 import type { Lease } from "../model/bookkeeping.ts";
 import type { Runbook } from "../model/runbook.ts";
 import type { RunOptions } from "../ports/options.ts";
-import type { EvidenceStore } from "./evidence.ts";
 import { syncLedger, writeLedger } from "./ledger.ts";
+import type { Meter } from "./meter.ts";
 import type { Poller } from "./poller.ts";
 import { judgeDispatches, measureConditions, type ReadProbe, readCitedDocuments } from "./standing.ts";
 import type { Writer } from "./writer.ts";
@@ -36,10 +35,10 @@ interface Parts {
   writer: Writer;
   poller: Poller;
   read: ReadProbe;
-  evidence: EvidenceStore;
+  meter: Meter;
   /** Aborted when the watch stops. */
   signal: AbortSignal;
-  options: Pick<RunOptions, "host" | "onError">;
+  options: Pick<RunOptions, "host">;
 }
 
 /** Opens and closes one watch's passes. Every way of driving a pass goes through these two methods. */
@@ -72,34 +71,23 @@ export class Passes {
     return err(opened.isErr() ? opened.error : notBegun(runbook.name));
   }
 
-  /** The steps after acting. What was `metered` is recorded whatever the outcome, since the money is spent. */
-  async close(
-    token: string | undefined,
-    outcome: PassOutcome,
-    metered: readonly Row[] = [],
-  ): Promise<Result<Closed, WatchError>> {
-    const { runbook, writer } = this.parts;
-    const { closed } = await writer
-      .update((book, now) => closePass(book, runbook, token, outcome, now))
-      .catch(async (thrown) => {
-        await this.#record(metered);
-        throw thrown;
-      });
+  /** The steps after acting. */
+  async close(token: string | undefined, outcome: PassOutcome): Promise<Result<Closed, WatchError>> {
+    const { runbook, writer, meter } = this.parts;
+    const { closed } = await writer.update((book, now) => closePass(book, runbook, token, outcome, now));
     const { wake, quiet } = closed.unwrapOr({ wake: null, quiet: false });
     const completed = closed.isOk() && outcome.type === "completed";
-    await this.#record(
-      wake ? [askRow(runbook.name, wake, completed, writer.clock.now()), ...metered] : metered,
-    );
+    if (wake) meter.add(askRow(runbook.name, wake, completed, writer.clock.now()));
+    await meter.flush();
     if (completed) await writeLedger(writer, runbook, quiet);
     return closed;
   }
 
   async #limitSpend(): Promise<WatchError | undefined> {
-    const { runbook, writer, evidence } = this.parts;
+    const { runbook, writer, meter } = this.parts;
     const { maxSpend } = runbook;
     if (maxSpend === undefined) return undefined;
-    const at = writer.clock.now();
-    const spent = spentToday((await evidence.read(at)).evidence, at);
+    const spent = await meter.spentToday();
     return (await writer.update((book, now) => limitSpend(book, spent, maxSpend, now))).refusal;
   }
 
@@ -121,13 +109,6 @@ export class Passes {
     return signal.aborted
       ? err(notBegun(runbook.name))
       : ok({ ledger: synced.value, remeasured, latest: poller.latest });
-  }
-
-  /** Evidence that cannot be written never holds up a pass. */
-  async #record(rows: readonly Row[]): Promise<void> {
-    const { runbook, writer, evidence, options } = this.parts;
-    if (rows.length === 0 || !runbook.selfMeasured) return;
-    await evidence.add(rows, writer.clock.now()).catch((thrown) => options.onError?.(toWatchError(thrown)));
   }
 }
 

@@ -9,6 +9,7 @@ import { EvidenceStore } from "./evidence.ts";
 import { Guard } from "./guard.ts";
 import { Interventions } from "./intervene.ts";
 import { syncLedger } from "./ledger.ts";
+import { Meter } from "./meter.ts";
 import { Passes } from "./pass.ts";
 import { Poller } from "./poller.ts";
 import type { ReadProbe } from "./standing.ts";
@@ -19,6 +20,7 @@ export interface OpenWatch {
   readonly writer: Writer;
   readonly poller: Poller;
   readonly passes: Passes;
+  readonly meter: Meter;
   readonly guard: Guard;
   readonly interventions: Interventions;
 }
@@ -36,12 +38,14 @@ export function assemble(
   const read: ReadProbe = (probe, cursor, dir = options.host?.dir) =>
     poll(probe, { clock, signal, dir, cursor, metrics });
   const poller = new Poller(runbook, writer, read, signal);
+  const meter = new Meter(runbook, writer, evidence, options.onError);
   const guard = new Guard(runbook, writer, read, options.host);
   return {
     writer,
+    meter,
     guard,
     poller,
-    passes: new Passes({ runbook, writer, poller, read, evidence, signal, options }),
+    passes: new Passes({ runbook, writer, poller, read, meter, signal, options }),
     interventions: new Interventions({ runbook, writer, read, guard, poller, options }),
   };
 }

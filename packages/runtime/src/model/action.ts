@@ -198,16 +198,23 @@ export function planCall(
     return unknown(`${action} ${fault}. Use one of: ${subjects.join(", ")}.`);
   }
 
+  return {
+    ...withDeclaration({ ...request, action, subject }, declared),
+    input: readInput(action, declared.input, input),
+  };
+}
+
+export function withDeclaration(request: Omit<Request, "input">, declared: Action): Planned {
   // The caller may answer the one-way door only where the runbook has not.
   const { afterwards, final } = declared.afterwards === undefined && !declared.final ? request : declared;
   return {
     ...request,
-    ...{ action, subject, declared, afterwards, final },
+    ...{ declared, afterwards, final },
     command: declared.command,
     affects: declared.affects ?? request.affects,
-    oneWay: declared.oneWay || request.oneWay || wordsOf(action).some((word) => DESTRUCTIVE.test(word)),
+    oneWay:
+      declared.oneWay || request.oneWay || wordsOf(request.action).some((word) => DESTRUCTIVE.test(word)),
     removes: [declared.removes ?? [], request.removes ?? []].flat(),
-    input: readInput(action, declared.input, input),
   };
 }
 

@@ -135,7 +135,9 @@ export const bookkeepingSchema = z.object({
 
   /** News that no attempt has been given yet. */
   queued: z.object({ reasons: z.array(reasonSchema), moves: pendingShape.shape.moves }),
-  wake: z.nullable(z.extend(pendingShape, { reasons: z.array(reasonSchema), openedAt: time })),
+  wake: z.nullable(
+    z.extend(pendingShape, { reasons: z.array(reasonSchema), openedAt: time, error: z.optional(z.string()) }),
+  ),
   wakes: z.int(),
   lease: z.nullable(leaseSchema),
   timers: timersSchema,

@@ -12,9 +12,17 @@ import type {
   StandingLine,
   WatchError,
 } from "@watch/core";
-import type { Answer, PingDecision, PingDraft, PingKey, ReportDraft, ResolveOptions } from "@watch/ping";
+import type {
+  Answer,
+  Message,
+  PingDecision,
+  PingDraft,
+  PingKey,
+  ReportDraft,
+  ResolveOptions,
+} from "@watch/ping";
 import type { Result } from "neverthrow";
-import type { ActionCall } from "./action.ts";
+import type { ActionCall, ActionDefinition } from "./action.ts";
 import type { Board, Changes, Checks } from "./board.ts";
 import type { Intervention, InterventionResult, OpenIntervention } from "./intervention.ts";
 import type { Reason } from "./reason.ts";
@@ -28,6 +36,19 @@ export interface OpenPing {
   answer: Answer | null;
   /** Whether it is an ask that can no longer be answered, and never was. */
   expired: boolean;
+  /** What the operator was sent. */
+  message: Message;
+}
+
+/** What one call to a model cost. Tokens with no `usd` have an unknown price, which is never counted as zero. */
+export type Spend = { model: string; agent?: string; hop?: string } & (
+  | { usd: number | string; tokens?: Tokens }
+  | { usd?: undefined; tokens: Tokens }
+);
+
+interface Tokens {
+  input: number;
+  output: number;
 }
 
 type WithFields<Line, Fields> = Omit<Line, "fields"> & { fields: Fields };
@@ -71,6 +92,11 @@ export interface Pass<
   /** Aborted at the timeout, or when the watch stops. */
   readonly signal: AbortSignal;
 
+  /** The declared actions, by name. */
+  readonly actions: Readonly<Record<string, Pick<ActionDefinition, "description" | "subjects" | "input">>>;
+
+  /** All that a model with no context needs for this wake, as text of at most `limit` characters (16,000). */
+  brief(options?: { limit?: number }): string;
   /** Every line of the ledger. */
   lines(): PassLine[];
   /** The lines of one class whose fields fit it. */
@@ -98,18 +124,15 @@ export interface Pass<
     work: (signal: AbortSignal) => Value | Promise<Value>,
   ): Promise<InterventionResult<Value>>;
 
-  /** Reports money spent on this wake, in dollars. It counts even if `act` then fails. */
-  spend(spend: {
-    usd: number | string;
-    model: string;
-    agent?: string;
-    hop?: string;
-  }): Result<void, WatchError>;
-  /** Runs one step of the work, and records how long it took and whether it threw. Past its `timeout` it rejects. */
+  /** Reports what a call cost, and stores it at once. It counts even if `act` then fails. */
+  spend(spend: Spend): Result<void, WatchError>;
+  /** Waits until what was reported is stored, and says whether the day's spend is still under `maxSpend`. */
+  withinBudget(): Promise<boolean>;
+  /** Runs one step of the work, and records how long it took and whether it threw. `detail` says what it did, for a grader. Past its `timeout` it rejects. */
   hop<Value>(
     name: string,
     work: (signal: AbortSignal) => Value | Promise<Value>,
-    options?: { timeout?: Duration },
+    options?: { timeout?: Duration; detail?(value: Value): string },
   ): Promise<Value>;
   /** Puts a warning in the journal, even if `act` then fails. */
   warn(what: string, reason: string): void;

@@ -1,7 +1,9 @@
 import { spawn } from "node:child_process";
 import { Socket } from "node:net";
+import { orThrow } from "@watch/core";
 import { hideCredentials, onAbort, SECOND } from "@watch/core/internal";
 import type { Host } from "../ports/options.ts";
+import { spendIn } from "./claude-result.ts";
 
 const MAX_OUTPUT = 64 * 1024;
 /** How long output is awaited from what the command left running in the background. */
@@ -67,13 +69,14 @@ const failure = (what: string, ending: number | string | null, output: string) =
 
 /** The wake goes to stdin, so watched text is never part of a command line. */
 export function tickRunner(dir: string): NonNullable<Host["runTick"]> {
-  return async (command, wake, { signal, log }) => {
+  return async (command, wake, { signal, log, brief, openPings, spend }) => {
     const { ending, output } = await runBash(command, {
       dir,
-      stdin: `${JSON.stringify(wake)}\n`,
+      stdin: `${JSON.stringify({ ...wake, brief: brief(), openPings })}\n`,
       signal,
       grace: 0,
     });
+    for (const reported of spendIn(output)) orThrow(spend(reported));
     if (output !== "") await log(output);
     if (ending !== 0) throw failure("The tick command", ending, output);
   };

@@ -1,8 +1,20 @@
 import { type Clock, WatchError } from "@watch/core";
 import { messageOf } from "@watch/core/internal";
 import type { Environment } from "@watch/ping";
+import type { Result } from "neverthrow";
 import type { JournalLine, Wake } from "../model/journal.ts";
+import type { OpenPing, Spend } from "../model/pass.ts";
 import type { Store } from "./store.ts";
+
+/** What a handler is given beside its wake. */
+export interface WakeContext {
+  signal: AbortSignal;
+  /** All that a model with no context needs for this wake. */
+  brief(options?: { limit?: number }): string;
+  openPings: readonly OpenPing[];
+  /** Reports what handling the wake cost. */
+  spend(spend: Spend): Result<void, WatchError>;
+}
 
 /** What a pass needs from a machine that has files and processes. `@watch/runtime/node` supplies it. */
 export interface Host {
@@ -21,7 +33,7 @@ export interface Host {
   runTick?(
     command: string,
     wake: Wake,
-    context: { signal: AbortSignal; log(output: string): Promise<void> },
+    context: WakeContext & { log(output: string): Promise<void> },
   ): Promise<void>;
 }
 
@@ -39,7 +51,7 @@ export interface RunOptions<Deps = unknown> extends StoreOptions {
   /** Where sinks find their secrets. Default: the process's environment. */
   env?: Environment;
   /** Handles each wake, before `act` if there is one. If it throws, the wake is retried. */
-  onWake?(wake: Wake, context: { signal: AbortSignal }): unknown;
+  onWake?(wake: Wake, context: WakeContext): unknown;
   /** For an agent that acts itself: a wake is told only at `endPass`, and `act` does not run. */
   ack?: boolean;
   /** Hears each line as it is journaled. What it throws goes to `onError`. */
