@@ -16,6 +16,7 @@ test.skipIf(!hasPostgres)(
       `import { defineWatch } from "@watch/runtime";
 export default defineWatch({ name: "db", checks: { db: () => "up" }, standing: ${JSON.stringify(standing)} });`,
     );
+    await p.ctl("arm", "db");
     const hook = async (command) => {
       const running = p.start("guard", "--hook");
       running.child.stdin.end(JSON.stringify({ cwd: p.dir, tool_name: "Bash", tool_input: { command } }));

@@ -29,6 +29,8 @@ import { bindingLines, outranking } from "./standing.ts";
 const LIMIT = 16_000;
 /** The room for each piece of watched text. The next is tried before any line is cut. */
 const ROOMS = [1500, 400, 100];
+/** A cited document outranks a rule, so it gets this many times the room. */
+const DOCUMENT_SCALE = 6;
 const RECENT = 5;
 
 export interface Situation {
@@ -47,7 +49,7 @@ interface Section {
 }
 
 /** Writes watched text on one line, inside a fence that it cannot close. */
-type Fence = (text: string) => string;
+type Fence = (text: string, scale?: number) => string;
 
 const inert = (text: string, room?: number) => oneLine(text, room).replace(/<(?=\s*\/?\s*data)/gi, "&lt;");
 
@@ -66,7 +68,13 @@ export function writeBrief(
   ].join("\n");
   let sections: Section[] = [];
   for (const room of ROOMS) {
-    sections = sectionsOf(runbook, book, situation, (text) => `<data>${inert(text, room)}</data>`, now);
+    sections = sectionsOf(
+      runbook,
+      book,
+      situation,
+      (text, scale = 1) => `<data>${inert(text, scale * room)}</data>`,
+      now,
+    );
     const whole = render(head, sections);
     if (whole.length <= limit) return whole;
   }
@@ -203,8 +211,8 @@ function standingText(
   if (!document) return text;
   const path = inert(document.path);
   return document.text === null
-    ? `${text} It cites ${path}, which cannot be read.`
-    : `${text} ${path} has changed, and outranks it: ${fence(document.text)}`;
+    ? `${text} It cites ${path}, which cannot be read: ${fence(document.error ?? "")}`
+    : `${text} ${path} has changed, and outranks it: ${fence(document.text, DOCUMENT_SCALE)}`;
 }
 
 function whyWoken(wake: Wake | undefined, fence: Fence): string[] {

@@ -87,18 +87,21 @@ export type ActionDefinitions<Name extends string, Subjects, Schemas, Deps, Chec
   readonly [One in keyof Schemas]: { input?: Schemas[One]; description?: unknown };
 };
 
-interface CallOptions extends Omit<ActionCall, "action" | "subject" | "input"> {}
+/** An intersection as one object, which a compiler's error shows more briefly. */
+type Flat<Joined> = { [Key in keyof Joined]: Joined[Key] } & {};
 
 /** Every call that the declared actions take. */
 export type CallsOf<Name extends string, Subjects, Schemas> = {
-  [One in Name]: CallOptions & { action: One } & (At<Subjects, One> extends readonly (infer Subject)[]
+  [One in Name]: Flat<
+    { action: One; again?: boolean } & (At<Subjects, One> extends readonly (infer Subject)[]
       ? { subject: Subject }
       : { subject?: never }) &
-    (At<Schemas, One> extends StandardSchemaV1<infer Input, unknown>
-      ? undefined extends Input
-        ? { input?: Input }
-        : { input: Input }
-      : { input?: never });
+      (At<Schemas, One> extends StandardSchemaV1<infer Input, unknown>
+        ? undefined extends Input
+          ? { input?: Input }
+          : { input: Input }
+        : { input?: never })
+  >;
 }[Name];
 
 const words = z.string().check(z.regex(/\S/, "must not be blank"));
