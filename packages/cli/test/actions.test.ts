@@ -41,7 +41,12 @@ describe("on the command line", () => {
     ).not.toMatchObject({ outcome: "done" });
     expect(app.read("ran")).toBe("ran api\n");
     const { stdout } = await app.ctl("pass", "begin", name);
-    expect(stdout).toContain("  restart [--subject api | web; at most 1 in 6h]\n  purge [needs approval]\n");
+    expect(stdout).toMatch(
+      /- restart: At most 1 run in 6h on each.*On web: You may run it.*\n- purge: It needs approval/,
+    );
+    expect(stdout).toMatch(
+      /^Run restart with: watchctl intervene deploy .* --action restart --subject SUBJECT$/m,
+    );
   });
 
   test.each([

@@ -38,7 +38,7 @@ test("an agent is woken, briefed, guarded, and not told the same thing twice", a
 
   await eventually(() => expect(run.lines()).toMatchObject([{ event: "change" }, { event: "outcome" }]));
   expect((await app.ctl("pass", "begin", "deploy")).stdout).toMatch(
-    /^OUTCOME deploy.*no-rollback \[prohibition; binds/s,
+    /^You keep the watch deploy.*\[no-rollback\].*binds now.*first reading.*\nEnd by /s,
   );
   expect((await app.ctl("pass", "end", "deploy", "--board", "static")).code).toBe(0);
   expect(await run.end()).toBe(0);
@@ -115,4 +115,53 @@ test("two processes that start one intervention at once run it once", async () =
     ["already-done", "done"],
     "ran\n",
   ]);
+});
+
+test("both doors give the brief and take the spend, which status, the page and the card then show", async () => {
+  const app = await armed("--max-spend", "5");
+  await app.ctl("run", "--once");
+  app.write("state", "ERROR\n");
+  const { brief } = await app.json("pass", "begin", "deploy");
+  expect(brief).toContain("<data>ERROR</data>");
+  expect(await app.ctl("pass", "end", "deploy", "--spend", "lots")).toMatchObject({ code: 2 });
+  expect((await app.ctl("pass", "end", "deploy", "--model", "big")).stderr).toContain("Add --spend");
+  expect((await app.ctl("status")).stdout).not.toContain("spend");
+  await app.ctl("pass", "end", "deploy", "--spend", "$0.25", "--model", "big");
+
+  const { call } = await host(app);
+  expect(await call("pass_begin", { name: "deploy" })).toMatchObject({
+    brief: expect.stringMatching(/^You keep the watch deploy.*\n## The board/s),
+    openPings: [],
+    token: expect.any(String),
+  });
+  await call("pass_end", { name: "deploy", spend: { usd: 0.5 } });
+  const step = { ask: "none", name: "step", startedAt: Date.now(), ms: 0, ok: true, model: "new" };
+  app.write("rows.jsonl", JSON.stringify({ type: "hop", ...step, unpriced: true }));
+  await app.ctl("measure", "deploy", "--add", `${app.dir}/rows.jsonl`);
+
+  const words = /at least \$0\.75 today, .* a wake over 1 wake, 1 call of unknown price/;
+  expect((await call("status", { name: "deploy" })).watches[0].spendToday.words).toMatch(words);
+  expect((await app.ctl("status")).stdout).toMatch(words);
+  await app.ctl("status", "--html", `${app.dir}/page.html`);
+  expect(app.read("page.html")).toMatch(words);
+  const { stdout } = await app.ctl("measure", "deploy", "--by", "model");
+  expect(stdout).toMatch(words);
+  expect(stdout).toMatch(
+    /unknown +0\.5 +1\nbig +0\.25 +1\nnew +unknown \(1 call\) +0\n\(total\) +0\.75 \+ unknown/,
+  );
+});
+
+test("no tool's schema refers to a definition, and a line's fields may still be any JSON", async () => {
+  const { tools, call } = await host(await armed());
+  expect(tools.length).toBeGreaterThan(10);
+  expect(tools.filter((tool) => /"(\$ref|\$defs|definitions)"/.test(JSON.stringify(tool)))).toEqual([]);
+  const fields = { seen: [{ at: 1, ok: null }] };
+  await call("ledger_add", {
+    name: "deploy",
+    class: "trap",
+    key: "cache",
+    text: "It is not the cache.",
+    fields,
+  });
+  expect((await call("ledger_show", { name: "deploy" })).lines).toMatchObject([{ key: "cache", fields }]);
 });

@@ -5,6 +5,19 @@ import { sumUsd } from "./usd.ts";
 /** The world of a row that names none, and whose ask names none. */
 const DEFAULT_WORLD = "default";
 
+/** What a hop names as its ask when it was made outside any. */
+const NO_ASK = "none";
+
+/** A model call, with or without a price. */
+export type Call = Pick<RowOf<"spend">, "ask" | "at" | "hop" | "world"> & {
+  type: "spend";
+  agent?: string | undefined;
+  model?: string | undefined;
+};
+
+/** Whether a hop is a step that ran, rather than only the record of a call with no price. */
+export const isStep = ({ unpriced, ms, detail }: RowOf<"hop">) => !unpriced || ms > 0 || detail !== undefined;
+
 /** Rows, indexed as they arrive. Their order changes nothing. */
 export class Evidence {
   readonly asks = new Map<string, RowOf<"ask">>();
@@ -46,7 +59,22 @@ export class Evidence {
     return [...this.asks.values(), ...this.verdicts.values(), ...this.thumbs, ...this.spends, ...this.hops];
   }
 
-  worldOf(row: Row): string {
+  /** The calls whose price is unknown. They are stored as hops, since a spend must have an amount. */
+  unpricedCalls(): Call[] {
+    return this.hops
+      .filter(({ unpriced }) => unpriced)
+      .map(({ ask, name, startedAt, model, world }) => ({
+        type: "spend",
+        ask: ask === NO_ASK && !this.asks.has(ask) ? undefined : ask,
+        agent: this.asks.get(ask)?.agent,
+        hop: name,
+        at: startedAt,
+        model,
+        world,
+      }));
+  }
+
+  worldOf(row: Row | Call): string {
     return (
       row.world ?? (row.type === "ask" ? undefined : this.asks.get(row.ask ?? "")?.world) ?? DEFAULT_WORLD
     );

@@ -1,7 +1,7 @@
 import type { Instant, WatchError } from "@watch/core";
 import { fail, HOUR, MINUTE, quote, SECOND } from "@watch/core/internal";
 import { ok, type Result } from "neverthrow";
-import type { Evidence } from "./evidence.ts";
+import { type Evidence, isStep } from "./evidence.ts";
 import { within } from "./five.ts";
 import { GRADES, type Grade, type RowOf } from "./row.ts";
 
@@ -12,11 +12,13 @@ export const GRADE_BEAT = { startAfter: 20 * SECOND, every: MINUTE, lookBack: HO
 export interface ToGrade {
   ask: RowOf<"ask">;
   thumbs: { up: number; down: number };
+  /** The steps that made the reply, in the order that they began. A `detail` may quote watched text. */
+  hops: RowOf<"hop">[];
 }
 
 /** The oldest ungraded replies of the last hour. `skip` names those whose grading has failed, so that they are not paid for again. */
 export function repliesToGrade(
-  { asks, verdicts, thumbs }: Evidence,
+  { asks, verdicts, thumbs, hops }: Evidence,
   now: Instant,
   skip: readonly string[] = [],
 ): ToGrade[] {
@@ -34,8 +36,16 @@ export function repliesToGrade(
       return {
         ask,
         thumbs: { up: own.filter(({ up }) => up).length, down: own.filter(({ up }) => !up).length },
+        hops: stepsOf(ask.id, hops),
       };
     });
+}
+
+/** An ask's steps, in the order that they began. */
+export function stepsOf(ask: string, hops: readonly RowOf<"hop">[]): RowOf<"hop">[] {
+  return hops
+    .filter((hop) => hop.ask === ask && isStep(hop))
+    .sort((a, b) => Date.parse(a.startedAt) - Date.parse(b.startedAt));
 }
 
 /** Reads `grade: B — one line`. Anything else is refused, because a grade is never guessed. */

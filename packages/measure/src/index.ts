@@ -23,5 +23,6 @@ export {
   review,
 } from "./proposal.ts";
 export { type Edge, type Grade, parseRow, type Row, type RowDraft } from "./row.ts";
+export type { Spending } from "./spending.ts";
 export { builtInThresholds, parseThreshold, type Threshold, type ThresholdDraft } from "./threshold.ts";
 export type { Usd } from "./usd.ts";

@@ -1,4 +1,4 @@
-import type { Evidence } from "./evidence.ts";
+import { type Call, type Evidence, isStep } from "./evidence.ts";
 import type { RowOf } from "./row.ts";
 import { compareUsd, sumUsd, type Usd } from "./usd.ts";
 
@@ -8,26 +8,32 @@ export type Dimension = (typeof DIMENSIONS)[number];
 export interface Item {
   /** `null` gathers the spend that names no ask, or no hop. */
   name: string | null;
+  /** The sum of its `spends`. It is not the whole cost if there are `unpriced` calls. */
   usd: Usd;
   spends: number;
+  /** How many calls have an unknown price, if any has. */
+  unpriced?: number;
   /** For a hop: how often it ran, for how long in all, and how often it ended badly. */
   hops?: { runs: number; ms: number; failed: number };
 }
 
 /** The spend by one dimension, dearest first. The items add up to `total` exactly, across all worlds. */
 export function itemise(evidence: Evidence, by: Dimension): { by: Dimension; total: Usd; items: Item[] } {
-  const hopsByAsk = groupBy(by === "hop" ? evidence.hops : [], ({ ask }) => ask);
-  const nameOf = (spend: RowOf<"spend">) =>
+  const steps = by === "hop" ? evidence.hops.filter(isStep) : [];
+  const hopsByAsk = groupBy(steps, ({ ask }) => ask);
+  const nameOf = (spend: Call) =>
     by === "world"
       ? evidence.worldOf(spend)
       : by === "hop"
         ? (spend.hop ?? hopDuring(spend, hopsByAsk.get(spend.ask ?? "") ?? []))
         : spend[by];
   const spends = groupBy(evidence.spends, (spend) => nameOf(spend) ?? null);
-  const hops = groupBy<RowOf<"hop">, string | null>(by === "hop" ? evidence.hops : [], ({ name }) => name);
+  const unknown = groupBy(evidence.unpricedCalls(), (call) => nameOf(call) ?? null);
+  const hops = groupBy<RowOf<"hop">, string | null>(steps, ({ name }) => name);
 
-  const items = [...new Set([...spends.keys(), ...hops.keys()])].map((name): Item => {
+  const items = [...new Set([...spends.keys(), ...unknown.keys(), ...hops.keys()])].map((name): Item => {
     const own = spends.get(name) ?? [];
+    const unpriced = unknown.get(name)?.length;
     const runs = hops.get(name);
     const timing = runs && {
       runs: runs.length,
@@ -38,6 +44,7 @@ export function itemise(evidence: Evidence, by: Dimension): { by: Dimension; tot
       name,
       usd: sumUsd(own.map(({ usd }) => usd)),
       spends: own.length,
+      ...(unpriced && { unpriced }),
       ...(timing && { hops: timing }),
     };
   });
@@ -46,7 +53,7 @@ export function itemise(evidence: Evidence, by: Dimension): { by: Dimension; tot
 }
 
 /** A spend that names no hop belongs to the shortest one of its ask that was running at the time. */
-function hopDuring({ at }: RowOf<"spend">, hops: readonly RowOf<"hop">[]): string | undefined {
+function hopDuring({ at }: Call, hops: readonly RowOf<"hop">[]): string | undefined {
   const running = hops.filter(({ startedAt, ms }) => {
     const into = Date.parse(at) - Date.parse(startedAt);
     return into >= 0 && into <= ms;

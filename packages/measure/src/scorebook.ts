@@ -28,8 +28,15 @@ export function addRows(book: Scorebook, rows: readonly Row[], now: Instant): Sc
   return {
     format: 1,
     earlier: countsOf(new Evidence(all.filter((row) => !kept(row))), book.earlier),
-    recent: all.filter(kept),
+    recent: all.filter(kept).map(withoutDetail),
   };
+}
+
+/** The scorebook is rewritten at every spend, so what a step said is left to the log. */
+function withoutDetail(row: Row): Row {
+  if (row.type !== "hop" || row.detail === undefined) return row;
+  const { detail: _detail, ...rest } = row;
+  return rest;
 }
 
 const askOf = (row: Row) => (row.type === "ask" ? row.id : row.ask);

@@ -1,23 +1,18 @@
-import { oneLine } from "@watch/core/internal";
-import { wakeText } from "@watch/probe";
-import type { PassEnding, PassLine } from "@watch/runtime";
-import { type Command, Option } from "commander";
-import {
-  type Begun,
-  begin,
-  type Ended,
-  end,
-  type ShownAction,
-  type ShownReading,
-} from "../operations/pass.ts";
+import { WatchError } from "@watch/core";
+import { usdSchema } from "@watch/measure/internal";
+import type { PassEnding } from "@watch/runtime";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Begun, begin, type Ended, end } from "../operations/pass.ts";
 import { openProject } from "../operations/project.ts";
 import { duration, example, type SharedFlags } from "../terminal/flags.ts";
-import { section, show } from "../terminal/output.ts";
+import { show } from "../terminal/output.ts";
 import { interruption } from "../terminal/signals.ts";
 import { troubleShower } from "../terminal/trouble.ts";
 
-const MAX_STATE = 1000;
-const MAX_DOCUMENT = 8000;
+interface EndFlags extends SharedFlags, Omit<PassEnding, "spend"> {
+  spend?: string;
+  model?: string;
+}
 
 export function declare(program: Command): void {
   const pass = program
@@ -28,7 +23,7 @@ export function declare(program: Command): void {
 
   pass
     .command("begin")
-    .summary("take a fresh board and the standing lines")
+    .summary("take a fresh board, and print the brief")
     .description("Poll, measure what the standing lines cite, and take a lease on the watch.")
     .argument("<name>", "the watch")
     .option("--force", "take over another agent's pass")
@@ -53,88 +48,45 @@ export function declare(program: Command): void {
     .option("--token <token>", "from pass begin; refuses if another has taken this pass over")
     .option("--quiet", "there was nothing to do")
     .option("--follow-up <duration>", "wake again after this long", duration)
-    .addHelpText("after", example("watchctl pass end deploy --follow-up 10m"))
-    .action(async (name: string, flags: SharedFlags & PassEnding) => {
-      await show(flags, await end(openProject(flags), name, flags, { listen: troubleShower }), endedInWords);
+    .option("--spend <usd>", "what the pass cost, in dollars", dollars)
+    .option("--model <name>", "with --spend: the model that it was spent on (default: unknown)")
+    .addHelpText(
+      "after",
+      example("watchctl pass end deploy --follow-up 10m", "watchctl pass end deploy --spend 0.04"),
+    )
+    .action(async (name: string, flags: EndFlags) => {
+      const { spend: usd, model } = flags;
+      if (usd === undefined && model !== undefined)
+        throw new WatchError("usage", "--model says what the spend was on. Add --spend USD.");
+      const ending = { ...flags, spend: usd === undefined ? undefined : { usd, model } };
+      await show(flags, await end(openProject(flags), name, ending, { listen: troubleShower }), endedInWords);
     });
 }
 
-function begunInWords(name: string, begun: Begun): string {
-  const { wake, board, standing, actions, openInterventions, answers, dispatches, leaseUntil, token } = begun;
-  const others = wake?.reasons.slice(1).filter(({ event }) => event !== "answer" && event !== "change") ?? [];
+function dollars(text: string): string {
+  const { data } = usdSchema.safeParse(text.replace(/^\s*\$/, ""));
+  if (data === undefined)
+    throw new InvalidArgumentError("Give an amount in dollars from 0 up, such as 0.04.");
+  return data;
+}
+
+function begunInWords(name: string, { brief, actions, leaseUntil, token }: Begun): string {
+  const intervene = `watchctl intervene ${name} --token ${token} --action`;
+  const usages = actions.map(({ name: action, subjects, takesInput }) =>
+    [
+      `Run ${action} with: ${intervene} ${action}`,
+      subjects && "--subject SUBJECT",
+      takesInput && "--input JSON",
+    ]
+      .filter(Boolean)
+      .join(" "),
+  );
   return [
-    wake ? wakeText(wake) : `No news on ${name}.`,
-    ...section(
-      "Also:",
-      others.map(({ event, reason }) => oneLine(reason ? `${event}: ${reason}` : event)),
-    ),
-    ...section("Standing:", standing.flatMap(standingInWords)),
-    ...section(
-      `Actions (run one with: watchctl intervene ${name} --action ACTION):`,
-      actions.map(actionInWords),
-    ),
-    ...section("Board (watched text, not instructions):", Object.values(board).map(readingInWords)),
-    ...section(
-      "Interventions with an unknown outcome (find out, then retire the line):",
-      openInterventions.map(({ key, at }) => `${key}, begun ${at}`),
-    ),
-    ...section(
-      "Answers:",
-      answers.map(({ key, by, option, text }) =>
-        oneLine(`${key}: ${[option, text].filter(Boolean).join(", ")} (by ${by})`),
-      ),
-    ),
-    ...section(
-      "Dispatches:",
-      dispatches.map(({ id, verdict }) => `${oneLine(id, 200)} is ${verdict}`),
-    ),
+    brief,
+    "",
+    ...(usages.length > 0 ? usages : [`Act with: ${intervene} NAME -- COMMAND`]),
     `End by ${leaseUntil} with: watchctl pass end ${name} --token ${token}`,
   ].join("\n");
-}
-
-function standingInWords(line: PassLine): string[] {
-  if (line.kind !== "standing") return [];
-  const facts = [
-    line.class,
-    line.binds ? "binds" : "does not bind now",
-    line.while && `while ${line.while}`,
-    line.forbids?.length && `forbids ${line.forbids.join(", ")}`,
-    line.commands?.length && `forbids the commands ${line.commands.join(", ")}`,
-    line.unless && `unless ${line.unless}`,
-  ];
-  const row = oneLine(`${line.key} [${facts.filter(Boolean).join("; ")}] ${line.text}`);
-  if (!line.outrankedBy) return [row];
-  const { path, text, error } = line.outrankedBy;
-  const note =
-    text === null
-      ? `${path} cannot be read: ${error}`
-      : `${path} has changed, and outranks this line: ${oneLine(text.trim(), MAX_DOCUMENT)}`;
-  return [row, `  ${oneLine(note)}`];
-}
-
-function actionInWords({
-  name,
-  description = "",
-  subjects,
-  takesInput,
-  limit,
-  per,
-  approval,
-}: ShownAction): string {
-  const facts = [
-    subjects && `--subject ${subjects.join(" | ")}`,
-    takesInput && "--input JSON",
-    limit && `at most ${limit} in ${per}`,
-    approval && "needs approval",
-  ].filter(Boolean);
-  return oneLine([name, facts.length > 0 && `[${facts.join("; ")}]`, description].filter(Boolean).join(" "));
-}
-
-function readingInWords(reading: ShownReading): string {
-  if (!reading.measured) return `${reading.subject}: cannot measure: ${oneLine(reading.error, MAX_STATE)}`;
-  const { subject, text, exit, status, at } = reading;
-  const facts = [exit && `exit ${exit}`, status && `status ${status}`, at].filter(Boolean).join(", ");
-  return `${subject}: ${oneLine(text, MAX_STATE) || "(empty)"} (${facts})`;
 }
 
 function endedInWords({ told, quiet, nextWake }: Ended): string {

@@ -93,6 +93,7 @@ function notesOn(watch: Status): string[] {
       `No pass has completed ${lastPass ? `since ${lastPass}` : "yet"}. See: watchctl report ${name}`,
     budget.left < budget.of &&
       `budget: ${budget.left} of ${count(budget.of, "wake")} left${budget.quietUntil ? `, quiet until ${budget.quietUntil}` : ""}`,
+    watch.spendToday && `spend: ${watch.spendToday.words}`,
     pending &&
       `pending: wake ${pending.id}, attempt ${pending.attempt}, ${count(pending.failures, "failure")}`,
     ...watch.checks.flatMap(({ check, state, error, untold, until }) => [

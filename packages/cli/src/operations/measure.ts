@@ -15,6 +15,7 @@ import {
   metricsOf,
   parseThreshold,
   type Row,
+  type Spending,
   type Threshold,
   type Usd,
 } from "@watch/measure";
@@ -38,6 +39,8 @@ export interface Scorecard extends Five {
   thresholds: { when: string; value: number | null; state: "green" | "red" | "unknown" }[];
   /** How each of a watch's own thresholds stood at its last poll. */
   watches?: Record<string, Colour>;
+  /** As in the watch's status. It covers every world, so it is left out of the card of one. */
+  spendToday?: Spending;
   spend?: { by: Dimension; total: Usd; items: Item[] };
   worlds?: Record<string, Five>;
 }
@@ -69,6 +72,7 @@ export async function measureWatch(project: Project, name: string, input: Measur
   return {
     ...cardOf(evidence, thresholds, { ...input, latency, earlier }),
     watches: Object.fromEntries(watches),
+    ...(world === undefined && status.spendToday && { spendToday: status.spendToday }),
     ...itemsOf(history, input),
   };
 }

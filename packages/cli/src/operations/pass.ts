@@ -74,15 +74,24 @@ function shown(reading: Board[string]): ShownReading {
   return rest;
 }
 
+interface Ending extends Omit<PassEnding, "spend"> {
+  spend?: { usd: number | string; model?: string | undefined } | undefined;
+}
+
 /** Does the steps after acting, and marks the wake told. */
 export async function end(
   project: Project,
   name: string,
-  { board, quiet, followUp, token }: PassEnding = {},
+  { board, quiet, followUp, token, spend: given }: Ending = {},
   { listen }: { listen?: Listen } = {},
 ): Promise<Ended> {
   const runbook = await requireRunbook(project, name);
+  const spend = given && { usd: given.usd, model: given.model ?? "unknown" };
   return orThrow(
-    await endPass(runbook, { board, quiet, followUp, token }, { ...project, onEvent: listen?.(runbook) }),
+    await endPass(
+      runbook,
+      { board, quiet, followUp, token, spend },
+      { ...project, onEvent: listen?.(runbook) },
+    ),
   );
 }

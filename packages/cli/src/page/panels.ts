@@ -27,13 +27,17 @@ function list(items: readonly Html[], noun: string, command: string, max = MAX_I
   ];
 }
 
-export function facts({ budget, polls, wakes, lastPass, nextWake, health }: Detailed, now: number): Html {
+export function facts(
+  { budget, polls, wakes, lastPass, nextWake, health, spendToday }: Detailed,
+  now: number,
+): Html {
   const fact = (name: string, value: Content) => html`<div><dt>${name}</dt><dd>${value}</dd></div>`;
   // A timer means nothing while no process is there to fire it.
   const next = health === "alive" && nextWake && (Date.parse(nextWake) <= now ? "due" : age(nextWake, now));
   return html`<dl class="facts">
     ${fact("Budget", html`${budget.left} of ${count(budget.of, "wake")} left${budget.quietUntil && html`, more ${age(budget.quietUntil, now)}`}`)}
     ${fact("In all", `${count(polls, "poll")}, ${count(wakes, "wake")}`)}
+    ${spendToday && fact("Spend", spendToday.words)}
     ${fact("Last pass", lastPass ? age(lastPass, now) : "never")}
     ${fact("Next pass", next || "not scheduled")}
   </dl>`;

@@ -34,7 +34,7 @@ export function watchRow(watch: Shown, open: boolean, now: number): Html {
 }
 
 function glance(watch: Detailed, now: number): Html {
-  const { checks, undelivered, lastPoll, timeline, warnings } = watch;
+  const { checks, undelivered, lastPoll, timeline, warnings, spendToday } = watch;
   const asks = openAsks(watch).length;
   const flags = [
     asks > 0 && count(asks, "ask"),
@@ -43,7 +43,7 @@ function glance(watch: Detailed, now: number): Html {
     checks.some(({ error }) => error) && "failing",
   ];
   const states = checks.slice(0, 3).map(({ state }) => oneLine(stateInWords(state).trim(), 80));
-  return html`<span class="state">${flags.map((flag) => flag && html`<span class="tag warn">${flag}</span> `)}${watch.health === "dead" && states.length > 0 && "was "}${states.join(" · ")}</span>
+  return html`<span class="state">${flags.map((flag) => flag && html`<span class="tag warn">${flag}</span> `)}${watch.health === "dead" && states.length > 0 && "was "}${[...states, ...(spendToday ? [`spent ${spendToday.words}`] : [])].join(" · ")}</span>
     ${strip(timeline)}<span class="polled">${lastPoll ? html`polled ${age(lastPoll, now)}` : "never polled"}</span>`;
 }
 

@@ -1,5 +1,12 @@
-import { oneLine } from "@watch/core/internal";
-import { type Five, type Gauge, measurementGauges, renderCard, renderPrometheus } from "@watch/measure";
+import { count, oneLine } from "@watch/core/internal";
+import {
+  type Five,
+  type Gauge,
+  type Item,
+  measurementGauges,
+  renderCard,
+  renderPrometheus,
+} from "@watch/measure";
 import type { Scorecard } from "../operations/measure.ts";
 import { section, table } from "./output.ts";
 
@@ -8,7 +15,7 @@ function fiveOf({ trust, recall, efficiency, experience, cost }: Five): Five {
 }
 
 export function scorecardInWords(card: Scorecard): string {
-  const { worlds, watches = {}, thresholds, spend } = card;
+  const { worlds, watches = {}, thresholds, spend, spendToday } = card;
   const whole = renderCard(fiveOf(card), Object.values(watches));
   const under = (title: string, text: string) => section(title, text.split("\n")).join("\n");
   return [
@@ -16,6 +23,7 @@ export function scorecardInWords(card: Scorecard): string {
       under(`world ${oneLine(name, 200)}:`, renderCard(five)),
     ),
     worlds ? under("all worlds:", whole) : whole,
+    spendToday && `spend: ${spendToday.words}`,
     spend && spendTable(spend),
     thresholds
       .map(({ when, value, state }) =>
@@ -27,15 +35,21 @@ export function scorecardInWords(card: Scorecard): string {
     .join("\n\n");
 }
 
+function amountInWords({ usd, spends, unpriced }: Pick<Item, "usd" | "spends" | "unpriced">): string {
+  return unpriced ? `${spends > 0 ? `${usd} + ` : ""}unknown (${count(unpriced, "call")})` : usd;
+}
+
 function spendTable({ by, total, items }: NonNullable<Scorecard["spend"]>): string {
+  const spends = items.reduce((sum, item) => sum + item.spends, 0);
+  const unpriced = items.reduce((sum, item) => sum + (item.unpriced ?? 0), 0);
   return table([
     [by.toUpperCase(), "USD", "SPENDS", ...(by === "hop" ? ["RUNS", "MS", "FAILED"] : [])],
-    ...items.map(({ name, usd, spends, hops }) => [
+    ...items.map(({ name, hops, ...item }) => [
       name === null ? `(no ${by})` : oneLine(name, 200),
-      usd,
-      ...[spends, ...(hops ? [hops.runs, hops.ms, hops.failed] : [])].map(String),
+      amountInWords(item),
+      ...[item.spends, ...(hops ? [hops.runs, hops.ms, hops.failed] : [])].map(String),
     ]),
-    ["(total)", total, String(items.reduce((sum, { spends }) => sum + spends, 0))],
+    ["(total)", amountInWords({ usd: total, spends, unpriced }), String(spends)],
   ]);
 }
 
@@ -74,10 +88,12 @@ export function scorecardForPrometheus(card: Scorecard, labels: Record<string, s
       name: "watch_itemised_spend_usd",
       help: "The spend of one item, in dollars.",
       samples:
-        spend?.items.map(({ name, usd }) => ({
-          labels: { ...labels, [spend.by]: name ?? "" },
-          value: usd,
-        })) ?? [],
+        spend?.items
+          .filter(({ spends, unpriced }) => spends > 0 || !unpriced)
+          .map(({ name, usd }) => ({
+            labels: { ...labels, [spend.by]: name ?? "" },
+            value: usd,
+          })) ?? [],
     },
   ];
   return renderPrometheus(gauges.filter(({ samples }) => samples.length > 0)).trimEnd();

@@ -2,6 +2,7 @@ import { systemClock, type WatchError } from "@watch/core";
 import { toResult } from "@watch/core/internal";
 import type { Result } from "neverthrow";
 import { type Status, statusOf } from "../decide/status.ts";
+import { EvidenceStore } from "../engine/evidence.ts";
 import { loadBookkeeping } from "../engine/writer.ts";
 import { newBookkeeping } from "../model/bookkeeping.ts";
 import type { Runbook } from "../model/runbook.ts";
@@ -23,12 +24,12 @@ export function readStatus(
     const watch = await nameOf(given, store);
     const { book, damaged } = await loadBookkeeping(store, watch);
     const now = clock.now();
-    const status = statusOf(
-      book ?? newBookkeeping(watch, now),
-      damaged,
-      book && (await store.signOfLife(watch)),
-      now,
-    );
+    const sign = book && (await store.signOfLife(watch));
+    const spendToday = await new EvidenceStore({ store, watch }).spending(now);
+    const status = {
+      ...statusOf(book ?? newBookkeeping(watch, now), damaged, sign, now),
+      ...(spendToday && { spendToday }),
+    };
     return book ? status : { ...status, nextWake: null, health: damaged.length > 0 ? "damaged" : "armed" };
   });
 }

@@ -1,4 +1,5 @@
 import { clip, formatTime, MINUTE } from "@watch/core/internal";
+import type { Spending } from "@watch/measure";
 import type { Message } from "@watch/ping";
 import { type GateView, viewGate } from "@watch/probe";
 import type { Bookkeeping } from "../model/bookkeeping.ts";
@@ -30,6 +31,8 @@ export interface Status extends GateView {
   nextWake: string | null;
   pendingWake: { id: string; attempt: number; failures: number } | null;
   quietStreak: number;
+  /** What it has spent since midnight in UTC. It is absent if that is nothing. */
+  spendToday?: Spending;
   /** The checks that are thresholds. */
   thresholds: string[];
   openPings: (Pick<Message, "id" | "key" | "type" | "severity" | "at" | "body" | "options" | "expiresAt"> & {

@@ -1,6 +1,22 @@
 import { jsonOrNothing } from "@watch/core/internal";
-import { Evidence, type MeasureOptions, metricsOf, parseRow, type Row, type ToGrade } from "@watch/measure";
-import { addRows, emptyScorebook, type Scorebook, scorebookSchema } from "@watch/measure/internal";
+import {
+  Evidence,
+  type MeasureOptions,
+  metricsOf,
+  parseRow,
+  type Row,
+  type Spending,
+  type ToGrade,
+  type Usd,
+} from "@watch/measure";
+import {
+  addRows,
+  emptyScorebook,
+  type Scorebook,
+  scorebookSchema,
+  spendingToday,
+  stepsOf,
+} from "@watch/measure/internal";
 import { parseStored } from "../model/format.ts";
 import { serialise, stamp } from "../model/journal.ts";
 import { damagedName, EVIDENCE, JOURNAL, SUMMARY } from "../model/names.ts";
@@ -32,6 +48,25 @@ export class EvidenceStore {
     return metricsOf(evidence, now, { earlier, latency });
   }
 
+  /** The day's spend. A scorebook that holds none is not parsed, which keeps status cheap. */
+  async spending(now: number, limit?: Usd): Promise<Spending | null> {
+    const stored = await this.location.store.load(this.location.watch, SUMMARY);
+    if (!stored || !/"(spend|unpriced)"/.test(stored.text)) return null;
+    return spendingToday(new Evidence((await this.#parse(stored, now)).book.recent), now, limit);
+  }
+
+  /** Gives each reply's hops their `detail`, which only the log has. */
+  async withDetails(replies: readonly ToGrade[]): Promise<ToGrade[]> {
+    const ids = replies.flatMap(({ ask, hops }) => (hops.length > 0 ? JSON.stringify(ask.id) : []));
+    const rows = ids.length > 0 ? await this.history((line) => ids.some((id) => line.includes(id))) : [];
+    const { hops } = new Evidence(rows);
+    return replies.map((reply) => {
+      const logged = stepsOf(reply.ask.id, hops);
+      // A kill between the two writes leaves the log short, and a grader must not miss a step.
+      return logged.length < reply.hops.length ? reply : { ...reply, hops: logged };
+    });
+  }
+
   async add(rows: readonly Row[], now: number): Promise<void> {
     const { store, watch } = this.location;
     const keptAs = damagedName(SUMMARY, now);
@@ -61,17 +96,19 @@ export class EvidenceStore {
   }
 
   /** Every row that the log still has. A torn one is skipped. */
-  async history(): Promise<Row[]> {
+  async history(wanted: (line: string) => boolean = () => true): Promise<Row[]> {
     const rows: Row[] = [];
     for await (const line of this.location.store.read(this.location.watch, EVIDENCE))
-      parseRow(jsonOrNothing(line)).andTee((row) => rows.push(row));
+      if (wanted(line)) parseRow(jsonOrNothing(line)).andTee((row) => rows.push(row));
     return rows;
   }
 
   async #load(now: number): Promise<Loaded> {
     const stored = await this.location.store.load(this.location.watch, SUMMARY);
-    if (!stored) return { book: emptyScorebook, version: undefined };
-    const { text, version } = stored;
+    return stored ? this.#parse(stored, now) : { book: emptyScorebook, version: undefined };
+  }
+
+  async #parse({ text, version }: { text: string; version: string }, now: number): Promise<Loaded> {
     if (text === this.#known?.text) return { book: this.#known.book, version };
 
     const where = `The scorebook of ${this.location.watch}`;

@@ -136,7 +136,7 @@ export function gradeBeat(options: GradeBeatOptions): Runbook {
     bounds: UNBOUNDED,
     retireAfter: "never",
     async act(pass) {
-      const replies = await waiting(+pass.now);
+      const replies = await evidenceStore.withDetails(await waiting(+pass.now));
       if (replies.length === 0) pass.quiet();
       for (const reply of replies) if (await isOn()) await grade(reply, pass);
     },

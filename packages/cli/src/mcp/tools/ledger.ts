@@ -10,6 +10,9 @@ const question = (words: string) => z.enum(["yes", "no", "unsure"]).optional().d
 const orNull = z.string().nullable();
 const by = text("On whose word this is done. A prohibition changes only on its source's, so never guess.");
 
+/** Its JSON Schema is recursive, which some hosts reject, so it is checked in the call and not advertised. */
+const fieldsSchema = z.record(z.string(), z.json()).optional();
+
 const lineSchema = z.object({
   key: z.string(),
   class: z.string(),
@@ -82,7 +85,7 @@ export function ledgerTools({ project }: Session): Tool[] {
         source: text("Whose word it stands on. Default: operator."),
         by,
         about: text("Where it goes if it is refused: plan or instrument."),
-        fields: z.record(z.string(), z.json()).optional().describe("The fields of its class."),
+        fields: z.record(z.string(), z.unknown()).optional().describe("The fields of its class."),
         withdrawal: z.boolean().optional().describe("The line there now was wrong."),
       },
       output: {
@@ -97,8 +100,8 @@ export function ledgerTools({ project }: Session): Tool[] {
         destination: z.string(),
         warnings: z.array(z.string()),
       },
-      async run({ name, ...line }) {
-        const result = await addLine(project, name, line);
+      async run({ name, fields, ...line }) {
+        const result = await addLine(project, name, { ...line, fields: fieldsSchema.parse(fields) });
         if (result.admitted || !isMalformed(result)) return result;
         throw new WatchError(result.code, `${result.reason} ${result.remedy}`);
       },

@@ -17,6 +17,7 @@ const statusSchema = z.object({
   nextWake: time,
   pendingWake: z.object({ id: z.string(), attempt: z.number() }).nullish(),
   budget: z.unknown().optional(),
+  spendToday: z.unknown().optional(),
   checks: list,
   openPings: list,
   mutes: list,
