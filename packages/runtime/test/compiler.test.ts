@@ -89,6 +89,10 @@ const REJECTED = {
     withActions('pass.intervene({ action: "restart", subject: "db" });'),
     /"db"/,
   ],
+  "a subject where none is declared": [
+    withActions('pass.intervene({ action: "flush", subject: "web" });'),
+    /subject/,
+  ],
   "a missing subject": [withActions('pass.intervene({ action: "restart" });'), /subject/],
   "input of the wrong type": [
     withActions('pass.intervene({ action: "scale", input: { to: "2" } });'),

@@ -95,12 +95,12 @@ export type CallsOf<Name extends string, Subjects, Schemas> = {
   [One in Name]: Flat<
     { action: One; again?: boolean } & (At<Subjects, One> extends readonly (infer Subject)[]
       ? { subject: Subject }
-      : { subject?: never }) &
+      : unknown) &
       (At<Schemas, One> extends StandardSchemaV1<infer Input, unknown>
         ? undefined extends Input
           ? { input?: Input }
           : { input: Input }
-        : { input?: never })
+        : unknown)
   >;
 }[Name];
 
