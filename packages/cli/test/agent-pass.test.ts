@@ -139,7 +139,7 @@ test("both doors give the brief and take the spend, which status, the page and t
   app.write("rows.jsonl", JSON.stringify({ type: "hop", ...step, unpriced: true }));
   await app.ctl("measure", "deploy", "--add", `${app.dir}/rows.jsonl`);
 
-  const words = /at least \$0\.75 today, .* a wake over 1 wake, 1 call of unknown price/;
+  const words = /at least \$0\.75 of \$5\.00 today, .* a wake over 1 wake, 1 call of unknown price/;
   expect((await call("status", { name: "deploy" })).watches[0].spendToday.words).toMatch(words);
   expect((await app.ctl("status")).stdout).toMatch(words);
   await app.ctl("status", "--html", `${app.dir}/page.html`);

@@ -93,7 +93,10 @@ const REJECTED = {
     withActions('pass.intervene({ action: "flush", subject: "web" });'),
     /subject/,
   ],
-  "a missing subject": [withActions('pass.intervene({ action: "restart" });'), /subject/],
+  "a missing subject": [
+    `defineWatch({ name: "a", actions: { restart: { subjects: ["web"], command: "x" }, flush: { command: "y" } }, act: (pass) => pass.intervene({ action: "restart" }) });`,
+    /'subject' is missing/,
+  ],
   "input of the wrong type": [
     withActions('pass.intervene({ action: "scale", input: { to: "2" } });'),
     /'string' is not assignable/,

@@ -25,7 +25,7 @@ export function readStatus(
     const { book, damaged } = await loadBookkeeping(store, watch);
     const now = clock.now();
     const sign = book && (await store.signOfLife(watch));
-    const spendToday = await new EvidenceStore({ store, watch }).spending(now);
+    const spendToday = await new EvidenceStore({ store, watch }).spending(now, book?.profile.maxSpend);
     const status = {
       ...statusOf(book ?? newBookkeeping(watch, now), damaged, sign, now),
       ...(spendToday && { spendToday }),

@@ -20,6 +20,7 @@ export function adopt(book: Bookkeeping, runbook: Runbook, now: number): Bookkee
     cadence: runbook.every,
     heartbeat: runbook.heartbeat,
     latency: runbook.latency,
+    maxSpend: runbook.maxSpend,
     actions: isOutdated(book, runbook) ? book.profile.actions : summarise(runbook.actions),
     checks,
     thresholds: Object.entries(runbook.checks).flatMap(([name, probe]) => (thresholdOf(probe) ? [name] : [])),

@@ -33,6 +33,7 @@ const profileSchema = z.object({
       }),
     ),
   ),
+  maxSpend: z.optional(z.string()),
   latency: z.optional(z.record(z.string(), z.partialRecord(z.enum(["chat", "work", "event"]), z.string()))),
 });
 
