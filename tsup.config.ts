@@ -9,7 +9,7 @@ const GUARD_HOOK = "packages/cli/src/guard-hook.ts";
 
 /** What a runbook may import under the plugin, in a project that has installed nothing. */
 const provided = entryPoints
-  .filter(({ name }) => !/\/(internal|testing|fleet)\b/.test(name))
+  .filter(({ name }) => !/\/(internal|agent|testing|fleet)\b/.test(name))
   .map(({ name, source }) => [name, source]);
 
 /** Each command is a chunk of its own, loaded only when it runs. */

@@ -10,7 +10,7 @@ const LAYERS = [
   ["core"],
   ["probe", "ping", "measure"],
   ["runtime"],
-  ["testing"],
+  ["agent", "testing"],
   ["fleet"],
   ["cli"],
   ["bench"],
@@ -147,13 +147,14 @@ export function circleFaults(tree: Tree): string[] {
   return faults;
 }
 
-/** An install from a git URL reads only the root's dependencies, so they must cover every package's. */
+/** An install from a git URL reads only the root's dependencies, so they must cover every package's but its optional peers. */
 export function rootFaults(tree: Tree): string[] {
   const root = dependenciesOf(tree["package.json"]);
   return Object.keys(tree)
     .filter((file) => /^packages\/[^/]+\/package\.json$/.test(file) && !JSON.parse(tree[file]).private)
     .flatMap((file) =>
       [...dependenciesOf(tree[file])]
+        .filter(([name]) => !JSON.parse(tree[file]).peerDependenciesMeta?.[name]?.optional)
         .filter(([name, version]) => !name.startsWith("@watch/") && root.get(name) !== version)
         .map(([name, version]) => `${file}: the root must list ${name} at ${version}`),
     );
