@@ -249,6 +249,37 @@ importers:
         specifier: workspace:*
         version: link:../../packages/testing
 
+  examples/on-call-agent:
+    dependencies:
+      '@watch/agent':
+        specifier: workspace:*
+        version: link:../../packages/agent
+      '@watch/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@watch/ping':
+        specifier: workspace:*
+        version: link:../../packages/ping
+      '@watch/probe':
+        specifier: workspace:*
+        version: link:../../packages/probe
+      '@watch/runtime':
+        specifier: workspace:*
+        version: link:../../packages/runtime
+      ai:
+        specifier: ^6.0.347
+        version: 6.0.347(zod@4.6.7)
+      jiti:
+        specifier: ^2.7.0
+        version: 2.7.0
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@watch/testing':
+        specifier: workspace:*
+        version: link:../../packages/testing
+
   examples/operating-state:
     dependencies:
       '@watch/core':
