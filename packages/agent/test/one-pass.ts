@@ -31,7 +31,8 @@ export async function onePass(act, definition = {}) {
       },
     },
     sinks: [{ name: "chat", send: (message) => void sent.push(message) }],
-    act: (pass) => act(pass, rows),
+    // A later wake, such as the one that brings an outcome, may run an action again.
+    act: (pass) => pass.reasons.some(({ event }) => event === "start") && act(pass, rows),
     ...definition,
   });
   const again = () => tick(runbook, { ...run, onEvent: (line) => journal.push(line) });

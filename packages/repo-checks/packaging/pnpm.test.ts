@@ -41,7 +41,7 @@ describe("every package's tarball", () => {
 describe("@watch/cli without @watch/fleet", () => {
   let app: Consumer;
   beforeAll(async () => {
-    app = await install(PACKAGES.filter((name) => name !== "fleet" && name !== "testing"));
+    app = await install(PACKAGES.filter((name) => !["agent", "fleet", "testing"].includes(name)));
   });
 
   test("has no database driver or queue", () => {

@@ -13,8 +13,9 @@ export const PACKAGES = readdirSync(join(ROOT, "packages")).filter(
   (name) => !readJson(ROOT, "packages", name, "package.json").private,
 );
 
+/** Those that load with nothing else installed. An adapter needs its framework. */
 export const ENTRY_POINTS = Object.keys(readJson(ROOT, "tsconfig.base.json").compilerOptions.paths).filter(
-  (name) => !name.endsWith("/internal"),
+  (name) => !name.endsWith("/internal") && !name.startsWith("@watch/agent/"),
 );
 
 /** The pnpm that the repository itself is set up with. */
