@@ -1,5 +1,5 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
-import { oneLine } from "@watch/core/internal";
+import { inert as inertLine } from "@watch/runtime/internal";
 import type * as z from "zod/mini";
 import type { ObjectSchema } from "./json-schema.ts";
 
@@ -38,8 +38,7 @@ export const defineTool = <Input>(definition: ToolDefinition<Input>): ToolDefini
 
 const MAX_TEXT = 1500;
 
-/** One line of bounded length, which can neither open a fence nor close one. */
-export const inert = (text: string) => oneLine(text, MAX_TEXT).replace(/<(?=\s*\/?\s*data)/gi, "&lt;");
+export const inert = (text: string) => inertLine(text, MAX_TEXT);
 
 /** Marks text from the watched system as the brief does. */
 export const fence = (text: string) => `<data>${inert(text)}</data>`;

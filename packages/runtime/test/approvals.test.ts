@@ -76,6 +76,16 @@ describe("an action that needs approval", () => {
     },
   );
 
+  test("does not hurry the outcome of an action that ran just before it was called", async () => {
+    const restart = vi.fn();
+    const svc = await acting({
+      actions: { restart: { run: restart }, rollback: { approval: true, run() {} } },
+      act: (pass) => pass.intervene({ action: "restart" }).then(() => pass.intervene(ROLLBACK)),
+    });
+    await svc.clock.advance("59s");
+    expect([svc.acts(), restart.mock.calls.length]).toEqual([["0 start"], 1]);
+  });
+
   test("outlasts one failed poll", async () => {
     const svc = await rollingBack();
     await svc.become(new Error("no reply"));

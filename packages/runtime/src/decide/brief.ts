@@ -51,7 +51,9 @@ interface Section {
 /** Writes watched text on one line, inside a fence that it cannot close. */
 type Fence = (text: string, scale?: number) => string;
 
-const inert = (text: string, room?: number) => oneLine(text, room).replace(/<(?=\s*\/?\s*data)/gi, "&lt;");
+/** One line, which can neither open a fence nor close one. */
+export const inert = (text: string, room?: number) =>
+  oneLine(text, room).replace(/<(?=\s*\/?\s*data)/gi, "&lt;");
 
 /** It is over `limit` only if the exempt lines alone are. Otherwise it is cut from the end, and says what is missing. */
 export function writeBrief(

@@ -203,7 +203,7 @@ export class Interventions {
     const verdict = await judge();
     if (verdict.isErr() || !needsApproval(request, verdict.value))
       return { verdict, dispatches, readings: undefined };
-    const readings = await poller.pollAfresh();
+    const readings = await poller.peek();
     return { verdict: await judge(), dispatches, readings };
   }
 

@@ -20,7 +20,8 @@ export class Poller {
   /** How many polls this process has finished. */
   finished = 0;
   #lookedAt = Number.NEGATIVE_INFINITY;
-  #running: Promise<Poll["readings"]> | undefined;
+  #running: Promise<void> | undefined;
+  #peeking: Promise<unknown> | undefined;
 
   constructor(
     private readonly runbook: Pick<Runbook, "checks" | "stopWhen" | "conditions" | "afterHeartbeat"> &
@@ -30,17 +31,23 @@ export class Poller {
     private readonly signal: AbortSignal,
   ) {}
 
-  poll(): Promise<Poll["readings"]> {
+  poll(): Promise<void> {
     this.#running ??= this.#poll().finally(() => {
       this.#running = undefined;
     });
     return this.#running;
   }
 
-  /** A poll that begins after this call. The failure of one that is running is for its own caller. */
-  async pollAfresh(): Promise<Poll["readings"]> {
-    await Promise.allSettled([this.#running]);
-    return this.poll();
+  /**
+   * Reads the checks for an approval, after any reading that has begun. The gate does not see it, or it
+   * would take a reading made a moment after an action for that action's outcome.
+   */
+  peek(): Promise<Poll["readings"]> {
+    const peeking = Promise.allSettled([this.#running, this.#peeking]).then(() => this.#readChecks());
+    this.#peeking = peeking;
+    return peeking.finally(() => {
+      if (this.#peeking === peeking) this.#peeking = undefined;
+    });
   }
 
   /** Tells an outside service that the watch is alive, if the runbook names one. */
@@ -54,27 +61,32 @@ export class Poller {
     ]);
   }
 
-  async #poll(): Promise<Poll["readings"]> {
+  async #readChecks(): Promise<Poll["readings"]> {
+    const readings: Poll["readings"] = {};
+    for (const [name, probe] of Object.entries(this.runbook.checks)) {
+      const track = own(this.writer.book.gate.tracks, name);
+      readings[name] = await this.read(probe, (track?.stream ?? track)?.cursor);
+    }
+    return readings;
+  }
+
+  async #poll(): Promise<void> {
+    if (this.#peeking) await this.#peeking;
     const { runbook, writer, read } = this;
     const startedAt = writer.clock.now();
     this.triggered = false;
     // Asked first, so that the last wake carries the state that made it hold.
     const stop = runbook.stopWhen !== undefined && holds(await read(runbook.stopWhen)) === true;
-    const readings: Poll["readings"] = {};
-    for (const [name, probe] of Object.entries(runbook.checks)) {
-      const track = own(writer.book.gate.tracks, name);
-      const reading = await read(probe, (track?.stream ?? track)?.cursor);
+    const readings = await this.#readChecks();
+    for (const [name, reading] of Object.entries(readings))
       if (reading.measured) this.latest.set(name, reading);
-      readings[name] = reading;
-    }
-    if (this.signal.aborted) return readings;
+    if (this.signal.aborted) return;
     await writer.update((book, now) => takePoll(book, { startedAt, readings, stop }, now));
     this.finished++;
     if (writer.book.forbidden.length > 0 && Math.abs(startedAt - this.#lookedAt) >= LOOK_FOR_LIFTS_EVERY) {
       this.#lookedAt = startedAt;
       await this.#lookForLifts();
     }
-    return readings;
   }
 
   /** Measures the conditions of the prohibitions that have refused something. */

@@ -35,7 +35,7 @@ export function tasksOf(
         if (writer.book.gate.ended) return undefined;
         return poller.triggered || writer.book.newsHeld ? now : (pollDueAt() ?? undefined);
       },
-      run: async () => void (await poller.poll()),
+      run: () => poller.poll(),
     },
     {
       dueAt: () => passDueAt(writer.book),

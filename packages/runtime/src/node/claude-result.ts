@@ -2,7 +2,12 @@ import { jsonOrNothing } from "@watch/core/internal";
 import * as z from "zod/mini";
 import type { Spend } from "../model/pass.ts";
 
-const usd = z.number().check(z.gte(0), z.lt(1e9));
+/** Rounded, since the amounts are sums of floating-point numbers. */
+const usd = z.number().check(
+  z.gte(0),
+  z.lt(1e9),
+  z.overwrite((amount) => Number(amount.toFixed(10))),
+);
 
 /** What `claude -p` prints last, with `--output-format json` or `stream-json`. */
 const resultSchema = z.object({
