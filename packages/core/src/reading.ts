@@ -10,6 +10,8 @@ interface Taken {
   readonly source: string;
   /** When it was taken, in ISO 8601. */
   readonly at: string;
+  /** Present where the check says what good looks like. A failed poll is never healthy. It is no part of the fingerprint. */
+  readonly healthy?: boolean;
 }
 
 /** A poll that gave a value. */

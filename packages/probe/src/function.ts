@@ -2,7 +2,7 @@ import { orThrow } from "@watch/core";
 import { functionSchema, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 import type { PollContext, Probe } from "./probe.ts";
-import { type ProbeOptions, shapeFields, shapeReading } from "./shape.ts";
+import { healthOf, type ProbeOptions, shapeFields, shapeReading } from "./shape.ts";
 
 /** Makes a probe of any function. If it throws, or returns what JSON cannot hold, the poll has failed. */
 export function fromFunction<Raw, Value = Raw>(
@@ -16,6 +16,7 @@ export function fromFunction<Raw, Value = Raw>(
   return {
     source,
     timeout,
+    ...healthOf(shape),
     read: async (context) => shapeReading(shape, await read(context), context, { source, at: context.now }),
   };
 }

@@ -9,7 +9,7 @@ export type { GateEvent, GateWake, QuietEvent } from "./gate/observe.ts";
 export { type Observation, type ObserveOptions, observe } from "./gate/observe.ts";
 export { expectOutcome } from "./gate/outcome.ts";
 export { beginAttempt, failAttempt, openPending, type Pending, pendingSchema } from "./gate/pending.ts";
-export { type GateView, viewGate } from "./gate/view.ts";
+export { type GateView, nextDeadline, viewGate } from "./gate/view.ts";
 export { type LinearPattern, type Mask, masks } from "./masks.ts";
 export { chooseMechanism, type Mechanism, type MechanismChoice, type Need } from "./mechanism.ts";
 export type { Predicate } from "./modes/sampling.ts";

@@ -9,6 +9,8 @@ export interface Probe<Value = unknown> {
   readonly kind?: "stream" | "set";
   /** In milliseconds. */
   readonly timeout: number;
+  /** Present if its readings say whether they are `healthy`. `ping` turns the pings for that on or off. */
+  readonly health?: { readonly ping?: boolean | undefined } | undefined;
   /** May throw or hang: `poll` turns both into a failed reading. */
   read(context: PollContext): Promise<Reading<Value>>;
 }
@@ -25,12 +27,14 @@ export interface PollOptions extends Partial<Omit<PollContext, "now">> {
 export async function poll<Value>(probe: Probe<Value>, options: PollOptions = {}): Promise<Reading<Value>> {
   const { clock = systemClock, signal } = options;
   const now = clock.now();
+  const limit = { what: "The probe", timeout: probe.timeout, clock, signal };
+  let reading: Reading<Value>;
   try {
-    const limit = { what: "The probe", timeout: probe.timeout, clock, signal };
-    return await withinLazily(limit, (cutoff) => probe.read(new LazyContext(now, options, cutoff)));
+    reading = await withinLazily(limit, (cutoff) => probe.read(new LazyContext(now, options, cutoff)));
   } catch (thrown) {
-    return failedReading(messageOf(thrown), { source: probe.source, at: now });
+    reading = failedReading(messageOf(thrown), { source: probe.source, at: now });
   }
+  return probe.health && !reading.measured ? { ...reading, healthy: false } : reading;
 }
 
 /** What a probe is given for one poll. */

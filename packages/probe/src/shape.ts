@@ -5,6 +5,7 @@ import {
   type Reading,
   type ReadingOptions,
   toReading,
+  WatchError,
 } from "@watch/core";
 import {
   functionSchema,
@@ -25,6 +26,10 @@ export interface ProbeOptions<Raw, Value, Facts> {
   mask?: Mask | readonly Mask[] | undefined;
   /** Ignores the order of a text's lines, or of an array's items. */
   sort?: boolean | undefined;
+  /** Says whether the state is good. If it throws, or gives anything but yes or no, the poll has failed. */
+  healthy?: ((value: NoInfer<Value>, facts: Facts) => boolean | Promise<boolean>) | undefined;
+  /** Whether each turn of health is pinged. Default: only where no `act`, tick command or agent handles the wake. */
+  ping?: boolean | undefined;
   /** Default: `"30s"`. */
   timeout?: Duration | undefined;
   /** Names the probe in readings and evidence. */
@@ -35,6 +40,7 @@ export interface Shape<Raw, Facts> {
   select?: ((raw: Raw, facts: Facts) => unknown) | undefined;
   mask: readonly Mask[];
   sort: boolean;
+  healthy?: ((value: unknown, facts: Facts) => unknown) | undefined;
 }
 
 /** The fields that check `ProbeOptions`, to spread into a probe's own schema. */
@@ -43,6 +49,8 @@ export function shapeFields<Raw, Facts>() {
     select: z.optional(functionSchema<(raw: Raw, facts: Facts) => unknown>()),
     mask: z._default(masksSchema, []),
     sort: z._default(z.boolean(), false),
+    healthy: z.optional(functionSchema<(value: unknown, facts: Facts) => unknown>()),
+    ping: z.optional(z.boolean()),
     timeout: z._default(positiveDurationSchema, 30 * SECOND),
     source: z.optional(z.string().check(z.minLength(1), z.overwrite(hideCredentials))),
   };
@@ -50,7 +58,7 @@ export function shapeFields<Raw, Facts>() {
 
 /** Turns what a probe got into its reading, which keeps `raw`. */
 export async function shapeReading<Value, Raw, Facts>(
-  { select, mask, sort }: Shape<Raw, Facts>,
+  { select, mask, sort, healthy }: Shape<Raw, Facts>,
   raw: Raw,
   facts: Facts,
   taken: ReadingOptions,
@@ -68,7 +76,36 @@ export async function shapeReading<Value, Raw, Facts>(
     return failedReading(messageOf(thrown), taken);
   }
   // Masks and sorting keep the type that `select` gave, and without `select` the value is the raw one.
-  return toReading(state as Value, { ...taken, raw });
+  const reading = toReading(state as Value, { ...taken, raw });
+  return healthy ? judged(await reading, (value) => healthy(value, facts)) : reading;
+}
+
+/** Adds to a reading whether it is healthy. */
+export async function judged<Value>(
+  reading: Reading<Value>,
+  healthy: (value: Value) => unknown,
+): Promise<Reading<Value>> {
+  if (!reading.measured) return reading;
+  const taken = { source: reading.source, at: Date.parse(reading.at) };
+  try {
+    const verdict = await healthy(reading.value);
+    if (typeof verdict === "boolean") return { ...reading, healthy: verdict };
+    return failedReading(
+      `healthy gave ${verdict === null ? "null" : typeof verdict}, and must give true or false.`,
+      taken,
+    );
+  } catch (thrown) {
+    return failedReading(`healthy failed: ${messageOf(thrown)}`, taken);
+  }
+}
+
+/** What a probe with these options says of itself. */
+export function healthOf({ healthy, ping }: { healthy?: unknown; ping?: boolean | undefined }): {
+  health?: { ping: boolean | undefined };
+} {
+  if (healthy) return { health: { ping } };
+  if (ping === undefined) return {};
+  throw new WatchError("bad-probe", "`ping` is about turns of health. Give `healthy` too, or leave it out.");
 }
 
 /** By code unit, not by locale, so that every machine finds the same state. */

@@ -16,7 +16,15 @@ export function readingOf(text: string | null): Reading {
 export const readingsOf = ({ values }: Poll) =>
   Object.fromEntries(Object.entries(values).map(([check, text]) => [check, readingOf(text)]));
 
-export const toBounds = ({ budget, backoff, settle, confirm, dryStop }: ModelBounds): Bounds => ({
+export const toBounds = ({
+  budget,
+  backoff,
+  settle,
+  confirm,
+  dryStop,
+  wakeCost,
+}: ModelBounds & Pick<Bounds, "wakeCost">): Bounds => ({
+  wakeCost,
   budget,
   backoff: `${backoff}ms`,
   settle: settle === Infinity ? "never" : `${settle}ms`,

@@ -1,10 +1,15 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { gateSchema, observe } from "../src/index.ts";
+import { gateSchema, nextDeadline, observe } from "../src/index.ts";
 import { anyBounds, anyHistory, HOUR, readingsOf, replay } from "./history.ts";
 
-const forAnyHistory = (holds) =>
-  fc.assert(fc.property(anyHistory, anyBounds, holds), { seed: 2, numRuns: 100 });
+/** Each property holds under backoff and under learned waits. */
+function forAnyHistory(holds) {
+  for (const wakeCost of [fc.constant(undefined), fc.constantFrom("1m", "10m", "2h")]) {
+    const bounds = fc.tuple(anyBounds, wakeCost).map(([bounds, wakeCost]) => ({ ...bounds, wakeCost }));
+    fc.assert(fc.property(anyHistory, bounds, holds), { seed: 2, numRuns: 100 });
+  }
+}
 
 /** Applies a poll's baselines and wake to the told board. */
 function hear(told, { journal, wake }) {
@@ -91,6 +96,18 @@ test("an unchanged poll journals nothing and does not copy the register", () => 
       const next = observe(gate, readingsOf(polls[i]), polls[i].at + HOUR);
       expect(next.journal).toEqual([]);
       for (const [check, { register }] of tracks) expect(next.gate.tracks[check].register).toBe(register);
+    }
+  });
+});
+
+test("with nothing changing, no wake comes before the next deadline, and one that is owed comes at it", () => {
+  forAnyHistory((polls, bounds) => {
+    for (const [i, { gate }] of replay(polls, { ...bounds, confirm: 0, dryStop: undefined }).entries()) {
+      if (Object.values(polls[i].values).includes(null)) continue;
+      const wakesAt = (at) => observe(gate, readingsOf(polls[i]), at).wake !== undefined;
+      const deadline = nextDeadline(gate);
+      expect(wakesAt((deadline ?? polls[i].at + 3 * HOUR) - 1)).toBe(false);
+      if (deadline !== undefined) expect(wakesAt(deadline)).toBe(true);
     }
   });
 });

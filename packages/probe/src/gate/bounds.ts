@@ -1,5 +1,5 @@
 import type { Duration } from "@watch/core";
-import { durationSchema, HOUR, MINUTE, positiveDurationSchema } from "@watch/core/internal";
+import { durationSchema, HOUR, MINUTE, own, positiveDurationSchema } from "@watch/core/internal";
 import * as z from "zod/mini";
 
 /**
@@ -21,20 +21,33 @@ export interface Bounds {
   dryStop?: number;
   /** How long after its last poll a state is forgotten. Default: `"24h"`. */
   forgetAfter?: Duration;
+  /**
+   * The delay that one wake is worth, such as `"10m"`. With it, a check waits for as long as its own past
+   * says that a blip may last, in place of `backoff`.
+   */
+  wakeCost?: Duration;
+  /** Bounds for single checks, over these. A check with a `budget` of its own does not spend the watch's. */
+  checks?: Readonly<Record<string, Omit<Bounds, "dryStop" | "checks">>>;
 }
 
 const wholeNumber = "must be a whole number from 1 up";
 const countSchema = z.int(wholeNumber).check(z.gte(1, wholeNumber));
 
-/** Bounds as the gate stores them: milliseconds, with `null` for off. */
-export const storedBoundsSchema = z.object({
+const checkShape = {
   budget: z.int(),
   backoff: z.number(),
   maxBackoff: z.number(),
   settle: z.nullable(z.number()),
   confirm: z.number(),
-  dryStop: z.nullable(z.int()),
   forgetAfter: z.number(),
+  wakeCost: z.optional(z.number()),
+};
+
+/** Bounds as the gate stores them: milliseconds, with `null` for off. */
+export const storedBoundsSchema = z.object({
+  ...checkShape,
+  dryStop: z.nullable(z.int()),
+  checks: z.optional(z.record(z.string(), z.partial(z.object(checkShape)))),
 });
 export type StoredBounds = z.infer<typeof storedBoundsSchema>;
 
@@ -51,15 +64,29 @@ export const givenBoundsSchema = z.strictObject({
   confirm: z._default(durationSchema, 0),
   dryStop: z._default(z.nullable(countSchema), null),
   forgetAfter: z._default(positiveDurationSchema, 24 * HOUR),
+  wakeCost: z.optional(positiveDurationSchema),
+  checks: z.optional(
+    z.record(
+      z.string(),
+      z.partial(
+        z.strictObject({
+          budget: countSchema,
+          backoff: durationSchema,
+          maxBackoff: durationSchema,
+          settle: settleSchema,
+          confirm: durationSchema,
+          forgetAfter: positiveDurationSchema,
+          wakeCost: positiveDurationSchema,
+        }),
+      ),
+    ),
+  ),
 });
 
-/** The wakes that count against the budget: those less than an hour old. */
-export function recentWakes(wakes: readonly number[], now: number): number[] {
-  return wakes.filter((at) => now - at < HOUR);
-}
-
-/** When the next wake can be afforded, or `undefined` if one can be now. */
-export function spentUntil(wakes: readonly number[], budget: number, now: number): number | undefined {
-  const blocking = recentWakes(wakes, now).at(-budget);
-  return blocking === undefined ? undefined : blocking + HOUR;
+/** The bounds that apply to one check. */
+export function boundsOf(bounds: StoredBounds, check: string): StoredBounds {
+  const mine = bounds.checks && own(bounds.checks, check);
+  return mine
+    ? { ...bounds, ...Object.fromEntries(Object.entries(mine).filter(([, value]) => value !== undefined)) }
+    : bounds;
 }

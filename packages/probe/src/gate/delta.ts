@@ -23,6 +23,8 @@ export interface Change {
   error?: string;
   /** What moved other than lines: the exit code, the status, the order, or being measurable again. */
   note?: string;
+  /** Present where the check says what is healthy. */
+  healthy?: boolean;
 }
 
 export function describeMove(move: Move): Change {
@@ -31,7 +33,9 @@ export function describeMove(move: Move): Change {
     ? { added: backlog.items, removed: [], more: backlog.dropped }
     : lineDelta(from?.text ?? "", textOf(to) ?? from?.text ?? "");
   const { added, removed, more } = lines;
-  const note = notesOn(move, added.length + removed.length > 0).join("; ");
+  const { health } = move;
+  const turn = health && health.from !== health.to ? [health.to ? "healthy again" : "unhealthy"] : [];
+  const note = [...turn, ...notesOn(move, added.length + removed.length > 0)].join("; ");
   return {
     check,
     ...(move.item !== undefined && { item: move.item }),
@@ -42,6 +46,7 @@ export function describeMove(move: Move): Change {
     ...(more > 0 && { more }),
     ...(to.kind !== "value" && { error: to.error }),
     ...(note !== "" && { note }),
+    ...(health && { healthy: health.to }),
   };
 }
 

@@ -1,5 +1,4 @@
-import type { Instant } from "@watch/core";
-import { orThrow } from "@watch/core";
+import { type Instant, orThrow } from "@watch/core";
 import { validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 import { type Bounds, givenBoundsSchema, storedBoundsSchema } from "./bounds.ts";
@@ -13,6 +12,8 @@ const gateShape = z.object({
   tracks: z.record(z.string(), trackSchema),
   /** The times of the wakes that count against the budget. */
   wakes: z.array(z.number()),
+  /** The same for the budgets that stand apart from it, by name. */
+  ownWakes: z.optional(z.record(z.string(), z.array(z.number()))),
   /** Unchanged polls in a row. */
   dry: z.int(),
   polledAt: z.nullable(z.number()),
@@ -61,8 +62,16 @@ export function tellChanges(gate: Gate, now: number): { gate: Gate; moves: Move[
 export function rewindGate(gate: Gate, now: number): Gate {
   if (gate.polledAt === null || now >= gate.polledAt) return gate;
   const by = now - gate.polledAt;
-  const wakes = gate.wakes.map((at) => at + by);
-  return { ...mapTracks(gate, (track) => shiftTrack(track, by)), wakes, polledAt: now };
+  const back = (wakes: readonly number[]) => wakes.map((at) => at + by);
+  const ownWakes =
+    gate.ownWakes &&
+    Object.fromEntries(Object.entries(gate.ownWakes).map(([name, wakes]) => [name, back(wakes)]));
+  return {
+    ...mapTracks(gate, (track) => shiftTrack(track, by)),
+    wakes: back(gate.wakes),
+    ...(ownWakes && { ownWakes }),
+    polledAt: now,
+  };
 }
 
 export function mapTracks(gate: Gate, change: (track: Track, check: string) => Track): Gate {

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { backlogSchema, emptyBacklog, hasNews, joinBacklogs } from "./backlog.ts";
+import { hasTurned } from "./health.ts";
 import { CANNOT_MEASURE, stateSchema, valueStateSchema } from "./state.ts";
 import { differs, lastToldValue, type Track, withStateTold } from "./track.ts";
 
@@ -15,14 +16,16 @@ export const moveSchema = z.object({
   /** What an earlier attempt at the same wake carried. */
   via: z.optional(stateSchema),
   backlog: z.optional(backlogSchema),
+  /** Present where the check says what is healthy. */
+  health: z.optional(z.object({ from: z.boolean(), to: z.boolean() })),
 });
 export type Move = z.infer<typeof moveSchema>;
 
 /** Makes a check's state told, and gives the move if there was one. */
 export function tellTrack(check: string, track: Track, now: number): { track: Track; move?: Move } {
-  const { state, stream } = track;
+  const { state, stream, health } = track;
   const backlog = stream?.backlog;
-  if (state === null || !(differs(track) || hasNews(backlog))) return { track };
+  if (state === null || !(differs(track) || hasNews(backlog) || hasTurned(health))) return { track };
 
   const told = withStateTold(track, state, now);
   const move = {
@@ -31,6 +34,7 @@ export function tellTrack(check: string, track: Track, now: number): { track: Tr
     from: lastToldValue(track),
     wasBlind: track.told === CANNOT_MEASURE,
     to: state,
+    ...(health && { health: { from: health.told, to: health.healthy } }),
   };
   return stream
     ? { track: { ...told, stream: { ...stream, backlog: emptyBacklog } }, move: { ...move, backlog } }
@@ -43,9 +47,12 @@ export function joinMoves(older: readonly Move[], newer: readonly Move[]): Move[
   for (const move of newer) {
     const first = joined.get(subjectOf(move));
     const backlog = move.backlog && joinBacklogs(first?.backlog ?? emptyBacklog, move.backlog);
+    const health = move.health && { ...move.health, from: first?.health?.from ?? move.health.from };
     joined.set(
       subjectOf(move),
-      first ? { ...first, to: move.to, via: first.to, ...(backlog && { backlog }) } : move,
+      first
+        ? { ...first, to: move.to, via: first.to, ...(backlog && { backlog }), ...(health && { health }) }
+        : move,
     );
   }
   return [...joined.values()];

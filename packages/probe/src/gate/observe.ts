@@ -1,13 +1,16 @@
 import type { Instant, Reading } from "@watch/core";
 import { count, formatTime } from "@watch/core/internal";
-import { recentWakes, spentUntil } from "./bounds.ts";
+import { boundsOf } from "./bounds.ts";
+import { type Budget, budgetFor, spend, spentUntil } from "./budget.ts";
 import { type Change, describeMove } from "./delta.ts";
-import { type Gate, rewindGate, tellChanges } from "./gate.ts";
+import { type Gate, mapTracks, rewindGate, tellChanges } from "./gate.ts";
+import { hasTurned } from "./health.ts";
 import type { Move } from "./move.ts";
 import { withOutcomeRead, withOutcomesTold } from "./outcome.ts";
 import { itemsOfFormerSets, pollsOf } from "./sets.ts";
+import { interrupted, waitEndsAt } from "./spells.ts";
 import { textOf } from "./state.ts";
-import { advance, bringsNews, differs, type Step, wantsWake } from "./track.ts";
+import { advance, bringsNews, differs, isDue, mapSpells, type Step, type Track, wantsWake } from "./track.ts";
 
 /** Something that the gate saw and did not wake for. `state` is its text, or `null` for cannot-measure. */
 export type QuietEvent = { wake: false; at: string; check: string } & (
@@ -49,6 +52,10 @@ export interface ObserveOptions {
   stop?: boolean;
   /** Set while an earlier wake is pending: news is held, and journaled as held until this time. */
   busyUntil?: Instant;
+  /** Set if polls were missed before this one, so that the time between teaches the gate nothing. */
+  afterGap?: boolean;
+  /** Set for a poll that only a deadline called for. It does not count toward `dryStop`. */
+  forDeadline?: boolean;
 }
 
 interface Polled {
@@ -73,8 +80,10 @@ export function observe(
 ): Observation {
   if (previous.ended) return { gate: previous, moves: [], journal: [] };
   const now = +at;
-  const { gate, polled } = advanceAll(rewindGate(previous, now), readings, now);
-  const { budget, dryStop } = gate.bounds;
+  const rewound = rewindGate(previous, now);
+  const before = options.afterGap ? mapTracks(rewound, (track) => mapSpells(track, interrupted)) : rewound;
+  const { gate, polled } = advanceAll(before, readings, now, options.forDeadline ? 0 : 1);
+  const { dryStop } = gate.bounds;
 
   if (options.stop) return end(gate, polled, now, "done", "stop-when held");
   if (dryStop !== null && gate.dry >= dryStop) {
@@ -84,48 +93,53 @@ export function observe(
   const due = polled.some(({ step }) => step.kind !== "skipped" && wantsWake(step.track));
   if (!due) return { gate, moves: [], journal: quietEvents(polled, now, "suppressed") };
 
-  const heldUntil = spentUntil(gate.wakes, budget, now) ?? options.busyUntil;
+  const budgets = polled.flatMap(({ check, step }) =>
+    step.kind !== "skipped" && wantsWake(step.track) ? budgetFor(gate, check, step.track) : [],
+  );
+  const freeAt = ({ wakes, size }: Budget) => spentUntil(wakes, size, now) ?? now;
+  const budget = budgets.reduce((soonest, other) => (freeAt(other) < freeAt(soonest) ? other : soonest));
+  const heldUntil = freeAt(budget) > now ? freeAt(budget) : options.busyUntil;
   if (heldUntil !== undefined) return { gate, moves: [], journal: quietEvents(polled, now, { heldUntil }) };
 
-  const wakes = [...recentWakes(gate.wakes, now), now];
-  const quietUntil = spentUntil(wakes, budget, now);
+  const { gate: spent, quietUntil } = spend(gate, budget, now);
   const outcome = polled.some(({ step }) => step.track.outcome?.read);
-  return wake({ ...(outcome ? withOutcomesTold(gate) : gate), wakes }, polled, now, {
+  return wake(outcome ? withOutcomesTold(spent) : spent, polled, now, {
     event: outcome ? "outcome" : "change",
     ...(quietUntil !== undefined && { quietUntil: formatTime(quietUntil) }),
   });
 }
 
-function advanceAll(gate: Gate, readings: Readonly<Record<string, Reading>>, now: number) {
+function advanceAll(gate: Gate, readings: Readonly<Record<string, Reading>>, now: number, weight: number) {
   const tracks = { ...gate.tracks };
   for (const gone of itemsOfFormerSets(tracks, readings)) delete tracks[gone];
   const polled: Polled[] = [];
   for (const [name, given] of Object.entries(readings)) {
-    const { polls, forgotten = [] } = pollsOf(gate.tracks, name, given, now, gate.bounds);
+    const bounds = boundsOf(gate.bounds, name);
+    const { polls, forgotten = [] } = pollsOf(gate.tracks, name, given, now, bounds);
     for (const gone of forgotten) delete tracks[gone];
     for (const { name: check, before, reading } of polls) {
-      const step = advance(before, reading, now, gate.bounds);
+      const step = advance(before, reading, now, bounds);
       if (step.kind !== "skipped") step.track = withOutcomeRead(step.track, now);
       tracks[check] = step.track;
       polled.push({
         check,
         step,
-        fresh: step.kind === "sighting" || bringsNews(reading) || (step.track.due && !before.due),
+        fresh: step.kind === "sighting" || bringsNews(reading) || (isDue(step.track) && !isDue(before)),
       });
     }
   }
-  return { gate: { ...gate, tracks, dry: dryStreak(gate.dry, polled), polledAt: now }, polled };
+  return { gate: { ...gate, tracks, dry: dryStreak(gate.dry, polled, weight), polledAt: now }, polled };
 }
 
 /** A poll that could not measure everything neither adds to the streak nor breaks it. */
-function dryStreak(streak: number, polled: readonly Polled[]): number {
+function dryStreak(streak: number, polled: readonly Polled[], weight: number): number {
   let counts = polled.length > 0;
   for (const { step } of polled) {
     if (step.kind === "baseline" || step.kind === "sighting") return 0;
     if (step.track.failing !== null) counts = false;
     else if (step.kind === "steady" && !step.dry) return 0;
   }
-  return counts ? streak + 1 : streak;
+  return counts ? streak + weight : streak;
 }
 
 function end(
@@ -170,9 +184,13 @@ function quietEvents(
         ...line,
         state,
         seen: step.entry.seen,
-        until: formatTime(step.entry.until),
+        until: formatTime(turnWaitEndsAt(step.track) ?? step.entry.until),
       });
     }
   }
   return events;
+}
+
+function turnWaitEndsAt({ health }: Track): number | undefined {
+  return health && hasTurned(health) ? waitEndsAt(health.spells) : undefined;
 }

@@ -1,6 +1,7 @@
 import type { Measured, Reading } from "@watch/core";
 import { own } from "@watch/core/internal";
 import type { StoredBounds } from "./bounds.ts";
+import { hasTurned } from "./health.ts";
 import { ABSENT, valueState } from "./state.ts";
 import { differs, newTrack, type Track } from "./track.ts";
 
@@ -52,6 +53,8 @@ export function pollsOf(
     fingerprint,
     source,
     at,
+    // Each item has its own verdict. Neither a listing that was read nor an item that has left is unhealthy.
+    ...(reading.healthy !== undefined && { healthy: true }),
   });
   const absent = standIn(ABSENT);
   const polls: TrackPoll[] = [{ name: check, before, reading: standIn(LISTED) }];
@@ -71,7 +74,7 @@ export function pollsOf(
   for (const [name, track] of Object.entries(tracks)) {
     if (track.inSet?.check !== check || set.has(track.inSet.item)) continue;
     const goneFor =
-      track.state?.fingerprint === ABSENT && !differs(track)
+      track.state?.fingerprint === ABSENT && !differs(track) && !hasTurned(track.health)
         ? now - (track.register.present?.toldAt ?? track.register.present?.until ?? 0)
         : 0;
     if (goneFor >= forgetAfter) forgotten.push(name);

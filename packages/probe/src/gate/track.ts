@@ -3,7 +3,9 @@ import { jsonSchema } from "@watch/core/internal";
 import * as z from "zod/mini";
 import { backlogSchema, emptyBacklog, hasNews, joinBacklogs } from "./backlog.ts";
 import type { StoredBounds } from "./bounds.ts";
+import { advanceHealth, hasTurned, healthSchema } from "./health.ts";
 import { type Entry, emptyRegister, markTold, registerSchema, shiftRegister, sight } from "./register.ts";
+import { firstSpell, nextSpell, type Spells, shiftSpells, spellsSchema, waitEndsAt } from "./spells.ts";
 import {
   cannotMeasure,
   inSetSchema,
@@ -34,6 +36,10 @@ export const trackSchema = z.object({
   candidate: z.nullable(z.object({ fingerprint: z.string(), since: z.number(), leftAt: z.number() })),
   /** Set after an intervention at `from`, until a wake has told what a later poll `read`. */
   outcome: z.optional(z.object({ from: z.number(), read: z.boolean() })),
+  /** Kept where the check has a `wakeCost`. */
+  spells: z.optional(spellsSchema),
+  /** Kept where the check says what is healthy. */
+  health: z.optional(healthSchema),
   /** Set when this is the track of one item in a set. */
   inSet: z.optional(inSetSchema),
   /** What a probe that is not a stream has asked to be remembered. */
@@ -110,8 +116,16 @@ export function advance(before: Track, reading: Reading, now: number, bounds: St
   if (batch && track.cursor !== undefined) delete track.cursor;
   if (reading.measured && !batch && track.stream && !hasNews(track.stream.backlog)) delete track.stream;
 
+  if (reading.healthy !== undefined)
+    track.health = advanceHealth(before.health, reading.healthy, elapsed, now, bounds);
+  else if (track.health) delete track.health;
+  const { wakeCost, settle } = bounds;
+  if (wakeCost !== undefined) track.spells ??= firstSpell((before.state ?? polled).fingerprint, now);
+  else if (track.spells) delete track.spells;
+
   const leftAt = before.candidate?.leftAt ?? before.at;
-  if (polled.kind === "value" && before.told === null) {
+  if (polled.kind === "value" && before.told === null && reading.healthy !== false) {
+    if (track.spells) track.spells = firstSpell(polled.fingerprint, now);
     const { register } = sight(before.register, polled.fingerprint, leftAt, now, bounds);
     return { kind: "baseline", track: withStateTold({ ...track, register }, polled, now) };
   }
@@ -124,7 +138,9 @@ export function advance(before: Track, reading: Reading, now: number, bounds: St
   }
 
   const since = polled.fingerprint === before.candidate?.fingerprint ? before.candidate.since : now;
-  if (!batch && now - since < bounds.confirm) {
+  // A turn of health that is confirmed brings its state with it, even one that never holds still.
+  const turning = track.health !== undefined && track.health.healthy !== (before.health?.healthy ?? true);
+  if (!batch && !turning && now - since < bounds.confirm) {
     const candidate = { fingerprint: polled.fingerprint, since, leftAt };
     // Never dry, or a dry-stop shorter than `confirm` would end the watch on a change that nobody heard of.
     return { kind: "steady", track: settled({ ...track, candidate }, bounds), dry: false };
@@ -134,17 +150,35 @@ export function advance(before: Track, reading: Reading, now: number, bounds: St
   const isTold = polled.fingerprint === track.told;
   const toldValue = isTold && polled.kind === "value" ? null : lastToldValue(before);
   const sighted = { ...track, state: polled, toldValue, register, due: due && !isTold };
-  return { kind: "sighting", track: settled(sighted, bounds), entry };
+  if (wakeCost === undefined) return { kind: "sighting", track: settled(sighted, bounds), entry };
+  const spells = nextSpell(before.state ? track.spells : undefined, polled.fingerprint, since, {
+    wakeCost,
+    settle,
+  });
+  const waiting = { ...entry, until: waitEndsAt(spells) ?? now };
+  return { kind: "sighting", track: settled({ ...sighted, spells, due: false }, bounds), entry: waiting };
 }
 
-/** A suppressed state becomes news once the told state has been wrong for `settle`. */
+/** A suppressed state becomes news once its wait is over, or the told state has been wrong for `settle`. */
 function settled(track: Track, { settle }: StoredBounds): Track {
-  const overdue = !track.due && settle !== null && track.lag >= settle && differs(track);
-  return overdue ? { ...track, due: true } : track;
+  if (!differs(track)) return track;
+  const overdue = settle !== null && track.lag >= settle;
+  const { spells, health } = track;
+  const due =
+    track.due ||
+    overdue ||
+    (spells !== undefined && track.at >= (waitEndsAt(spells) ?? Number.POSITIVE_INFINITY));
+  if (overdue && health && hasTurned(health)) return { ...track, due, health: { ...health, due: true } };
+  return due === track.due ? track : { ...track, due };
+}
+
+/** While its health has turned, that alone decides when a check's state is told. */
+export function isDue({ due, health }: Track): boolean {
+  return health && hasTurned(health) ? health.due : due;
 }
 
 export function wantsWake(track: Track): boolean {
-  return track.due || track.outcome?.read === true || hasNews(track.stream?.backlog);
+  return isDue(track) || track.outcome?.read === true || hasNews(track.stream?.backlog);
 }
 
 export function withStateTold(track: Track, state: State, now: number): Track {
@@ -156,13 +190,24 @@ export function withStateTold(track: Track, state: State, now: number): Track {
     register: markTold(track.register, state.fingerprint, now),
     lag: 0,
     due: false,
+    ...(track.health && { health: { ...track.health, told: track.health.healthy, lag: 0, due: false } }),
+  };
+}
+
+/** Changes the spells of a track's state and of its health. */
+export function mapSpells(track: Track, change: (spells: Spells) => Spells): Track {
+  const { spells, health } = track;
+  return {
+    ...track,
+    ...(spells && { spells: change(spells) }),
+    ...(health && { health: { ...health, spells: change(health.spells) } }),
   };
 }
 
 export function shiftTrack(track: Track, by: number): Track {
   const { at, register, candidate, outcome } = track;
   return {
-    ...track,
+    ...mapSpells(track, (spells) => shiftSpells(spells, by)),
     at: at + by,
     register: shiftRegister(register, by),
     ...(outcome && { outcome: { ...outcome, from: outcome.from + by } }),

@@ -30,8 +30,16 @@ export interface Asking {
   prohibitions: readonly StandingLine[];
 }
 
-/** A stream stands while it brings nothing. */
-function stateOf(reading: Reading | undefined): string {
+const VERDICT = "verdict:";
+
+/** What must not change: a check's verdict, with a set's unhealthy items, or else its state. A stream stands while it brings nothing. */
+function stateOf(reading: Reading | undefined, byVerdict: boolean): string {
+  if (byVerdict && reading?.healthy !== undefined) {
+    const items = reading.measured
+      ? [...(reading.set ?? [])].flatMap(([key, item]) => (item.healthy ? [] : key))
+      : [];
+    return `${VERDICT}${reading.healthy} ${tag(JSON.stringify(items.sort()))}`;
+  }
   if (!reading?.measured) return "cannot-measure";
   return reading.stream?.items.length ? "new items" : reading.fingerprint;
 }
@@ -43,8 +51,8 @@ export function seekApproval(
   asking: Asking,
   now: number,
 ): Decision & ({ approval: string } | { stopped: NotRun }) {
-  const { book, journal = [] } = reviewApprovals(before, now, (check) =>
-    stateOf(own(asking.readings, check)),
+  const { book, journal = [] } = reviewApprovals(before, now, (check, byVerdict) =>
+    stateOf(own(asking.readings, check), byVerdict),
   );
   const what = describeAction(call);
   const details = detailsOf(call);
@@ -98,7 +106,7 @@ function ask(
   now: number,
 ): Decision & { approval: Approval } {
   const { action, subject, declared } = call;
-  const { expiresIn = EXPIRES_IN, on } = declared?.approval ?? {};
+  const { expiresIn = EXPIRES_IN, on, exact } = declared?.approval ?? {};
   const { gate, withdrawals = [] } = before.book;
   const recent = withdrawals.filter((one) => same(call)(one) && now - one.at < HOUR);
   const moving = new Set(recent.length >= MAX_WITHDRAWALS ? recent.flatMap(({ moved }) => moved) : []);
@@ -106,7 +114,14 @@ function ask(
     on ? on.includes(check) : !own(gate.tracks, check)?.stream,
   );
   const board = shown.flatMap(([check, reading]) =>
-    moving.has(check) ? [] : [[check, reading.measured ? reading.fingerprint : stateOf(reading)] as const],
+    moving.has(check)
+      ? []
+      : [
+          [
+            check,
+            reading.measured && reading.stream ? reading.fingerprint : stateOf(reading, !exact),
+          ] as const,
+        ],
   );
 
   const what = describeAction(call);
@@ -181,11 +196,11 @@ export function approvalsDueAt({ approvals = [], end }: Bookkeeping): number | u
 
 /** Reviews the approvals against a poll that the gate has taken. A lone failure moves nothing, as on the board. */
 export function reviewAfterPoll(book: Bookkeeping, readings: Readings, now: number): Decision {
-  return reviewApprovals(book, now, (check) => {
+  return reviewApprovals(book, now, (check, byVerdict) => {
     const reading = own(readings, check);
     return reading && !reading.measured && own(book.gate.tracks, check)?.state?.kind === "value"
       ? undefined
-      : stateOf(reading);
+      : stateOf(reading, byVerdict);
   });
 }
 
@@ -193,7 +208,7 @@ export function reviewAfterPoll(book: Bookkeeping, readings: Readings, now: numb
 export function reviewApprovals(
   before: Bookkeeping,
   now: number,
-  stateNow: (check: string) => string | undefined = () => undefined,
+  stateNow: (check: string, byVerdict: boolean) => string | undefined = () => undefined,
 ): Decision {
   let decision: Decision = { book: before };
   for (const approval of before.approvals ?? []) {
@@ -204,7 +219,9 @@ export function reviewApprovals(
     if (declined ? expired : resolved) decision = drop(decision, approval, { silent: true }, now);
     if (declined || resolved) continue;
 
-    const moved = Object.keys(board).filter((check) => (stateNow(check) ?? board[check]) !== board[check]);
+    const moved = Object.entries(board).flatMap(([check, was]) =>
+      (stateNow(check, was.startsWith(VERDICT)) ?? was) === was ? [] : check,
+    );
     if (!expired && moved.length === 0) continue;
     const withdrawn = expired ? "it expired" : `${moved.join(" and ")} changed after it was sent`;
     const { book, journal } = drop(decision, approval, { withdrawn }, now);

@@ -16,7 +16,13 @@ export function boardOf(
 ): Board {
   const readings = Object.entries(sources).map(([subject, source]): [string, Board[string]] => {
     const track = own(gate.tracks, subject);
-    const taken = { subject, source, at: formatTime(track?.at ?? gate.polledAt ?? 0) };
+    const healthy = track?.health && healthOf(gate, subject);
+    const taken = {
+      subject,
+      source,
+      at: formatTime(track?.at ?? gate.polledAt ?? 0),
+      ...(healthy !== undefined && { healthy }),
+    };
     if (track?.state?.kind !== "value") {
       return [subject, { measured: false, error: track?.failing ?? "It has not been polled.", ...taken }];
     }
@@ -25,11 +31,19 @@ export function boardOf(
     const { kind, json, ...state } = track.state;
     const items = track.stream && (moves.find(({ check }) => check === subject)?.backlog?.items ?? []);
     const polled = latest.get(subject);
-    if (!items && polled?.fingerprint === state.fingerprint) return [subject, { ...polled, subject }];
+    if (!items && polled?.fingerprint === state.fingerprint)
+      return [subject, { ...polled, subject, ...(healthy !== undefined && { healthy }) }];
     const value = items ?? stateValue(track.state);
     return [subject, { measured: true, value, raw: value, ...state, ...taken }];
   });
   return Object.fromEntries(readings);
+}
+
+/** A set is healthy while its listing and every item are. */
+function healthOf({ tracks }: Gate, check: string): boolean {
+  return Object.entries(tracks).every(
+    ([name, { inSet, health }]) => (inSet?.check ?? name) !== check || health?.healthy !== false,
+  );
 }
 
 function setReading({ tracks }: Gate, check: string) {

@@ -9,7 +9,7 @@ import {
   WatchError,
 } from "@watch/core";
 import { clip, codeSuffix, count, DAY, formatAge, formatTime, oneLine, own } from "@watch/core/internal";
-import { changeText } from "@watch/probe";
+import { changeText, viewGate } from "@watch/probe";
 import { type Action, withDeclaration } from "../model/action.ts";
 import type { Board } from "../model/board.ts";
 import type { Bookkeeping, InterventionRecord } from "../model/bookkeeping.ts";
@@ -135,6 +135,8 @@ function sectionsOf(
   });
   const isOwn = (key: string) => /^(board|ping|intervention|pass):/.test(key);
   const lines = linesOf(ledger);
+  const { checks } = viewGate(book.gate, now);
+  const since = (name: string) => checks.find(({ check }) => check === name)?.since;
   return [
     { title: "Prohibitions", lines: standing.filter(forbids).map(standingLine) },
     {
@@ -147,7 +149,7 @@ function sectionsOf(
     ),
     section("The board: each check as it is now", [
       ...Object.values(board).map((reading) =>
-        readingText(reading, own(runbook.meanings, reading.subject), fence),
+        readingText(reading, own(runbook.meanings, reading.subject), since(reading.subject), fence),
       ),
       ...(remeasured.dispatches ?? []).map(
         ({ id, verdict }) => `The dispatched agent ${fence(id)} is ${verdict}.`,
@@ -234,8 +236,17 @@ function whyWoken(wake: Wake | undefined, fence: Fence): string[] {
   return [...reasons, ...changes];
 }
 
-function readingText(reading: Board[string], meaning: string | undefined, fence: Fence): string {
-  const means = meaning ? ` What it means: ${inert(meaning)}` : "";
+function readingText(
+  reading: Board[string],
+  meaning: string | undefined,
+  since: string | undefined,
+  fence: Fence,
+): string {
+  const health = reading.healthy === undefined ? since && "so" : reading.healthy ? "healthy" : "unhealthy";
+  const means = [
+    health && ` It is ${health}${since ? `, since ${since}` : ""}.`,
+    meaning && ` What it means: ${inert(meaning)}`,
+  ].join("");
   if (!reading.measured) return `${reading.subject} cannot be measured: ${fence(reading.error)}${means}`;
   const { subject, value, text, fingerprint } = reading;
   if (fingerprint === "stream")

@@ -17,6 +17,7 @@ import { isFinal, joinReasons, type Reason } from "../model/reason.ts";
 import type { Runbook } from "../model/runbook.ts";
 import { endedError } from "./arming.ts";
 import { boardOf } from "./board.ts";
+import { healthPings, unhealthyOn } from "./health.ts";
 import { boardLines, outcomeRecords, quietStreakLine } from "./own-lines.ts";
 import { applyPings, type PingRequest } from "./pings.ts";
 import { OVER_BUDGET } from "./spend.ts";
@@ -89,7 +90,7 @@ export interface Opened {
 /** Freezes the board, and stores the wake and the lease before any handler starts. It opens nothing if another pass got in first. */
 export function openPass(
   before: Bookkeeping,
-  runbook: Pick<Runbook, "act" | "checks">,
+  runbook: Pick<Runbook, "act" | "checks" | "tickCmd">,
   { ledger, remeasured, latest }: Findings,
   wanted: Lease & { continuing: boolean },
   now: number,
@@ -112,12 +113,14 @@ export function openPass(
   const holder = wanted.holder === "awaiting" && !attempt ? "process" : wanted.holder;
   // An agent reads the ledger while its pass is open, so its board is written at once.
   const [atOnce, lines] = holder === "process" ? [[], boardLines(board)] : [boardLines(board), []];
+  const unhandled = wanted.holder === "process" && !runbook.act && runbook.tickCmd === undefined;
+  const unhealthy = unhealthyOn(book.gate, runbook.checks, unhandled);
   const records = outcomeRecords(attempt?.wake.reasons ?? [], board, now);
   const lease = {
     holder,
     token,
     until,
-    board: { lines, records, thresholds: thresholdsOn(board, runbook.checks) },
+    board: { lines, records, thresholds: thresholdsOn(board, runbook.checks), unhealthy },
   };
   return {
     book: withEdits({ ...book, lease }, atOnce),
@@ -291,9 +294,9 @@ function complete(
   const retire =
     before.pings.incidents.length === 0 &&
     suggestsRetirement({ quietStreak, suggested: before.retirementSuggested, retireAfter });
-  const { budget, checks } = viewGate(before.gate, now);
+  const { checks } = viewGate(before.gate, now);
   const newsHeld =
-    wake !== null && !final && budget.left > 0 && checks.some(({ untold }) => untold === "held");
+    wake !== null && !final && checks.some(({ untold, until }) => untold === "held" && until === null);
 
   const book: Bookkeeping = {
     ...before,
@@ -320,6 +323,7 @@ function complete(
   const requests: PingRequest[] = [
     ...pings,
     ...(board?.thresholds ?? []).flatMap((reading) => thresholdPings(reading)),
+    ...(board?.unhealthy ? healthPings(board.unhealthy, before) : []),
     ...cured.map((key) => ({ type: "resolve", key }) as const),
     ...(retire ? [retirement(watch, quietStreak)] : []),
   ];

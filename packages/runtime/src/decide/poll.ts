@@ -1,6 +1,6 @@
 import type { Reading } from "@watch/core";
 import { formatTime, SECOND, sameJson } from "@watch/core/internal";
-import { type Gate, type GateWake, observe } from "@watch/probe";
+import { type Gate, type GateWake, nextDeadline, observe } from "@watch/probe";
 import { firesBetween, nextFire } from "@watch/probe/internal";
 import { type Bookkeeping, type Decision, withReasons } from "../model/bookkeeping.ts";
 import { describeAction } from "../model/intervention.ts";
@@ -42,6 +42,8 @@ function observePoll(book: Bookkeeping, { startedAt, readings, stop }: Poll, now
   if (book.end || book.gate.ended) return { book: { ...book, nextPollAt: null }, lazy: true };
   if (overtaken) return { book: { ...book, nextPollAt }, lazy: true };
 
+  const gap = gapBefore(book, startedAt);
+  const forDeadline = early && (deadlineAt(book) ?? Number.POSITIVE_INFINITY) <= now;
   const busy = book.wake !== null || book.queued.moves.length > 0;
   const busyUntil = busy ? Math.max(now, book.lease?.until ?? book.wake?.retryAt ?? now) : undefined;
   const {
@@ -49,8 +51,12 @@ function observePoll(book: Bookkeeping, { startedAt, readings, stop }: Poll, now
     wake,
     moves,
     journal: events,
-  } = observe(book.gate, readings, Math.min(startedAt, now), { stop, busyUntil });
-  const gap = gapBefore(book, startedAt);
+  } = observe(book.gate, readings, Math.min(startedAt, now), {
+    stop,
+    busyUntil,
+    afterGap: gap !== undefined,
+    forDeadline,
+  });
   const polled = {
     ...book,
     at: now,
@@ -63,7 +69,12 @@ function observePoll(book: Bookkeeping, { startedAt, readings, stop }: Poll, now
   const journal: Entry[] = events.filter((event) => !event.wake);
   if (gap)
     journal.unshift({ event: "gap", from: formatTime(gap.from), to: formatTime(gap.to), missed: gap.missed });
-  if (!wake) return { book: polled, journal, lazy: journal.length === 0 && !mustBeSaved(book.gate, gate) };
+  if (!wake)
+    return {
+      book: polled,
+      journal,
+      lazy: journal.length === 0 && !mustBeSaved(book.gate, gate) && deadlineAt(book) === deadlineAt(polled),
+    };
 
   const queued = { ...book.queued, moves: [...book.queued.moves, ...moves] };
   const acted = wake.event === "outcome" ? [] : book.acted;
@@ -73,6 +84,15 @@ function observePoll(book: Bookkeeping, { startedAt, readings, stop }: Poll, now
     ]),
     journal,
   };
+}
+
+/** When a poll is owed apart from the cadence: for held news, or for a deadline that a trigger or a cron would not meet. */
+export function extraPollAt(book: Bookkeeping): number | undefined {
+  return book.newsHeld ? 0 : deadlineAt(book);
+}
+
+export function deadlineAt({ profile, gate, end }: Bookkeeping): number | undefined {
+  return profile.cadence.kind === "interval" || end ? undefined : nextDeadline(gate);
 }
 
 function reasonFor(wake: GateWake, { acted }: Bookkeeping): Reason {
@@ -96,13 +116,14 @@ function gapBefore({ polledAt, profile: { cadence } }: Bookkeeping, startedAt: n
 }
 
 /**
- * A threshold's clocks must survive a crash. And a stored failure must not outlast its recovery, or
+ * A threshold's clocks and a turn of health must survive a crash. And a stored failure must not outlast its recovery, or
  * after a crash the next lone one would count as a second.
  */
 function mustBeSaved(before: Gate, after: Gate): boolean {
   for (const name in before.tracks) {
     const [was, is] = [before.tracks[name], after.tracks[name]];
     if ((was?.failing && !is?.failing) || !sameJson(was?.cursor, is?.cursor)) return true;
+    if (was?.health?.spells.present.state !== is?.health?.spells.present.state) return true;
   }
   return false;
 }

@@ -5,6 +5,7 @@ import { type GateView, viewGate } from "@watch/probe";
 import type { Bookkeeping } from "../model/bookkeeping.ts";
 import type { OpenIntervention } from "../model/intervention.ts";
 import { openInterventions } from "./interventions.ts";
+import { deadlineAt } from "./poll.ts";
 import { nextTimerAt } from "./timers.ts";
 
 export type Health =
@@ -79,7 +80,9 @@ export function statusOf(
   const { watch: name, polls, wakes, wake, lease, pings, quietStreak } = book;
   const timeOrNull = (at: number | null) => (at === null ? null : formatTime(at));
   const { budget, checks } = viewGate(book.gate, now);
-  const dueAt = wake ? (lease?.until ?? wake.retryAt) : nextTimerAt(book.timers);
+  const dueAt = wake
+    ? (lease?.until ?? wake.retryAt)
+    : Math.min(nextTimerAt(book.timers), deadlineAt(book) ?? Number.POSITIVE_INFINITY);
   const tooWide = polls >= POLLS_TO_JUDGE && wakes > polls / 4;
   return {
     name,

@@ -2,6 +2,7 @@ import type { Sink } from "@watch/ping";
 import { approvalsDueAt, reviewApprovals } from "../decide/approvals.ts";
 import { passDueAt } from "../decide/pass.ts";
 import { deliveryDueAt, releaseDueAt, releasePings } from "../decide/pings.ts";
+import { extraPollAt } from "../decide/poll.ts";
 import { syncDueAt } from "../decide/reconcile.ts";
 import type { Bookkeeping } from "../model/bookkeeping.ts";
 import type { Runbook } from "../model/runbook.ts";
@@ -33,7 +34,8 @@ export function tasksOf(
     {
       dueAt(now) {
         if (writer.book.gate.ended) return undefined;
-        return poller.triggered || writer.book.newsHeld ? now : (pollDueAt() ?? undefined);
+        const [usual, extra] = [pollDueAt() ?? undefined, extraPollAt(writer.book)];
+        return poller.triggered ? now : extra === undefined ? usual : Math.min(extra, usual ?? extra);
       },
       run: () => poller.poll(),
     },
@@ -69,7 +71,8 @@ export function tasksOf(
 /** When a watch next has anything to do, or `undefined` if it never will. */
 export function nextDueAt(book: Bookkeeping, sinks: readonly Sink[], now: number): number | undefined {
   const times = [
-    book.newsHeld ? now : book.nextPollAt,
+    book.nextPollAt,
+    extraPollAt(book),
     passDueAt(book),
     syncDueAt(book),
     approvalsDueAt(book),

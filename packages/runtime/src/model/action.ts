@@ -27,6 +27,8 @@ export interface ApprovalOptions<Check = string> {
   expiresIn?: Duration | undefined;
   /** The checks that must stand as they did when the operator was asked. Default: all but the streams. */
   on?: readonly Check[] | undefined;
+  /** Whether a check that has `healthy` must keep its very state. By default it need only keep its verdict. */
+  exact?: boolean | undefined;
 }
 
 /** What an action's `run` is given. */
@@ -114,6 +116,7 @@ const pattern = z.string().check(
 
 const approvalSchema = z.strictObject({
   expiresIn: z.optional(positiveDurationSchema),
+  exact: z.optional(z.boolean()),
   on: z.optional(z.array(z.string())),
 });
 

@@ -56,6 +56,15 @@ const thresholdReadingSchema = z.object({
 /** How one threshold stands. */
 export type ThresholdReading = z.infer<typeof thresholdReadingSchema>;
 
+/** A check, or an item of a set, that is told to be unhealthy. It has `evidence` if it is to be pinged. */
+const unhealthySchema = z.object({
+  name: z.string(),
+  evidence: z.optional(
+    z.object({ subject: z.string(), value: z.string(), source: z.string(), at: z.number() }),
+  ),
+});
+export type Unhealthy = z.infer<typeof unhealthySchema>;
+
 /** Held by the attempt that is running, so that one pass runs at a time. */
 const leaseSchema = z.object({
   /** `awaiting` is a wake that was handed to an agent, which has not begun its pass yet. */
@@ -68,6 +77,7 @@ const leaseSchema = z.object({
       lines: z.array(editSchema),
       records: z.array(editSchema),
       thresholds: z.array(thresholdReadingSchema),
+      unhealthy: z.optional(z.array(unhealthySchema)),
     }),
   ),
 });

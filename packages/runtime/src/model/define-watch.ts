@@ -8,6 +8,7 @@ import {
   PACE,
   positiveDurationSchema,
   QUIET_STREAK_TO_RETIRE,
+  quote,
   ruleSetSchema,
   standardSchema,
   validate,
@@ -136,6 +137,12 @@ export function defineWatch<
     throw new WatchError(
       "bad-runbook",
       "maxSpend counts the watch's own spend. Remove `selfMeasured: false`.",
+    );
+  const unbound = Object.keys(runbook.bounds.checks ?? {}).find((check) => !Object.hasOwn(checks, check));
+  if (unbound !== undefined)
+    throw new WatchError(
+      "bad-runbook",
+      `The runbook: bounds.checks: ${quote(unbound)} is not a check. Use one of: ${Object.keys(checks).join(", ")}.`,
     );
   checkDeclared(runbook);
   checkActions(runbook);

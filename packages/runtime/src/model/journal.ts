@@ -118,6 +118,7 @@ const changeSchema = z.object({
   more: z.exactOptional(z.number()),
   error: z.exactOptional(text),
   note: z.exactOptional(text),
+  healthy: z.exactOptional(z.boolean()),
 });
 
 const wakeSchema = z.object({
