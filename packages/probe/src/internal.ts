@@ -16,3 +16,5 @@ export { LISTED } from "./gate/sets.ts";
 export { ABSENT } from "./gate/state.ts";
 export { NEEDS } from "./mechanism.ts";
 export { briefOwner } from "./preflight/brief.ts";
+
+export { judged } from "./shape.ts";

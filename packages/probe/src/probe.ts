@@ -9,8 +9,15 @@ export interface Probe<Value = unknown> {
   readonly kind?: "stream" | "set";
   /** In milliseconds. */
   readonly timeout: number;
-  /** Present if its readings say whether they are `healthy`. `ping` turns the pings for that on or off. */
-  readonly health?: { readonly ping?: boolean | undefined } | undefined;
+  /** Present if its readings say whether they are `healthy`. */
+  readonly health?:
+    | {
+        /** The `healthy` that it was given, so that a simulation can judge scripted values. */
+        judge(value: unknown, facts: object): unknown;
+        /** Turns the pings for a turn of health on or off. */
+        readonly ping?: boolean | undefined;
+      }
+    | undefined;
   /** May throw or hang: `poll` turns both into a failed reading. */
   read(context: PollContext): Promise<Reading<Value>>;
 }

@@ -17,6 +17,7 @@ import {
 } from "@watch/core/internal";
 import * as z from "zod/mini";
 import { applyMasks, type Mask, masksSchema } from "./masks.ts";
+import type { Probe } from "./probe.ts";
 
 /** The options of every probe. The state is what is left after `select`, then `mask`, then `sort`. */
 export interface ProbeOptions<Raw, Value, Facts> {
@@ -100,10 +101,14 @@ export async function judged<Value>(
 }
 
 /** What a probe with these options says of itself. */
-export function healthOf({ healthy, ping }: { healthy?: unknown; ping?: boolean | undefined }): {
-  health?: { ping: boolean | undefined };
-} {
-  if (healthy) return { health: { ping } };
+export function healthOf({
+  healthy,
+  ping,
+}: {
+  healthy?: NonNullable<Probe["health"]>["judge"] | undefined;
+  ping?: boolean | undefined;
+}): Pick<Probe, "health"> {
+  if (healthy) return { health: { judge: healthy, ping } };
   if (ping === undefined) return {};
   throw new WatchError("bad-probe", "`ping` is about turns of health. Give `healthy` too, or leave it out.");
 }
