@@ -14,7 +14,7 @@ export const onCall = (url: string, model: LanguageModel, restart: () => void) =
   defineWatch({
     name: "api",
     description: "Keep the API serving.",
-    checks: { api: http(url) },
+    checks: { api: http(url, { healthy: (_, { status }) => status === 200 }) },
     actions: {
       restart: {
         description: "Restart a service.",

@@ -1,8 +1,9 @@
-import { failedReading, type Measured, orThrow, toReading } from "@watch/core";
+import { failedReading, type Measured, orThrow, toReading, WatchError } from "@watch/core";
 import { functionSchema, messageOf, quote, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 import { fromFunction } from "./function.ts";
 import type { PollContext, Probe } from "./probe.ts";
+import { healthOf, judged, shapeFields } from "./shape.ts";
 
 const MAX_ITEMS = 5000;
 const MAX_KEY_LENGTH = 200;
@@ -12,6 +13,10 @@ export interface EachOptions<Item, Value> {
   key(item: Item): string | number;
   /** Picks an item's state. Default: the whole item. */
   select?(item: Item): Value | Promise<Value>;
+  /** Says whether an item's state is good. If it throws, or gives anything but yes or no, the poll has failed. */
+  healthy?: ((value: NoInfer<Value>) => boolean | Promise<boolean>) | undefined;
+  /** Whether each turn of an item's health is pinged. Default: only where nothing handles the wake. */
+  ping?: boolean | undefined;
 }
 
 /**
@@ -24,20 +29,18 @@ export function each<Item, Value = Item>(
   list: Probe<readonly Item[]> | ((context: PollContext) => readonly Item[] | Promise<readonly Item[]>),
   options: EachOptions<Item, Value>,
 ): Probe<Record<string, NoInfer<Value>>> {
-  orThrow(
-    validate(
-      z.strictObject({ key: functionSchema(), select: z.optional(functionSchema()) }),
-      options,
-      "bad-probe",
-      "each",
-    ),
-  );
-  const { source, timeout } = typeof list === "function" ? fromFunction(list) : list;
+  const { select, healthy, ping } = shapeFields();
+  const schema = z.strictObject({ key: functionSchema(), select, healthy, ping });
+  const checked = orThrow(validate(schema, options, "bad-probe", "each"));
+  const { source, timeout, health } = typeof list === "function" ? fromFunction(list) : list;
+  if (health)
+    throw new WatchError("bad-probe", "A set is judged item by item. Move `healthy` and `ping` into `each`.");
 
   return {
     kind: "set",
     source,
     timeout,
+    ...healthOf(checked),
     async read(context) {
       const taken = { source, at: context.now };
       // A function's items are not fingerprinted whole, so they may hold what JSON cannot.
@@ -54,7 +57,9 @@ export function each<Item, Value = Item>(
         const set = await readItems(listing.value, options);
         const value = Object.fromEntries([...set].map(([key, { value }]) => [key, value]));
         const whole = await toReading(value, { ...taken, raw: listing.value });
-        return whole.measured ? { ...whole, set } : whole;
+        if (!whole.measured) return whole;
+        if (!options.healthy) return { ...whole, set };
+        return { ...whole, set, healthy: [...set.values()].every((item) => item.healthy) };
       } catch (thrown) {
         return failedReading(messageOf(thrown), taken);
       }
@@ -80,7 +85,8 @@ async function readItems<Item, Value>(
       );
     }
     if (set.has(key)) throw new Error(`Two items have the key ${quote(key)}. Choose a key that is unique.`);
-    const reading = await toReading<Value>(options.select ? await options.select(item) : item);
+    const state = await toReading<Value>(options.select ? await options.select(item) : item);
+    const reading = options.healthy ? await judged(state, options.healthy) : state;
     if (!reading.measured) throw new Error(`The item ${quote(key)}: ${reading.error}`);
     set.set(key, reading);
   }

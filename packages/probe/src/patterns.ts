@@ -3,6 +3,7 @@ export {
   type CelExpression,
   type CelInput,
   type CelSample,
+  celHealthy,
   celPredicate,
   celSelect,
   compileCel,

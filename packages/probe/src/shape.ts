@@ -100,6 +100,14 @@ export async function judged<Value>(
   }
 }
 
+/** Whether a poll failed in the check's own `select` or `healthy`, and not for want of a good answer. */
+export function isOwnFault(error: string): boolean {
+  return (
+    /(?:^|: )(?:select failed:|healthy failed:|healthy gave )/.test(error) &&
+    !/\(HTTP [45]\d\d\)$/.test(error)
+  );
+}
+
 /** What a probe with these options says of itself. */
 export function healthOf({
   healthy,

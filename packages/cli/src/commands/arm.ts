@@ -20,6 +20,7 @@ export function declare(program: Command): void {
     .addHelpText(
       "after",
       example(
+        "watchctl arm site --url https://example.com --healthy 'status == 200' --sink ntfy:NTFY_URL",
         "watchctl arm deploy --url https://ci.example.com/deploy --every 2m",
         "watchctl arm deploy --file deploy.state --action rollback=./rollback.sh --approval rollback",
         "watchctl arm repo.acme --param url=https://example.com/acme",

@@ -29,6 +29,16 @@ export const checkSchema = z
   })
   .describe("A probe. Give exactly one of file, log, url and command.");
 
+/** Only a watch's own checks have health: a condition, or a probe that is waited for, has no use for it. */
+const watchedSchema = checkSchema
+  .extend({
+    healthy: text(
+      'CEL over the selected text and json, exit and status that says what is good, such as "status == 200". Breaking and healing always wake.',
+    ),
+    ping: z.boolean().optional().describe("Also ping the operator when it breaks and when it heals."),
+  })
+  .describe(checkSchema.description ?? "");
+
 const sinkSchema = z.strictObject({
   kind: z.enum(["slack", "discord", "telegram", "ntfy", "webhook"]),
   env: z.string().describe("The name of the variable that holds its URL. Never the URL."),
@@ -40,7 +50,12 @@ const actionSchema = z.strictObject({
   subjects: z.array(z.string()).optional().describe("All that it can be done to."),
   limit: z.int().min(1).optional().describe("The most runs on one subject in any `per`."),
   per: duration("The period of `limit`."),
-  approval: z.literal(true).optional().describe("Each run needs the operator's yes."),
+  approval: z
+    .union([z.literal(true), z.strictObject({ exact: z.boolean() })])
+    .optional()
+    .describe(
+      "Each run needs the operator's yes. With exact, any change voids it, and not only a turn of health.",
+    ),
   commands: z
     .array(z.string())
     .optional()
@@ -49,10 +64,20 @@ const actionSchema = z.strictObject({
   afterwards: text("For an action that closes, deletes or kills: what will act on the thing next."),
 });
 
+const checkBoundsSchema = z.strictObject({
+  budget: z.int().min(1).optional().describe("The most change wakes in an hour. Default: 12."),
+  wakeCost: duration(
+    "The delay that one wake is worth. Recommended: 10m. Learned waits then replace backoff.",
+  ),
+  backoff: duration("How long a state seen before stays suppressed. Default: 30m."),
+  settle: duration("How long a suppressed state may go untold. Default: 30m."),
+  confirm: duration("How long a state must hold before it counts."),
+});
+
 /** The part of a JSON runbook that a model may write. */
 export const definitionShape = {
   checks: z
-    .record(z.string(), checkSchema)
+    .record(z.string(), watchedSchema)
     .optional()
     .describe('What to watch, by name, such as {"deploy": {"file": "deploy.json", "select": "json.state"}}.'),
   conditions: z
@@ -66,12 +91,12 @@ export const definitionShape = {
   every: text('How often to poll: a duration or a cron expression. Default: "2m".'),
   heartbeat: duration("The longest time between passes. Default: 1h."),
   timeout: duration("How long a pass may take before its wake comes again. Default: 10m."),
-  bounds: z
-    .strictObject({
-      budget: z.int().min(1).optional().describe("The most change wakes in an hour. Default: 12."),
-      backoff: duration("How long a state seen before stays suppressed. Default: 30m."),
-      settle: duration("How long a suppressed state may go untold. Default: 30m."),
-      confirm: duration("How long a state must hold before it counts."),
+  bounds: checkBoundsSchema
+    .extend({
+      checks: z
+        .record(z.string(), checkBoundsSchema)
+        .optional()
+        .describe("Bounds for single checks, by name."),
       dryStop: z.int().min(1).optional().describe("End after this many unchanged polls in a row."),
     })
     .optional(),

@@ -90,6 +90,11 @@ export function pairs(text: string, earlier: Record<string, string> = {}): Recor
 export function addBoundsFlags(command: Command): Command {
   return command
     .option("--budget <n>", "the most change wakes in a rolling hour (default: 12)", wholeNumber)
+    .option(
+      "--wake-cost <duration>",
+      "the delay that one wake is worth, such as 10m: learn how long blips last, in place of --backoff",
+      duration,
+    )
     .option("--backoff <duration>", "how long a known state stays suppressed (default: 30m)", duration)
     .option(
       "--settle <duration>",
@@ -100,6 +105,6 @@ export function addBoundsFlags(command: Command): Command {
     .option("--dry-stop <n>", "end after this many unchanged polls in a row", wholeNumber);
 }
 
-export function boundsFrom({ budget, backoff, settle, confirm, dryStop }: Bounds): Bounds {
-  return { budget, backoff, settle, confirm, dryStop };
+export function boundsFrom({ budget, wakeCost, backoff, settle, confirm, dryStop }: Bounds): Bounds {
+  return { budget, wakeCost, backoff, settle, confirm, dryStop };
 }

@@ -18,11 +18,14 @@ export interface ProbeFlags
   headerEnv?: string[];
   eachKey?: string;
   eachSelect?: string;
+  healthy?: string;
+  ping?: boolean;
 }
 
 const TARGETS = ["probe", "url", "urlEnv", "file", "log"] as const;
 
-export function addProbeFlags(command: Command): Command {
+/** `together` names the targets that may be given beside `--log`. */
+export function addProbeFlags(command: Command, together: readonly string[] = []): Command {
   const targets = [
     new Option("--probe <command>", "watch a command's output and exit code"),
     new Option("--url <url>", "watch a URL's body and status"),
@@ -32,8 +35,18 @@ export function addProbeFlags(command: Command): Command {
     new Option("--file <path>", "watch a file's contents, or a folder's listing"),
     new Option("--log <path>", "watch a log for new lines"),
   ];
-  for (const target of targets)
-    command.addOption(target.conflicts(TARGETS.filter((name) => name !== target.attributeName())));
+  const goesWith = (a: string, b: string) => a === "log" && together.includes(b);
+  for (const target of targets) {
+    const own = target.attributeName();
+    const rivals = TARGETS.filter((name) => name !== own && !goesWith(name, own) && !goesWith(own, name));
+    command.addOption(target.conflicts(rivals));
+  }
+  // `until` has a condition of its own, and would ignore this one.
+  if (command.name() !== "until")
+    command.option(
+      "--healthy <cel>",
+      "what good looks like, such as 'status == 200'; with --each-key, for an item",
+    );
   return command
     .option("--timeout <duration>", "how long a poll may take (default: 30s)", duration)
     .option("--select <cel>", "pick the part that matters, such as json.state")
@@ -72,11 +85,14 @@ export function probeOptionsFrom({
   sort,
   eachKey,
   eachSelect,
+  healthy,
+  ping,
 }: ProbeFlags): JsonCheck {
   if (eachKey === undefined && eachSelect !== undefined)
     throw new WatchError("usage", "--each-select is for the items of a set. Add --each-key.");
-  const each = eachKey === undefined ? undefined : { key: eachKey, select: eachSelect };
-  return { select, mask, sort, each, timeout };
+  const shape = { select, mask, sort, timeout };
+  if (eachKey === undefined) return { ...shape, healthy, ping };
+  return { ...shape, each: { key: eachKey, select: eachSelect, healthy, ping } };
 }
 
 export function probeFrom(flags: ProbeFlags): JsonCheck | undefined {
@@ -88,6 +104,15 @@ export function probeFrom(flags: ProbeFlags): JsonCheck | undefined {
   if (stray === undefined) return undefined;
   const needed = stray === "match" || stray === "from" ? "--log PATH" : "--url URL";
   throw new WatchError("usage", `--${stray === "headers" ? "header" : stray} needs ${needed}. Add it.`);
+}
+
+/** The checks that the probe flags describe. Beside a URL, a log takes only its own flags and the timeout. */
+export function checksFrom(name: string, flags: ProbeFlags): Record<string, JsonCheck> {
+  const probe = probeFrom(flags);
+  if (!probe) return {};
+  const { log, match, from, ...site } = probe;
+  if (log === undefined || site.url === undefined) return { [name]: probe };
+  return { [name]: site, [`${name}-log`]: { log, match, from, timeout: site.timeout } };
 }
 
 export function requireProbe(flags: ProbeFlags): JsonCheck {

@@ -5,7 +5,7 @@ import { type Command, Option } from "commander";
 import { type ActionFlags, actionsFrom, addActionFlags } from "./action-flags.ts";
 import { addCadenceFlags, type CadenceFlags, everyFrom } from "./cadence-flags.ts";
 import { addBoundsFlags, boundsFrom, duration, pairs, variableFor } from "./flags.ts";
-import { addProbeFlags, type ProbeFlags, probeFrom, probeOptionsFrom } from "./probe-flags.ts";
+import { addProbeFlags, checksFrom, type ProbeFlags, probeOptionsFrom } from "./probe-flags.ts";
 
 type JsonSink = NonNullable<JsonRunbook["sinks"]>[number];
 
@@ -29,7 +29,9 @@ export interface RunbookFlags extends ProbeFlags, CadenceFlags, ActionFlags, Bou
 }
 
 export function addRunbookFlags(command: Command): Command {
-  addProbeFlags(command)
+  addProbeFlags(command, ["url", "urlEnv"])
+    .option("--ping", "with --healthy: ping each break and recovery (default: if nothing handles the wake)")
+    .option("--no-ping", "with --healthy: never ping them")
     .option("--check <name=command>", "a named command to watch; repeat it for more", pairs)
     .option("--condition <name=command>", "a command that exits 0 or 1, for a standing line to cite", pairs)
     .option(
@@ -88,14 +90,15 @@ function sinks(text: string, earlier: JsonSink[] = []): JsonSink[] {
 
 /** The runbook that the flags describe, or `undefined` if they describe none. */
 export function runbookFrom(name: string, flags: RunbookFlags): JsonRunbook | undefined {
-  const probe = probeFrom(flags);
+  const probes = checksFrom(name, flags);
   const named = Object.entries(flags.check ?? {}).map(
     ([check, command]) => [check, { command, ...probeOptionsFrom(flags) }] as const,
   );
-  if (probe && named.some(([check]) => check === name)) {
+  const [taken] = named.find(([check]) => Object.hasOwn(probes, check)) ?? [];
+  if (taken !== undefined) {
     throw new WatchError(
       "usage",
-      `The probe flag already makes a check named ${name}. Give --check another name.`,
+      `The probe flag already makes a check named ${taken}. Give --check another name.`,
     );
   }
   const bounds = boundsFrom(flags);
@@ -119,8 +122,8 @@ export function runbookFrom(name: string, flags: RunbookFlags): JsonRunbook | un
     sinks: flags.sink,
     pings: isEmpty(pings) ? undefined : pings,
   };
-  if (probe || named.length > 0 || flags.threshold)
-    return { checks: Object.fromEntries([...(probe ? [[name, probe] as const] : []), ...named]), ...rest };
+  const checks = { ...probes, ...Object.fromEntries(named) };
+  if (!isEmpty(checks) || (flags.threshold && flags.healthy === undefined)) return { checks, ...rest };
   if (isEmpty(rest) && isEmpty(probeOptionsFrom(flags))) return undefined;
   throw new WatchError(
     "usage",

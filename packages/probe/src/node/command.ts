@@ -3,11 +3,11 @@ import { failedReading, orThrow } from "@watch/core";
 import { hideCredentials, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 import type { Probe } from "../probe.ts";
-import { type ProbeOptions, shapeFields, shapeReading } from "../shape.ts";
+import { healthOf, type ProbeOptions, shapeFields, shapeReading } from "../shape.ts";
 import { toText } from "./content.ts";
 import { runShell } from "./shell.ts";
 
-/** What a command's `select` is given beside the output. */
+/** What a command's `select` and `healthy` are given beside the output. */
 export interface CommandFacts {
   readonly exit: number;
 }
@@ -37,6 +37,7 @@ export function command<Value = string>(
   return {
     source,
     timeout,
+    ...healthOf(shape),
     async read({ signal, now: at, dir = "." }) {
       const result = await runShell(script, { dir: resolve(dir), timeout, signal });
       if ("fault" in result) {

@@ -4,12 +4,12 @@ import { failedReading, orThrow } from "@watch/core";
 import { count, formatTime, MAX_OUTPUT_BYTES, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 import type { Probe } from "../probe.ts";
-import { type ProbeOptions, shapeFields, shapeReading } from "../shape.ts";
+import { healthOf, type ProbeOptions, shapeFields, shapeReading } from "../shape.ts";
 import { type Content, contentValue, toContent, toText } from "./content.ts";
 import { digest, faultOf, locate, openRegular, pathSchema, readAt, type Scope } from "./file-access.ts";
 import { listFolder } from "./folder.ts";
 
-/** What a file probe's `select` is given beside the content. */
+/** What a file probe's `select` and `healthy` are given beside the content. */
 export interface FileFacts {
   /** The content, unparsed. */
   readonly text: string;
@@ -37,6 +37,7 @@ export function file<Value = unknown>(path: string, options: FileOptions<Value> 
   return {
     source,
     timeout,
+    ...healthOf(shape),
     async read({ signal, now: at, dir = "." }) {
       try {
         const address = resolve(dir, path);

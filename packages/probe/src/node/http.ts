@@ -3,7 +3,7 @@ import { formatTime, HOUR, messageOf, SECOND, validate } from "@watch/core/inter
 import type { Dispatcher } from "undici";
 import * as z from "zod/mini";
 import { LazyContext, type OnCutoff, type PollContext, type Probe } from "../probe.ts";
-import { type ProbeOptions, type Shape, shapeFields, shapeReading } from "../shape.ts";
+import { healthOf, type ProbeOptions, type Shape, shapeFields, shapeReading } from "../shape.ts";
 import { type Content, contentValue, toContent, toText } from "./content.ts";
 import { currentAgent, limitConcurrency, mayKeepAlive } from "./http-connections.ts";
 import {
@@ -19,7 +19,7 @@ import {
 import { fetchReply, type Reply, type Request } from "./http-transport.ts";
 import { type Hide, hideInContent, publicUrl } from "./secrets.ts";
 
-/** What an HTTP probe's `select` is given beside the body. */
+/** What an HTTP probe's `select` and `healthy` are given beside the body. */
 export interface HttpFacts {
   readonly status: number;
   /** By lower-case name. */
@@ -63,6 +63,7 @@ export function http<Value = unknown>(
   return {
     source,
     timeout,
+    ...healthOf(definition),
     async read(context) {
       // The address is fixed once it is known. A token may change, and what was learned under the old one is dropped.
       href ??= settingValue(address);
@@ -99,8 +100,8 @@ function reader<Value>(definition: RequestDefinition & Shape<unknown, HttpFacts>
       const taken = { source, at, status };
       const reading: Reading<Value> = await shapeReading(definition, contentValue(content), facts, taken);
       if (!reading.measured) return failedReading(safe(`${reading.error} (HTTP ${status})`), taken);
-      // A `select` may look at the headers or the time, so it runs even on an unchanged body.
-      if (!definition.select) last = { content, status, reading };
+      // A `select` or a `healthy` may look at the headers or the time, so it runs even on an unchanged body.
+      if (!definition.select && !definition.healthy) last = { content, status, reading };
       return reading;
     } catch (thrown) {
       return failedReading(safe(messageOf(thrown)), { source, at });

@@ -5,7 +5,7 @@ import { codeOf, functionSchema, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 import { applyMasks } from "../masks.ts";
 import type { PollContext, Probe } from "../probe.ts";
-import { type ProbeOptions, shapeFields } from "../shape.ts";
+import { healthOf, judged, type ProbeOptions, shapeFields } from "../shape.ts";
 import { faultOf, locate, pathSchema, scopeSchema } from "./file-access.ts";
 import { Batch, type LineFilter, lastLineStart, readLines } from "./log-lines.ts";
 import { endOf, holds, type LogFile, openLogFile, type Position, positionAt } from "./log-position.ts";
@@ -31,6 +31,13 @@ export interface LogOptions {
   select?: ((line: string) => unknown) | undefined;
   /** Applied last. Each match becomes `<masked>`. */
   mask?: ProbeOptions<string, string, never>["mask"];
+  /**
+   * Judges the lines that one poll kept, which are none for a quiet poll. If it throws, or gives anything but
+   * yes or no, the poll has failed, and the next one reads those lines again.
+   */
+  healthy?: ((lines: readonly string[]) => boolean | Promise<boolean>) | undefined;
+  /** Whether each turn of health is pinged. Default: only where no `act`, tick command or agent handles the wake. */
+  ping?: boolean | undefined;
   /** Where the very first poll starts. Default: `"end"`. */
   from?: "end" | "start" | undefined;
   /** Default: `"30s"`. */
@@ -54,24 +61,27 @@ export function log(path: string, options: LogOptions = {}): Probe<readonly stri
     select: z.optional(functionSchema<(line: string) => unknown>()),
     from: z._default(z.enum(["end", "start"]), "end"),
     mask: shared.mask,
+    healthy: z.optional(functionSchema<(lines: unknown) => unknown>()),
+    ping: shared.ping,
     timeout: shared.timeout,
     source: shared.source,
   });
   const definition = { ...orThrow(validate(schema, options, "bad-probe", "log")), path };
-  const { source = path, timeout, mask } = definition;
+  const { source = path, timeout, mask, healthy } = definition;
 
   return {
     kind: "stream",
     source,
     timeout,
+    ...healthOf(definition),
     async read(context) {
       const taken = { source, at: context.now };
       try {
-        const batch = await readSettled(definition, context);
-        if (mask.length === 0) return streamReading(batch, taken);
+        const { cursor, ...told } = await readSettled(definition, context);
         // A note may quote a line, so it is masked too. Masks keep the shape of what they are given.
-        const { cursor, ...told } = batch;
-        return streamReading({ ...(applyMasks(told, mask) as typeof told), cursor }, taken);
+        const masked = mask.length === 0 ? told : (applyMasks(told, mask) as typeof told);
+        const reading = streamReading({ ...masked, cursor }, taken);
+        return healthy ? await judged(reading, healthy) : reading;
       } catch (thrown) {
         return failedReading(faultOf(path, thrown), taken);
       }

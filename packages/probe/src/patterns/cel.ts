@@ -1,6 +1,6 @@
 import type { ASTNode, Environment } from "@marcbachmann/cel-js";
 import { type Json, type Measured, orThrow, WatchError } from "@watch/core";
-import { clip, codeOf, messageOf, oneLine, stableJson } from "@watch/core/internal";
+import { clip, codeOf, messageOf, oneLine, quote, stableJson } from "@watch/core/internal";
 import { err, ok, type Result } from "neverthrow";
 import * as z from "zod/mini";
 import { toContent } from "../node/content.ts";
@@ -44,12 +44,23 @@ let environment: Environment | undefined;
  * @example compileCel("json.count > 5").andThen((cel) => cel.evaluate({ text: '{"count": 6}' })) // ok(true)
  */
 export function compileCel(source: string): Result<CelExpression, WatchError> {
+  return compile(source).map(({ evaluate }) => ({ source, evaluate }));
+}
+
+interface Compiled extends Pick<CelExpression, "evaluate"> {
+  /** The variables that it names. */
+  readonly names: ReadonlySet<string>;
+  /** `dyn` where only evaluating it can tell. */
+  readonly type: string | undefined;
+}
+
+function compile(source: string): Result<Compiled, WatchError> {
   environment ??= createEnvironment();
   try {
     const run = environment.parse(source);
     const nodes = nodesOf(run.ast);
     for (const node of nodes) redirect(node);
-    const { error } = run.check();
+    const { error, type } = run.check();
     if (error) throw error;
     const names = new Set(nodes.flatMap((node) => (node.op === "id" ? [node.args] : [])));
     const loops = nodes.some((node) => node.op === "rcall" && LOOPS.includes(node.args[0]));
@@ -66,7 +77,7 @@ export function compileCel(source: string): Result<CelExpression, WatchError> {
         return err(new WatchError("expression-failed", explain(source, thrown)));
       }
     };
-    return ok({ source, evaluate });
+    return ok({ evaluate, names, type });
   } catch (thrown) {
     return err(new WatchError("bad-expression", explain(source, thrown)));
   }
@@ -176,6 +187,32 @@ export function celSelect(source: string): (raw: unknown, facts?: unknown) => Js
       typeof raw === "string" ? { text: text ?? raw } : { text: text ?? orThrow(stableJson(raw)), json: raw };
     return orThrow(expression.evaluate({ ...content, exit, status }));
   };
+}
+
+/**
+ * A `healthy` for any probe, over the state as `text` and `json`, and over `exit` and `status`. It throws at
+ * once if the expression is wrong, or can never give yes or no. `reads` has the variables that it names.
+ *
+ * @example http(url, { healthy: celHealthy("status == 200 && json.ok") })
+ */
+export function celHealthy(
+  source: string,
+): ((value: unknown, facts?: unknown) => boolean) & { readonly reads: ReadonlySet<string> } {
+  const { evaluate, names, type } = orThrow(compile(source));
+  const refusal = (why: string) => new WatchError("bad-expression", `${quote(source)} ${why}`);
+  const notYesOrNo = "must give true or false. Compare it with something, as in status == 200.";
+  if ((type !== "bool" && type !== "dyn") || /^\s*(status|exit)\s*$/.test(source)) throw refusal(notYesOrNo);
+  if (names.has("previous") || names.has(PREVIOUS_SAMPLE))
+    throw refusal("names previous, but health is judged on one poll alone. Leave that out.");
+  const factsSchema = z.object({ exit: z.optional(z.number()), status: z.optional(z.number()) });
+  const healthy = (value: unknown, facts?: unknown) => {
+    const state =
+      typeof value === "string" ? { text: value } : { text: orThrow(stableJson(value)), json: value };
+    const verdict = orThrow(evaluate({ ...state, ...z.safeParse(factsSchema, facts).data }));
+    if (typeof verdict !== "boolean") throw refusal(notYesOrNo);
+    return verdict;
+  };
+  return Object.assign(healthy, { reads: names });
 }
 
 /**

@@ -1,6 +1,7 @@
 import { type Clock, formatDuration, type Measured, type Reading, systemClock } from "@watch/core";
-import { oneLine, quote, SECOND } from "@watch/core/internal";
+import { codeSuffix, oneLine, quote, SECOND } from "@watch/core/internal";
 import { type PollOptions, type Probe, poll } from "../probe.ts";
+import { isOwnFault } from "../shape.ts";
 import { block, type Finding, warn } from "./finding.ts";
 
 export interface PreflightOptions {
@@ -25,6 +26,8 @@ const SPAN = 1300;
 /** Short enough to take ten samples. Two lines in random order keep one order through ten only once in 500 times. */
 const GAP = 150;
 
+const UNHEALTHY = "It is not healthy now, which the watch will tell once it runs.";
+
 /**
  * Polls each check for about a second and a half, and finds those that would wake for noise or stay
  * silent through a failure. It never throws; an abort shows as a failed poll.
@@ -48,9 +51,12 @@ async function examine(probe: Probe, options: PreflightOptions) {
   const { clock = systemClock, dir, signal } = options;
   const { samples, reading, took } = await sample(probe, { clock, dir, ...(signal && { signal }) });
   if (!reading.measured) {
+    const message = `The probe failed: ${oneLine(reading.error, 2000)}`;
+    // To a check that says what is healthy, being down is news to tell, and no reason to refuse the watch.
+    const isDown = probe.health && !isOwnFault(reading.error) && !signal?.aborted;
     return {
       reading,
-      findings: [block("probe-failed", `The probe failed: ${oneLine(reading.error, 2000)}`)],
+      findings: [isDown ? warn("unhealthy", `${UNHEALTHY} ${message}`) : block("probe-failed", message)],
     };
   }
   const findings = checkWarnings(probe, reading, took, options);
@@ -58,7 +64,8 @@ async function examine(probe: Probe, options: PreflightOptions) {
     // The pattern engine is slow to import, and a steady probe never needs it.
     const { diagnoseVolatility } = await import("./volatility.ts");
     const volatile = diagnoseVolatility(samples);
-    if (volatile) findings.unshift(volatile);
+    // Turns of health have a budget of their own, so noise cannot hide one.
+    if (volatile) findings.unshift(probe.health ? { ...volatile, level: "warn" } : volatile);
   }
   return { reading, findings };
 }
@@ -103,7 +110,11 @@ function checkWarnings(
 ): Finding[] {
   const { every, others = {} } = options;
   const findings: Finding[] = [];
-  if (!reading.stream && reading.text.trim() === "") {
+  if (reading.healthy === false) {
+    const state = `${quote(oneLine(reading.text, 80))}${codeSuffix(reading)}`;
+    findings.push(warn("unhealthy", `${UNHEALTHY} It reads ${state}. If that is good, correct \`healthy\`.`));
+  }
+  if (!reading.stream && reading.healthy === undefined && reading.text.trim() === "") {
     const advice = "Check that it prints something when there is news.";
     findings.push(warn("empty-output", `The output is empty, as a broken probe's would be. ${advice}`));
   }

@@ -10,6 +10,12 @@ const setting = z.union(
   'expected a text, or { "env": "NAME" }',
 );
 
+const healthFields = {
+  /** In CEL, over the state. */
+  healthy: text,
+  ping: z.optional(z.boolean()),
+};
+
 export const checkSchema = z.strictObject({
   command: text,
   url: z.optional(setting),
@@ -20,6 +26,7 @@ export const checkSchema = z.strictObject({
   /** Each the name of a ready-made mask, or an RE2 pattern. */
   mask: z.optional(z.union([z.string(), z.array(z.string())], "expected a pattern, or a list of them")),
   sort: z.optional(z.boolean()),
+  ...healthFields,
   timeout: text,
   method: text,
   body: text,
@@ -30,7 +37,7 @@ export const checkSchema = z.strictObject({
   match: text,
   from: z.optional(z.enum(["end", "start"])),
   /** In CEL, where `json` is one item of the array that the check gives. */
-  each: z.optional(z.strictObject({ key: z.string(), select: text })),
+  each: z.optional(z.strictObject({ key: z.string(), select: text, ...healthFields })),
 });
 
 /** A probe with no code. */
@@ -84,27 +91,46 @@ function checkKind(check: JsonCheck): void {
 }
 
 async function build(check: JsonCheck): Promise<Probe> {
-  const { url, method, body, headers, metric, match, from, sort, timeout } = check;
+  const { url, method, body, headers, metric, match, from, sort, ping, timeout } = check;
   // A command gives text, out of which a set's array must be parsed.
   const expression = check.select ?? (check.each && "json");
   const select = expression === undefined ? undefined : (await patterns()).celSelect(expression);
   const mask = [];
   for (const source of [check.mask ?? []].flat()) mask.push(orThrow((await patterns()).maskFromText(source)));
+  const code = url !== undefined ? "status" : check.command !== undefined ? "exit" : undefined;
+  const healthy = await healthyFrom(check.healthy, code);
 
   if (check.log !== undefined) {
     const pattern = match === undefined ? undefined : orThrow((await patterns()).linearPattern(match));
-    return log(check.log, { match: pattern, from, select, mask, timeout });
+    const ofLines = healthy && ((lines: readonly string[]) => healthy(lines.join("\n")));
+    return log(check.log, { match: pattern, from, select, mask, healthy: ofLines, ping, timeout });
   }
-  const shape = { select, mask, sort, timeout };
+  const shape = { select, mask, sort, healthy, ping, timeout };
   if (check.file !== undefined) return file(check.file, shape);
   if (url === undefined) return command(check.command ?? "", shape);
   const request = { ...shape, method, body, headers };
+  const readsBody = healthy?.reads.has("text") || healthy?.reads.has("json");
+  if (healthy && !readsBody && !select && !sort && mask.length === 0 && metric === undefined) {
+    // Nothing here asks about the body, and most pages differ at every request, so the status is the whole state.
+    const { STATUS_CODES } = await import("node:http");
+    return http(url, { ...request, select: (_, { status }) => STATUS_CODES[status] ?? "" });
+  }
   if (metric === undefined) return http(url, request);
   const sample = sampleOf(metric);
   return http(url, {
     ...request,
     select: (_, { text, status }) => (select ? select(sample(text), { status }) : sample(text)),
   });
+}
+
+/** `code` is the one that the probe has. Any other is null at every poll, so the verdict could never turn. */
+async function healthyFrom(source: string | undefined, code?: "status" | "exit") {
+  if (source === undefined) return undefined;
+  const healthy = (await patterns()).celHealthy(source);
+  const absent = ["status", "exit"].find((name) => name !== code && healthy.reads.has(name));
+  if (absent === undefined) return healthy;
+  const known = code ? `${code}, text or json` : "text or json";
+  throw new WatchError("bad-expression", `"healthy" names ${absent}, and there is none here. Use ${known}.`);
 }
 
 function sampleOf(selector: string): ReturnType<typeof prometheus> {
@@ -128,7 +154,10 @@ function sampleOf(selector: string): ReturnType<typeof prometheus> {
   );
 }
 
-async function asSet(listing: Probe, { key, select }: NonNullable<JsonCheck["each"]>): Promise<Probe> {
+async function asSet(
+  listing: Probe,
+  { key, select, healthy, ping }: NonNullable<JsonCheck["each"]>,
+): Promise<Probe> {
   const { compileCel } = await patterns();
   const ofItem = (source: string) => {
     const expression = orThrow(compileCel(source));
@@ -146,5 +175,7 @@ async function asSet(listing: Probe, { key, select }: NonNullable<JsonCheck["eac
       throw new Error(`An item's key is ${quote(JSON.stringify(found))}. Pick a number or a text.`);
     },
     ...(select !== undefined && { select: ofItem(select) }),
+    healthy: await healthyFrom(healthy),
+    ping,
   });
 }

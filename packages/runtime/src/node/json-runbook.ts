@@ -58,7 +58,7 @@ const jsonRunbookSchema = z.strictObject({
   maxSpend: z.optional(z.union([z.number(), z.string()], "must be an amount in dollars, such as 5")),
   latency: z.optional(z.custom<MeasureOptions["latency"]>()),
   meanings: z.optional(z.record(z.string(), z.string())),
-  conditions: z.optional(z.record(z.string(), checkSchema)),
+  conditions: z.optional(z.record(z.string(), z.omit(checkSchema, { healthy: true, ping: true }))),
   standing: z.optional(z.array(standingSchema)),
   actions: z.optional(z.record(z.string(), actionSchema)),
   tickCmd: text,
