@@ -185,6 +185,7 @@ test.each(["stdin closes", "SIGTERM", "SIGKILL"])(
     else server.child.kill(how);
     const code = await server.exited;
     if (how !== "SIGKILL") expect([code, server.stderr]).toEqual([0, ""]);
+    expect((await folder.json("status")).watches[0].health).toBe("dead");
     expect((await folder.ctl("run", "--once")).code).toBe(0);
   },
 );

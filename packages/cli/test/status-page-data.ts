@@ -1,5 +1,5 @@
 import { toReading } from "@watch/core";
-import { defineWatch, startWatch } from "@watch/runtime";
+import { defineWatch, startWatch, tick } from "@watch/runtime";
 import { fileStore } from "@watch/runtime/node";
 import { virtualClock } from "@watch/testing";
 
@@ -31,6 +31,8 @@ export async function live(dir, name, steps, { endedAgo = 0, ...definition } = {
     await clock.advance(`${length}m`);
   }
   await stop();
+  // Handed to cron, a watch stays alive with no process left running.
+  if (endedAgo === 0) (await tick(runbook, { store: fileStore(dir), clock, onWake() {} }))._unsafeUnwrap();
 }
 
 /** A deploy that fails, flaps and asks for help through a sink that may be down. */

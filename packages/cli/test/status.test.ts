@@ -27,6 +27,21 @@ test("a dead watch exits 1, and an unreadable one hides no other", async () => {
   expect((await app.ctl("status")).stdout).toMatch(/a +DAMAGED.*deploy +DEAD.*format 99/s);
 });
 
+test.each([
+  ["SIGTERM", "stopped at"],
+  ["SIGKILL", "killed"],
+])("a watch is dead, with the reason, once run has ended by %s", async (signal, reason) => {
+  const app = await armed("--every", "1h");
+  const running = app.start("run");
+  await app.sees("BUILDING");
+  expect((await app.ctl("status")).code).toBe(0);
+  await running.end(signal);
+  const before = app.files();
+  const { code, stdout } = await app.ctl("status");
+  expect([code, stdout]).toEqual([1, expect.stringMatching(`deploy +DEAD[^]*Its process was ${reason}`)]);
+  expect(app.files()).toEqual(before);
+});
+
 test("a report folds repeats, keeps to its window and skips torn lines", async () => {
   const app = await armed();
   const repeat = (state, hoursAgo) =>

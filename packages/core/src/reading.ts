@@ -52,6 +52,8 @@ export interface StreamBatch {
   readonly cursor: Json;
   /** Something the reader should know, such as that items may have been missed. */
   readonly note?: string;
+  /** How much is left unread because the batch was full. */
+  readonly behindBytes?: number;
 }
 
 export interface ReadingOptions {

@@ -85,7 +85,6 @@ test("a watch on a trigger polls only for its own, and is not dead meanwhile", a
 
 test("a watch on a cron is not dead between its times", async () => {
   const svc = await started({ every: "*/5 9 * * *" });
-  await svc.stop();
   await svc.clock.advance("50m");
   expect((await svc.status()).health).toBe("alive");
 });

@@ -95,10 +95,8 @@ describe("the journal and the report", () => {
     expect((await readReport("svc", { ...options, since: "soon" })).isErr()).toBe(true);
   });
 
-  test("a watch that has stopped polling needs attention", async () => {
+  test("a watch that has been stopped needs attention", async () => {
     const { options } = await afterAnOutage();
-    expect(needsAttention(orThrow(await readStatus("svc", options)))).toBe(false);
-    await options.clock.advance("1h");
     expect(needsAttention(orThrow(await readStatus("svc", options)))).toBe(true);
   });
 

@@ -1,7 +1,7 @@
 import { defineRules } from "@watch/core";
 import { describe, expect, test, vi } from "vitest";
 import * as z from "zod/mini";
-import { defineWatch, givenAtStart, memoryStore, runbookPage, startWatch } from "../src/index.ts";
+import { defineWatch, givenAtStart, memoryStore, runbookPage, startWatch, tick } from "../src/index.ts";
 import { acting, ask, isDown, never, rig, START, started, typeProhibition } from "./rig.ts";
 
 const HOUR = 3_600_000;
@@ -461,14 +461,17 @@ describe("liveness", () => {
   test.each([
     ["1m", "179s"],
     ["5s", "119s"],
-  ])("a watch that polled every %s is dead once more than %s pass with no poll", async (every, silence) => {
-    const svc = await started({ every });
-    await svc.stop();
-    await svc.clock.advance(silence);
-    expect((await svc.status()).health).toBe("alive");
-    await svc.clock.advance("1s");
-    expect((await svc.status()).health).toBe("dead");
-  });
+  ])(
+    "a watch that tick polled every %s is dead once more than %s pass with no poll",
+    async (every, silence) => {
+      const svc = await rig({ every });
+      await tick(svc.runbook, svc.run);
+      await svc.clock.advance(silence);
+      expect((await svc.status()).health).toBe("alive");
+      await svc.clock.advance("1s");
+      expect((await svc.status()).health).toBe("dead");
+    },
+  );
 
   test("status warns when over a quarter of polls wake", async () => {
     const svc = await started();

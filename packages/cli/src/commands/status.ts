@@ -4,6 +4,7 @@ import { needsAttention, type Status } from "@watch/runtime";
 import { type Command, InvalidArgumentError } from "commander";
 import { openProject } from "../operations/project.ts";
 import { status, type Unreadable } from "../operations/status.ts";
+import { checkNotes } from "../terminal/check-notes.ts";
 import { exitWith, REFUSED } from "../terminal/exit-status.ts";
 import { example, type SharedFlags } from "../terminal/flags.ts";
 import { section, show, table } from "../terminal/output.ts";
@@ -88,7 +89,7 @@ function rowOf(watch: Status | Unreadable, now: number): string[] {
 function notesOn(watch: Status): string[] {
   const { name, health, lastPass, budget, pendingWake: pending } = watch;
   const notes = [
-    health === "dead" && `Nothing is polling. Start it with: watchctl run ${name}`,
+    health === "dead" && `Nothing is polling. ${watch.reason} Start it with: watchctl run ${name}`,
     health === "overdue" &&
       `No pass has completed ${lastPass ? `since ${lastPass}` : "yet"}. See: watchctl report ${name}`,
     budget.left < budget.of &&
@@ -96,11 +97,7 @@ function notesOn(watch: Status): string[] {
     watch.spendToday && `spend: ${watch.spendToday.words}`,
     pending &&
       `pending: wake ${pending.id}, attempt ${pending.attempt}, ${count(pending.failures, "failure")}`,
-    ...watch.checks.flatMap(({ check, state, error, untold, until }) => [
-      untold &&
-        `${untold}${until ? ` until ${until}` : ""}: ${check} is ${oneLine(state ?? "not measurable", 120) || "(empty)"}`,
-      error && `failing: ${check}: ${error}`,
-    ]),
+    ...checkNotes(watch.checks),
     ...watch.openPings.filter(({ answered }) => !answered).map(openPingNote),
     ...watch.mutes.map(muteNote),
     ...watch.undelivered.map(undeliveredNote),

@@ -59,14 +59,14 @@ export function outstanding(watch: Detailed, now: number): Content {
     return item(sink, error ?? "Not tried yet.", html`${id} · ${next}`, "warn");
   });
   const withheld = [
-    ...checks.flatMap(({ check, state, untold, until }) =>
-      untold
+    ...checks.flatMap(({ check, state, untold, until, why }) =>
+      untold || why
         ? [
-            item(
-              untold,
-              `${check} is ${stateInWords(state)}`,
+            item(untold ?? "unconfirmed", `${check} is ${stateInWords(state)}`, [
               until && html`due to be told ${age(until, now)}`,
-            ),
+              until && why && " · ",
+              why,
+            ]),
           ]
         : [],
     ),

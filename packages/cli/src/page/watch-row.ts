@@ -1,6 +1,7 @@
 import { count, oneLine } from "@watch/core/internal";
 import type { Health } from "@watch/runtime";
 import { needsAttention } from "@watch/runtime";
+import { behindInWords } from "../terminal/check-notes.ts";
 import { chart, strip } from "./chart.ts";
 import { type Content, type Html, html } from "./html.ts";
 import { facts, ledgerPanel, measurementsPanel, outstanding, panel } from "./panels.ts";
@@ -41,6 +42,8 @@ function glance(watch: Detailed, now: number): Html {
     undelivered.length > 0 && `${undelivered.length} undelivered`,
     warnings.length > 0 && count(warnings.length, "warning"),
     checks.some(({ error }) => error) && "failing",
+    checks.some(({ healthy }) => healthy === false) && "unhealthy",
+    checks.some(({ behindBytes }) => behindBytes) && "behind",
   ];
   const states = checks.slice(0, 3).map(({ state }) => oneLine(stateInWords(state).trim(), 80));
   return html`<span class="state">${flags.map((flag) => flag && html`<span class="tag warn">${flag}</span> `)}${watch.health === "dead" && states.length > 0 && "was "}${[...states, ...(spendToday ? [`spent ${spendToday.words}`] : [])].join(" · ")}</span>
@@ -55,7 +58,7 @@ function body(watch: Detailed, now: number): Content {
   const { name, health, timeline } = watch;
   const run = html`Start it with <code>watchctl run ${name}</code>`;
   return [
-    health === "dead" && notice(html`<b>Nothing is polling.</b> ${run}`, "bad"),
+    health === "dead" && notice(html`<b>Nothing is polling.</b> ${watch.reason} ${run}`, "bad"),
     health === "armed" && notice(html`<b>It has not started.</b> ${run}`, "idle"),
     health === "overdue" &&
       notice(
@@ -63,6 +66,9 @@ function body(watch: Detailed, now: number): Content {
         "bad",
       ),
     watch.warnings.map((warning) => notice(oneLine(warning, 600), "warn")),
+    watch.checks.map(({ check, behindBytes }) =>
+      behindBytes ? notice(`${oneLine(behindInWords(check, behindBytes), 600)}.`, "warn") : undefined,
+    ),
     facts(watch, now),
     outstanding(watch, now),
     timeline && panel("Timeline", chart(name, timeline)),

@@ -150,6 +150,11 @@ export function postgresStore(options: PostgresOptions): PostgresStore {
       );
     },
 
+    async isOwned(watch) {
+      const query = `SELECT name FROM ${schema}.watches JOIN ${schema}.owners ON id = owner WHERE name = $1 AND alive_until > clock_timestamp()`;
+      return (await db.query(z.object({ name: z.string() }), query, [checked(watch)])).length > 0;
+    },
+
     connect: () => toResult(() => db.ready()),
 
     async close() {

@@ -44,7 +44,9 @@ export const trackSchema = z.object({
   inSet: z.optional(inSetSchema),
   /** What a probe that is not a stream has asked to be remembered. */
   cursor: z.optional(jsonSchema),
-  stream: z.optional(z.object({ cursor: jsonSchema, backlog: backlogSchema })),
+  stream: z.optional(
+    z.object({ cursor: jsonSchema, backlog: backlogSchema, behindBytes: z.optional(z.number()) }),
+  ),
 });
 export type Track = z.infer<typeof trackSchema>;
 
@@ -110,6 +112,7 @@ export function advance(before: Track, reading: Reading, now: number, bounds: St
     track.stream = {
       cursor: batch.cursor,
       backlog: joinBacklogs(before.stream?.backlog ?? emptyBacklog, arrived),
+      ...(batch.behindBytes && { behindBytes: batch.behindBytes }),
     };
   }
   // A check may be edited into another kind. What the old kind kept is dropped, once its items have been told.

@@ -25,6 +25,8 @@ export interface GateView {
     since?: string;
     /** Why it is waiting, in words. Present while it waits for a learned time, or for `confirm`. */
     why?: string;
+    /** How much of a log its last poll left unread. Present while it is behind. */
+    behindBytes?: number;
   }[];
 }
 
@@ -49,6 +51,7 @@ export function viewGate(gate: Gate, now: Instant): GateView {
         ...(track.health && { healthy: track.health.healthy }),
         ...(since !== undefined && wait && unknown !== "start" && { since: formatTime(since) }),
         ...(why && { why }),
+        ...(track.stream?.behindBytes && { behindBytes: track.stream.behindBytes }),
       };
     });
   const left = Math.max(0, bounds.budget - recentWakes(wakes, +now).length);

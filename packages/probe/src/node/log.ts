@@ -132,14 +132,17 @@ async function readOnce(
 
   const batch = new Batch(definition, signal);
   const rotated: Position[] = [];
+  let unread = 0;
   for (const [at, { file, from }] of plan.rotated.entries()) {
     const newer = plan.rotated.length - 1 - at;
     const place = await readLines(file, from, newer > 0 || live.size > 0, batch);
+    unread += file.size - place.offset;
     const mayHaveMore = newer < FOLLOWED || place.offset < file.size || file.modified >= live.modified;
     if (mayHaveMore) rotated.push(await positionAt(file, place));
   }
   const start = !cursor && from === "end" ? await lastLineStart(live) : plan.live;
   const position = await positionAt(live, await readLines(live, start, false, batch));
+  unread += live.size - position.offset;
   const now = await stat(real, { bigint: true });
   if (String(now.ino) !== live.inode || !(await holds(live, asOpened))) return undefined;
 
@@ -149,5 +152,6 @@ async function readOnce(
     items: batch.items,
     cursor: { path, scope, live: position, rotated, since: live.modified },
     ...(note && { note }),
+    ...(batch.isFull() && unread > 0 && { behindBytes: unread }),
   };
 }

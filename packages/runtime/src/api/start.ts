@@ -35,6 +35,7 @@ export function startWatch<Deps>(
   return toResult(async () => {
     const owner = new Owner();
     const { poller } = await owner.start(runbook, options, {
+      longLived: true,
       prepare: (watch, tasks) => spreadOut(watch, runbook, tasks),
     });
     return {

@@ -81,7 +81,9 @@ export function arm(before: Bookkeeping, runbook: Runbook, now: number): Decisio
     gate: { ...book.gate, ended: false, dry: 0 },
   };
   const nextPollAt = book.profile.interval === null ? null : now;
-  return { book: { ...book, ...reopened, armedAt: now, nextPollAt }, journal: [{ event: "armed" }] };
+  // It may be run in another way next. A long-lived owner that is still there says so again.
+  const armed = ownedBy({ ...book, ...reopened, armedAt: now, nextPollAt }, { longLived: false });
+  return { book: armed, journal: [{ event: "armed" }] };
 }
 
 /** Timers and queued wakes are dropped. The ledger and the archive stay. */
@@ -101,6 +103,18 @@ export function takeOver(before: Bookkeeping, last?: { polls: number; polledAt: 
   if (last && last.polls > book.polls) book = { ...book, polls: last.polls, polledAt: last.polledAt };
   if (book.lease && book.lease.holder !== "agent") book = { ...book, lease: null };
   return book.brakedUntil === null ? book : { ...book, brakedUntil: null };
+}
+
+/** Records whether the owner means to stay. It gives the same book if that is recorded already. */
+export function ownedBy(book: Bookkeeping, owner: { longLived?: boolean }): Bookkeeping {
+  const { longLived, ...rest } = book;
+  if (!owner.longLived) return longLived ? rest : book;
+  return longLived && longLived.stoppedAt === undefined ? book : { ...rest, longLived: {} };
+}
+
+/** A long-lived owner's last word, which tells a stop from a crash. */
+export function signOff(book: Bookkeeping, now: number): Bookkeeping {
+  return book.end ? book : { ...book, longLived: { stoppedAt: now } };
 }
 
 export function goneWake(watch: string, { reason, at }: { reason?: string | undefined; at: number }): Wake {

@@ -117,12 +117,13 @@ function gapBefore({ polledAt, profile: { cadence } }: Bookkeeping, startedAt: n
 
 /**
  * A threshold's clocks and a turn of health must survive a crash. And a stored failure must not outlast its recovery, or
- * after a crash the next lone one would count as a second.
+ * after a crash the next lone one would count as a second. How far behind a log is must be stored for `status` to see it.
  */
 function mustBeSaved(before: Gate, after: Gate): boolean {
   for (const name in before.tracks) {
     const [was, is] = [before.tracks[name], after.tracks[name]];
     if ((was?.failing && !is?.failing) || !sameJson(was?.cursor, is?.cursor)) return true;
+    if (was?.stream?.behindBytes !== is?.stream?.behindBytes) return true;
     if (was?.health?.spells.present.state !== is?.health?.spells.present.state) return true;
   }
   return false;

@@ -12,7 +12,7 @@ export type Health =
   | "alive"
   /** It has not started yet. */
   | "armed"
-  /** No poll has finished in three intervals, and two minutes at least. */
+  /** Its long-lived process has gone, or no poll has finished in three intervals, and two minutes at least. */
   | "dead"
   /** No pass has completed in two heartbeats. */
   | "overdue"
@@ -24,6 +24,8 @@ export type Health =
 export interface Status extends GateView {
   name: string;
   health: Health;
+  /** Why it is dead, as a sentence. Present only then. */
+  reason?: string;
   polls: number;
   wakes: number;
   lastPoll: string | null;
@@ -55,24 +57,36 @@ export function needsAttention({ health }: Pick<Status, "health">): boolean {
   return health === "dead" || health === "overdue" || health === "damaged";
 }
 
+/** What the store knows of a watch's owner, beside the bookkeeping. */
+interface OwnerSigns {
+  sign: (Pick<Bookkeeping, "polls" | "nextPollAt"> & { polledAt: number }) | undefined;
+  /** Whether a long-lived owner has gone without signing off. */
+  vanished: boolean;
+}
+
 /** Judged by what has finished, and never by a timer being listed. */
-function healthOf(book: Bookkeeping, now: number): Health {
-  const { end, profile, polledAt, passedAt, armedAt } = book;
-  if (end) return end.event === "gone" ? "disarmed" : "ended";
+function healthOf(book: Bookkeeping, vanished: boolean, now: number): Pick<Status, "health" | "reason"> {
+  const { end, profile, polledAt, passedAt, armedAt, longLived } = book;
+  const dead = (reason: string) => ({ health: "dead", reason }) as const;
+  if (end) return { health: end.event === "gone" ? "disarmed" : "ended" };
+  if (longLived?.stoppedAt !== undefined)
+    return dead(`Its process was stopped at ${formatTime(longLived.stoppedAt)}.`);
+  if (vanished) return dead("Its process was killed, crashed or lost the store.");
   const since = (at: number | null) => now - Math.max(at ?? 0, armedAt);
   const interval = profile.interval ?? 0;
   // A cron may rest for hours, so it is judged from the poll that it has missed.
   const silence = profile.cadence.kind === "cron" ? since(book.nextPollAt) + interval : since(polledAt);
-  if (book.nextPollAt !== null && silence >= Math.max(3 * interval, 2 * MINUTE)) return "dead";
-  if (book.ledgerFault) return "damaged";
-  if (since(book.brakedUntil ?? passedAt) >= 2 * profile.heartbeat) return "overdue";
-  return polledAt === null && passedAt === null ? "armed" : "alive";
+  if (book.nextPollAt !== null && silence >= Math.max(3 * interval, 2 * MINUTE))
+    return dead(`No poll has finished since ${formatTime(Math.max(polledAt ?? 0, armedAt))}.`);
+  if (book.ledgerFault) return { health: "damaged" };
+  if (since(book.brakedUntil ?? passedAt) >= 2 * profile.heartbeat) return { health: "overdue" };
+  return { health: polledAt === null && passedAt === null ? "armed" : "alive" };
 }
 
 export function statusOf(
   stored: Bookkeeping,
   damaged: readonly { document: string; reason: string }[],
-  sign: (Pick<Bookkeeping, "polls" | "nextPollAt"> & { polledAt: number }) | undefined,
+  { sign, vanished }: OwnerSigns,
   now: number,
 ): Status {
   const book =
@@ -86,7 +100,7 @@ export function statusOf(
   const tooWide = polls >= POLLS_TO_JUDGE && wakes > polls / 4;
   return {
     name,
-    health: healthOf(book, now),
+    ...healthOf(book, vanished, now),
     polls,
     wakes,
     lastPoll: timeOrNull(book.polledAt),

@@ -1,7 +1,7 @@
 import { systemClock, WatchError } from "@watch/core";
 import { onAbort, toWatchError, within } from "@watch/core/internal";
 import type { Sink } from "@watch/ping";
-import { adopt, endedError, goneWake, takeOver } from "../decide/arming.ts";
+import { adopt, endedError, goneWake, ownedBy, signOff, takeOver } from "../decide/arming.ts";
 import { deliveryDueAt, releaseDueAt } from "../decide/pings.ts";
 import { restored } from "../decide/reconcile.ts";
 import { clockWentBack } from "../decide/rewind.ts";
@@ -21,6 +21,8 @@ export type Ending =
 
 /** How one way of running a watch differs from another. The decisions do not. */
 export interface Mode {
+  /** Whether it means to stay, so that the watch is dead once it has gone. Default: no. */
+  longLived?: boolean;
   /** How long making the deps may take. Default: the runbook's timeout. */
   startWithin?: number | undefined;
   /** Whether to poll when the cadence next says so. Default: yes. */
@@ -47,6 +49,7 @@ export class Owner implements Claimant {
         meter: Meter;
         scheduler: Scheduler;
         options: RunOptions;
+        mode: Mode;
         timeout: number;
         unlisten(): void;
       }
@@ -95,7 +98,7 @@ export class Owner implements Claimant {
       if (end && (end.event === "gone" || !isSending(writer, runbook.sinks)))
         throw endedError(runbook.name, end);
       await writer.update((book, now) => ({
-        book: takeOver(adopt(book, runbook, now), claim.predecessor),
+        book: ownedBy(takeOver(adopt(book, runbook, now), claim.predecessor), mode),
       }));
 
       const failed = (error: WatchError) =>
@@ -111,7 +114,7 @@ export class Owner implements Claimant {
       const pollDueAt = () => (mode.followsCadence?.() === false ? null : writer.book.nextPollAt);
       const tasks = tasksOf(watch, runbook, options, pollDueAt, { stopping, sending: mode.sending });
       const scheduler = new Scheduler(
-        [this.#refreshTask(writer), ...mode.prepare(watch, tasks, options.onError)],
+        [this.#refreshTask(writer, mode), ...mode.prepare(watch, tasks, options.onError)],
         clock,
         { failed, idle },
       );
@@ -121,6 +124,7 @@ export class Owner implements Claimant {
         meter: watch.meter,
         scheduler,
         options,
+        mode,
         timeout: runbook.timeout,
         unlisten: onAbort(options.signal, () => void this.stop()),
       };
@@ -168,7 +172,7 @@ export class Owner implements Claimant {
     why = new WatchError("stopped", "The watch was stopped."),
   ): Promise<Ending> {
     if (!this.#held || this.#stopping.signal.aborted) return this.done;
-    const { claim, writer, meter, scheduler, options, timeout, unlisten } = this.#held;
+    const { claim, writer, meter, scheduler, options, mode, timeout, unlisten } = this.#held;
     const closed = scheduler.close();
     this.#stopping.abort(why);
     unlisten();
@@ -188,7 +192,8 @@ export class Owner implements Claimant {
         );
       }
       await meter.flush();
-      if (ending.event !== "failed") await writer.save();
+      if (ending.event !== "failed")
+        await writer.update((book, now) => ({ book: mode.longLived ? signOff(book, now) : book }));
     } catch (thrown) {
       outcome = { event: "failed", error: toWatchError(thrown) };
     }
@@ -198,7 +203,7 @@ export class Owner implements Claimant {
   }
 
   /** Takes in what other processes have committed, and notices a clock that has gone back. */
-  #refreshTask(writer: Writer): Task {
+  #refreshTask(writer: Writer, mode: Mode): Task {
     return {
       dueAt: (now) => (this.#stale || clockWentBack(writer.book, now) ? now : undefined),
       run: async () => {
@@ -206,6 +211,9 @@ export class Owner implements Claimant {
         try {
           await writer.refresh();
           await this.#tellIfRestored(writer);
+          // Arming again forgets who runs the watch.
+          if (mode.longLived && !writer.book.longLived)
+            await writer.update((book) => ({ book: ownedBy(book, mode) }));
         } catch (thrown) {
           this.#stale = true;
           throw thrown;

@@ -133,6 +133,8 @@ export const bookkeepingSchema = z.object({
   end: z.nullable(
     z.object({ event: z.enum(["done", "ended", "gone"]), reason: z.optional(z.string()), at: time }),
   ),
+  /** Present if its last owner meant to stay, so that nothing polls once that one has gone. `tick` and a fleet leave none. */
+  longLived: z.optional(z.object({ stoppedAt: z.optional(time) })),
 
   gate: gateSchema,
   polls: z.int(),

@@ -116,6 +116,8 @@ function openFileStore(root: string): Store {
 
     signOfLife: (watch) => explained(() => owners.signOfLife(orThrow(checkName(watch)))),
 
+    isOwned: (watch) => explained(() => owners.isOwned(orThrow(checkName(watch)))),
+
     locate: (watch, document) => join(folderOf(watch), document),
   };
 }

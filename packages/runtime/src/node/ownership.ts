@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { formatTime } from "@watch/core/internal";
+import { formatTime, toWatchError } from "@watch/core/internal";
 import * as z from "zod/mini";
 import type { Claim, Claimant, SignOfLife } from "../ports/store.ts";
 import { ifPossible, readJson, replaceFiles } from "./files.ts";
@@ -94,6 +94,17 @@ export function ownership(root: string) {
   return {
     signOfLife,
     reappear,
+
+    isOwned(watch: string): boolean | undefined {
+      try {
+        return liveOwner(watch) !== undefined;
+      } catch (thrown) {
+        // A store can be read where locks do not work, and there nobody can tell.
+        if (toWatchError(thrown).code === "no-file-locks") return undefined;
+        throw thrown;
+      }
+    },
+
     isPresent: (): boolean => presence?.isShown() ?? true,
 
     /** Whether a watch that this process owns still says so. */

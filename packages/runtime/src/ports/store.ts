@@ -32,6 +32,12 @@ export interface Store {
   /** What the owner last reported through `Claimant.signOfLife`. It writes nothing. */
   signOfLife(watch: string): Promise<SignOfLife | undefined>;
 
+  /**
+   * Whether a live owner holds the watch, or `undefined` if that cannot be told. It writes nothing. Without it,
+   * a watch whose process was killed shows as dead only once its polls are missed.
+   */
+  isOwned?(watch: string): Promise<boolean | undefined>;
+
   /** How a person or an agent finds a document, such as its path. */
   locate?(watch: string, document: string): string;
 }

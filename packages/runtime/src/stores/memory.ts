@@ -62,5 +62,7 @@ export function memoryStore(): Store {
     },
 
     signOfLife: async (watch) => watches.get(watch)?.owner?.signOfLife(),
+
+    isOwned: async (watch) => watches.get(watch)?.owner !== undefined,
   };
 }

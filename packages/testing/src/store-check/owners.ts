@@ -13,6 +13,13 @@ async function expectFenced(trial: Trial, epoch: number): Promise<void> {
   }
 }
 
+async function expectOwned(trial: Trial, expected: boolean, what: string): Promise<void> {
+  for (const store of [trial.store, trial.other]) {
+    const owned = await store.isOwned?.(WATCH);
+    if (owned !== undefined) expectSame(owned, expected, what);
+  }
+}
+
 export const OWNERS: Checks = {
   async "gives a watch to one of many claimants, and tells the others who has it"(trial) {
     const claims = await Promise.all(
@@ -77,6 +84,15 @@ export const OWNERS: Checks = {
     expectSame(await trial.put(LEDGER, "mine", { epoch }), "committed", "The owner's write");
   },
 
+  async "says whether a watch is owned, if it can tell"(trial) {
+    await expectOwned(trial, false, "A watch that was never claimed is owned");
+    const claim = await trial.claim();
+    await trial.claim({ watch: "other" });
+    await expectOwned(trial, true, "A claimed watch is owned");
+    await claim.release();
+    await expectOwned(trial, false, "A released watch is owned");
+  },
+
   async "shows the owner's latest sign of life"(trial) {
     let sign = { polls: 1, polledAt: 1000, nextPollAt: 2000 };
     await trial.claim({ signOfLife: () => sign });
@@ -94,6 +110,10 @@ export const OWNERS: Checks = {
 
 export async function deadOwner(trial: Trial, kill: (watch: string) => Promise<number>): Promise<void> {
   const dead = await kill(WATCH);
+  await trial.eventually(
+    "a dead owner's watch not to be owned",
+    async () => !(await trial.other.isOwned?.(WATCH)),
+  );
   const { epoch } = await trial.eventually("a dead owner to be replaced", async () => {
     const claim = await trial.tryClaim({ store: trial.other });
     return "epoch" in claim ? claim : undefined;

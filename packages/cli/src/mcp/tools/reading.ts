@@ -9,6 +9,7 @@ const list = z.array(z.unknown()).optional();
 const statusSchema = z.object({
   name: z.string(),
   health: z.enum(["alive", "armed", "dead", "overdue", "damaged", "ended", "disarmed"]),
+  reason: z.string().optional(),
   error: z.string().optional(),
   polls: z.number().nullable(),
   wakes: z.number().nullable(),
@@ -31,7 +32,7 @@ export function readingTools({ project }: Session): Tool[] {
     tool("status", {
       title: "See how watches are doing",
       description:
-        "Give the health, last states, pending wake and open pings of one watch, or of all. It polls nothing. armed means not started and dead means not polling: wait_for_wake starts either. overdue means that no pass has ended lately.",
+        "Give the health, last states, pending wake and open pings of one watch, or of all. It polls nothing. armed means not started and dead means not polling (see reason): wait_for_wake starts either. overdue means that no pass has ended lately.",
       hints: READS,
       input: { name: watchName.optional() },
       output: { watches: z.array(statusSchema) },

@@ -29,6 +29,8 @@ export const NEW_HEAD: Head = { epoch: 0, lease: null, commits: 0, visited: 0, d
 export const findDocument = (head: Head | undefined, document: string) =>
   head?.documents.find(({ name }) => name === document);
 
+export const isHeld = (lease: Head["lease"] | undefined, now: number) => lease != null && lease.until > now;
+
 export function decideCommit(
   head: Head,
   writes: readonly Write[],
@@ -61,7 +63,7 @@ export async function takeLease(
 ): Promise<Claim | { owner: string }> {
   const taken = await cell.change<{ owner: string } | { epoch: number; before: Head }>((head = NEW_HEAD) => {
     const now = clock.now();
-    if (head.lease && head.lease.until > now) {
+    if (head.lease && isHeld(head.lease, now)) {
       const { since, until } = head.lease;
       const owner = `a process that claimed it at ${formatTime(since)}, whose lease lasts until ${formatTime(until)}`;
       return { result: { owner } };

@@ -11,7 +11,7 @@ import {
 import * as z from "zod/mini";
 import { checkName } from "../../model/names.ts";
 import type { Claimant, Store } from "../../ports/store.ts";
-import { decideCommit, findDocument, type Head, headSchema, NEW_HEAD, takeLease } from "./head.ts";
+import { decideCommit, findDocument, type Head, headSchema, isHeld, NEW_HEAD, takeLease } from "./head.ts";
 import { appendToLog, readLog } from "./log.ts";
 import { cellsOf, type KeyValue } from "./values.ts";
 
@@ -146,5 +146,7 @@ export function kvStore(kv: KeyValue, options: KvStoreOptions = {}): Store {
     },
 
     signOfLife: async (watch) => (await headOf(watch).read())?.lease?.sign,
+
+    isOwned: async (watch) => isHeld((await headOf(watch).read())?.lease, clock.now()),
   };
 }
