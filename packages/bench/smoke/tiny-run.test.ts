@@ -33,6 +33,8 @@ describe.skipIf(process.platform !== "linux")("a tiny run (needs Linux)", () => 
 
   test("the trace is replayed, or said to be absent", () => {
     const present = existsSync(join(ROOT, "../shared/traces/upptime-curc.csv"));
-    expect(section("trace")).toMatch(present ? /Wakes on the trace +\d+/ : /skipped: .* is absent/);
+    expect(section("trace")).toMatch(
+      present ? /All three, learned waits: wakes +\d+/ : /skipped: .* is absent/,
+    );
   });
 });

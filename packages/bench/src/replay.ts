@@ -2,7 +2,13 @@ import { join } from "node:path";
 import * as z from "zod/mini";
 import { type Lab, WATCHCTL } from "./lab.ts";
 
-const summarySchema = z.object({ polls: z.int(), wakes: z.int(), changes: z.int(), wrongHours: z.number() });
+const summarySchema = z.object({
+  polls: z.int(),
+  wakes: z.int(),
+  changes: z.int(),
+  wrongHours: z.number(),
+  recoveries: z.object({ count: z.int(), meanLateMinutes: z.nullable(z.number()) }),
+});
 
 /** Runs `watchctl replay` on a CSV with the columns `time`, `site` and `status`. */
 export async function replay(lab: Lab, trace: string, ...flags: string[]) {

@@ -7,5 +7,6 @@ export { workFor } from "./api/work-for.ts";
 export { isApproval } from "./decide/approvals.ts";
 export { inert } from "./decide/brief.ts";
 export { sendLine } from "./engine/ledger.ts";
+export { parseJournalLine } from "./model/journal.ts";
 export { BOOKKEEPING, BOOKKEEPING_COPY, checkName, JOURNAL, LEDGER } from "./model/names.ts";
 export { IDLE_CLAIMANT } from "./ports/store.ts";

@@ -2,8 +2,10 @@ import { setImmediate } from "node:timers/promises";
 import { failedReading, type Reading, toReading } from "@watch/core";
 import { formatTime, HOUR, own } from "@watch/core/internal";
 import { type Gate, type GateEvent, observe } from "@watch/probe";
+import { type Lateness, TurnTimer } from "./lateness.ts";
 import { countPolls, pollEvery, type Span } from "./polls.ts";
 import type { Row } from "./row.ts";
+import type { Verdict } from "./verdict.ts";
 
 const POLLS_A_TURN = 4096;
 
@@ -25,6 +27,8 @@ export interface ReplaySummary {
   wrongHours: number;
   /** The longest that one watch's told state was wrong without a break, to two decimals. */
   longestWrongHours: number;
+  outages: Lateness;
+  recoveries: Lateness;
   /** The times of the earliest and the latest row. */
   from: string;
   to: string;
@@ -33,7 +37,12 @@ export interface ReplaySummary {
 interface Watch extends Span {
   gate: Gate;
   wakes: number;
-  latest?: { row: Row; reading: Reading };
+  latest?: { row: Row; reading: Reading; healthy: boolean };
+  /** The verdicts on the gate's state, and on the state that it last told. */
+  healthy?: boolean;
+  toldHealthy?: boolean;
+  /** The last poll that was not shown to the gate, because it could change nothing. */
+  skippedAt?: number;
   /** The fingerprint of the last value polled. */
   value?: string;
   wrongSince?: number;
@@ -41,16 +50,23 @@ interface Watch extends Span {
 
 export interface Trace extends Span {
   rows: number;
-  watches: Map<string, Watch>;
+  spans: Map<string, Span>;
+  /** The rows in time order, afresh for each call. */
+  sorted(): Iterable<Row>;
+  every: number | undefined;
+  verdict: Verdict;
 }
 
 /** Takes sorted rows through their watches' gates, emitting the journal and keeping the tally. */
 export async function play(
-  { watches, rows, first, last }: Trace,
-  sorted: Iterable<Row>,
-  { every, onProgress }: { every?: number; onProgress?: (fraction: number) => void },
+  { spans, rows, first, last, sorted, every, verdict }: Trace,
+  fresh: Gate,
   emit: Emit,
+  onProgress?: (fraction: number) => void,
 ): Promise<ReplaySummary> {
+  const watches = new Map<string, Watch>();
+  for (const [name, span] of spans) watches.set(name, { ...span, gate: fresh, wakes: 0 });
+  const turns = new TurnTimer();
   const goesOn = (name: string, at: number) => {
     const watch = watches.get(name);
     return watch !== undefined && at <= watch.last && !watch.gate.ended;
@@ -62,18 +78,33 @@ export async function play(
   let longestWrong = 0;
   let done = 0;
 
-  for (const row of every === undefined ? sorted : pollEvery(sorted, every, goesOn)) {
+  for (const row of every === undefined ? sorted() : pollEvery(sorted(), every, goesOn)) {
     if (++done % POLLS_A_TURN === 0) {
       onProgress?.(done / expected);
       await setImmediate();
     }
     const watch = watches.get(row.watch);
     if (!watch || watch.gate.ended) continue;
-    if (watch.latest?.row.text !== row.text || watch.latest.row.kind !== row.kind) {
-      const reading = read(row);
-      watch.latest = { row, reading: reading instanceof Promise ? await reading : reading };
+    const before = watch.latest;
+    const same = before?.row.text === row.text && before.row.kind === row.kind;
+    if (same && isAtRest(watch, row)) {
+      watch.skippedAt = row.at;
+      turns.poll(row.watch, row.at, before.healthy, before.healthy);
+      tally.polls++;
+      continue;
     }
-    const { reading } = watch.latest;
+    if (before && watch.skippedAt !== undefined) {
+      watch.gate = observe(watch.gate, { [row.watch]: before.reading }, watch.skippedAt).gate;
+      watch.skippedAt = undefined;
+    }
+    watch.latest = same
+      ? before
+      : {
+          row,
+          reading: await read(row),
+          healthy: (row.kind === "text" || row.kind === "json") && verdict(row),
+        };
+    const { reading, healthy } = watch.latest;
     if (watch.wrongSince !== undefined) {
       wrong += row.at - (watch.gate.polledAt ?? row.at);
       longestWrong = Math.max(longestWrong, row.at - watch.wrongSince);
@@ -82,6 +113,13 @@ export async function play(
     const { gate, journal } = observe(watch.gate, { [row.watch]: reading }, row.at);
     watch.gate = gate;
     watch.wrongSince = toldIsWrong(gate, row.watch, reading) ? (watch.wrongSince ?? row.at) : undefined;
+    const track = own(gate.tracks, row.watch);
+    if (track?.state) {
+      if (track.state.kind !== "value") watch.healthy = false;
+      else if (reading.measured && reading.fingerprint === track.state.fingerprint) watch.healthy = healthy;
+      if (track.told === track.state.fingerprint) watch.toldHealthy = watch.healthy;
+      turns.poll(row.watch, row.at, reading.measured ? healthy : watch.healthy === true, watch.toldHealthy);
+    }
     tally.polls++;
     if (reading.measured) {
       if (watch.value !== undefined && watch.value !== reading.fingerprint) tally.changes++;
@@ -107,9 +145,22 @@ export async function play(
     rows,
     wrongHours: hours(wrong),
     longestWrongHours: hours(longestWrong),
+    ...turns.finish(),
     from: formatTime(first),
     to: formatTime(last),
   };
+}
+
+/**
+ * Whether one more poll of the same state would only move the gate's clock. Most polls of a history are such,
+ * and the gate needs only the last of a run of them, so long as that comes before it would forget.
+ */
+function isAtRest({ gate, value, wrongSince }: Watch, { watch, at }: Row): boolean {
+  const track = own(gate.tracks, watch);
+  if (!track || wrongSince !== undefined || gate.bounds.dryStop !== null) return false;
+  const isCalm =
+    track.told === value && track.lag === 0 && track.failing === null && track.candidate === null;
+  return isCalm && at - track.at < gate.bounds.forgetAfter;
 }
 
 /** A value counts from its first poll, so the wait for `confirm` is part of the cost. */
@@ -136,6 +187,9 @@ function createReader(): (row: Row) => Reading | Promise<Reading> {
     return reading;
   }
 
-  return ({ kind, text }) =>
-    kind === "error" ? failedReading(text) : (kept[kind].get(text) ?? read(kind, text));
+  return ({ kind, text }) => {
+    if (kind === "error") return failedReading(text);
+    const form = kind === "json" ? kind : "text";
+    return kept[form].get(text) ?? read(form, text);
+  };
 }

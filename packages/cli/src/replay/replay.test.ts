@@ -5,7 +5,8 @@ import { setImmediate } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { afterAll, describe, expect, test } from "vitest";
-import { type ReplayLine, type ReplayOptions, replay } from "./replay.ts";
+import { compare, type ReplayLine, type ReplayOptions, replay } from "./replay.ts";
+import { parseSetting, usualSettings } from "./settings.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "replay-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -204,9 +205,93 @@ describe("refusals", () => {
   });
 });
 
+describe("a comparison", () => {
+  // A blip, and then an outage that backoff holds for half an hour.
+  const turns = (good, bad) =>
+    `time,state\n${[0, 100, 102, 110, 200, 300].map((minute, n) => `${at(minute)},${n % 2 && n < 5 ? bad : good}`).join("\n")}`;
+  const compared = (content, options = {}, settings = usualSettings({})) =>
+    compare(save(content), { every: MINUTE, ...options }, settings);
+  const late = (minutes) => ({ count: 1, meanLateMinutes: minutes, maxLateMinutes: minutes });
+
+  test("gives each setting's wakes, and how late the lasting turns were told", async () => {
+    const [none, backoff, , learned] = (await compared(turns("up", "down")))._unsafeUnwrap();
+    expect(none).toMatchObject({ setting: "no gate", wakes: 4, wrongHours: 0, outages: late(0) });
+    expect(backoff).toMatchObject({ setting: "backoff", wakes: 2, outages: late(0), recoveries: late(0) });
+    expect(learned).toMatchObject({
+      setting: "wake-cost=10m",
+      wakes: 4,
+      outages: late(2),
+      recoveries: late(0),
+    });
+  });
+
+  test("takes the user's own settings, and their word for what is healthy", async () => {
+    const settings = [parseSetting("confirm = 5m, --budget 3", {})];
+    const [judged] = (await compared(turns("1", "9"), { healthy: "json < 5" }, settings))._unsafeUnwrap();
+    expect(judged).toMatchObject({
+      setting: "confirm=5m,budget=3",
+      wakes: 2,
+      outages: late(5),
+      recoveries: late(5),
+    });
+    const [unjudged] = (await compared(turns("1", "9"), {}, settings))._unsafeUnwrap();
+    expect(unjudged?.outages).toEqual({ count: 0, meanLateMinutes: null, maxLateMinutes: null });
+  });
+
+  test("refuses a verdict that is not yes or no", async () => {
+    const result = await compared(turns("up", "down"), { healthy: "text" });
+    expect(result._unsafeUnwrapErr().message).toMatch(/--healthy cannot judge "up" at .* true or false/);
+  });
+
+  test.each(["speed=2", "wake-cost=soon", "settle", ""])("refuses the setting %j", (text) => {
+    expect(() => parseSetting(text, {})).toThrow(/--try .* Write it like/);
+  });
+});
+
+describe("a journal", () => {
+  const line = (minute, event, rest) => ({ event, wake: false, watch: "shop", at: at(minute), ...rest });
+  const change = (minute, moved) =>
+    line(minute, "change", {
+      wake: true,
+      id: "shop-1",
+      changes: [{ check: "api", added: [], removed: [], ...moved }],
+    });
+  const JOURNAL = [
+    line(0, "armed", {}),
+    line(0, "baseline", { check: "api", state: "fine" }),
+    change(100, { from: "fine", to: null, error: "timeout", healthy: false }),
+    line(170, "repeat", { check: "api", state: "fine" }),
+    change(200, { from: "fine", to: "fine", healthy: true }),
+    line(300, "pass", { quiet: true }),
+  ];
+
+  test("gives back the states that were suppressed, with the watch's own verdicts", async () => {
+    const { lines, summary } = await run(jsonLines(JOURNAL), { bounds: { wakeCost: "10m" } });
+    expect(lines.filter(({ wake }) => wake).map((wake) => wake.at)).toEqual([at(100), at(170)]);
+    expect(summary).toMatchObject({ polls: 301, outages: { count: 1 }, recoveries: { count: 1 } });
+  });
+
+  test("that has lost its baseline starts from the first wake's old state", async () => {
+    const { summary } = await run(jsonLines(JOURNAL.toSpliced(1, 1)));
+    expect(summary).toEqual((await run(jsonLines(JOURNAL))).summary);
+  });
+
+  test("is read past a torn line, with a warning", async () => {
+    const warnings: string[] = [];
+    const torn = `{"event":"rep\n${jsonLines(JOURNAL)}`;
+    const { summary } = await run(torn, { onWarning: (message) => void warnings.push(message) });
+    expect(summary).toMatchObject({ changes: 2 });
+    expect(warnings).toEqual([expect.stringContaining("line 1")]);
+  });
+
+  test("with no state is refused", async () => {
+    expect((await run(jsonLines(JOURNAL.slice(0, 1)))).error).toMatch(/has journaled no state yet/);
+  });
+});
+
 const uptime = fileURLToPath(new URL("../../../../../shared/traces/upptime-curc.csv", import.meta.url));
 
-describe.skipIf(!existsSync(uptime))("three months of real uptime checks (skipped without ../shared)", () => {
+describe.skipIf(!existsSync(uptime))("real histories (skipped without ../shared)", () => {
   const options = { time: "time", state: "status", by: "site", every: 2 * MINUTE };
   const summarise = async (bounds: ReplayOptions["bounds"]) =>
     (await replay(uptime, { ...options, bounds }, () => {}))._unsafeUnwrap();
@@ -216,6 +301,22 @@ describe.skipIf(!existsSync(uptime))("three months of real uptime checks (skippe
     expect(summary).toMatchObject({ polls: 687_435, wakes: 509, changes: 543, longestWrongHours: 0.5 });
     expect(summary.wrongHours).toBeCloseTo(42.2, 1);
   });
+
+  test("wake at most 1,560 times with learned waits, and tell recoveries within a minute", async () => {
+    const total = { wakes: 0, wrongHours: 0, recoveries: 0, late: 0 };
+    for (const name of ["upptime-curc", "upptime-toro", "nab-thresholds"]) {
+      const file = join(uptime, `../${name}.csv`);
+      const result = await replay(file, { ...options, bounds: { wakeCost: "10m" } }, () => {});
+      const { wakes, wrongHours, recoveries } = result._unsafeUnwrap();
+      total.wakes += wakes;
+      total.wrongHours += wrongHours;
+      total.recoveries += recoveries.count;
+      total.late += recoveries.count * Number(recoveries.meanLateMinutes);
+    }
+    expect(total.wakes).toBeLessThanOrEqual(1_560);
+    expect(total.wrongHours).toBeLessThanOrEqual(195);
+    expect(total.late / total.recoveries).toBeLessThan(1);
+  }, 120_000);
 
   test("leave the told state wrong far longer without settle", async () => {
     expect((await summarise({ settle: "never" })).wrongHours).toBeCloseTo(323.1, 1);

@@ -2,8 +2,8 @@
 export interface Row {
   at: number;
   watch: string;
-  /** What `text` is: the state itself, the state as stable JSON, or why the poll failed. */
-  kind: "text" | "json" | "error";
+  /** What `text` is: the state itself, the state as stable JSON, or why the poll failed. A journal's cannot-measure is `blind`. */
+  kind: "text" | "json" | "error" | "blind";
   text: string;
 }
 

@@ -24,6 +24,12 @@ export async function eachTraceRow(text: TextStream, fields: Fields, watch: stri
   await (looksLikeJson(text.head) ? readJson : readCsv)(text, fields, watch, visit);
 }
 
+/** A file with a journal's keys is one, unless the user has named keys of their own. */
+export function isJournal({ head }: TextStream, fields: Fields): boolean {
+  const marks = [/"event"\s*:/, /"watch"\s*:/, /"wake"\s*:\s*(true|false)/];
+  return FIELDS.every((field) => fields[field] === undefined) && marks.every((mark) => mark.test(head));
+}
+
 async function readCsv(text: TextStream, fields: Fields, watch: string, visit: Visit) {
   const header = findHeader(text, fields);
   if (!header) return;
