@@ -11,6 +11,7 @@ export const serviceWatch = (service: Service, sinks: Sink[]) =>
   defineWatch({
     name: "service",
     every: "1m",
+    bounds: { wakeCost: "10m" },
     checks: { up: ({ signal }) => service.isUp(signal) },
     sinks,
     async act(pass) {

@@ -19,7 +19,8 @@ export default defineWatch({
   description:
     "Keep the API serving. Try a restart before a rollback, and record what a successor should know.",
   every: "1m",
-  checks: { api: http(`${api}/health`) },
+  bounds: { wakeCost: "10m" },
+  checks: { api: http(`${api}/health`, { healthy: (_, { status }) => status === 200 }) },
   meanings: { api: "The release, and how it is. Status 200 is healthy." },
   conditions: { backup: command("test -e backup.lock") },
   standing: [

@@ -26,6 +26,7 @@ async function restart(job: string, signal: AbortSignal): Promise<void> {
 export default defineWatch({
   name: "pulls",
   every: "1m",
+  bounds: { wakeCost: "10m" },
   checks: { jobs: each(failedJobs, { key: (job) => job, select: () => "failed" }) },
   conditions: { frozen: http(`${forge}/freeze`, { select: (body) => Freeze.parse(body).frozen }) },
   standing: [

@@ -14,6 +14,7 @@ async function deploy(version: string, signal: AbortSignal) {
 export default defineWatch({
   name: "release",
   rules,
+  bounds: { wakeCost: "10m" },
   checks: {
     release: async ({ signal }) => Release.parse(await (await fetch(`${ci}/release`, { signal })).json()),
   },

@@ -3,14 +3,18 @@ import {
   HOUR,
   MINUTE,
   messageOf,
+  own,
   positiveDurationSchema,
   quote,
   SECOND,
   validate,
 } from "@watch/core/internal";
+import type { Probe } from "@watch/probe";
 import type { Checks, Runbook, ValueOf } from "@watch/runtime";
 import * as z from "zod/mini";
 import type { SimulateOptions } from "../simulator/options.ts";
+import { type Step, toStep } from "../simulator/script.ts";
+import { readStep } from "../simulator/scripted-probe.ts";
 import type { Simulation } from "../simulator/simulation.ts";
 import { mayAskApproval } from "./approvals.ts";
 import { type History, histories, plainHistories, type Values } from "./history.ts";
@@ -32,8 +36,13 @@ export interface CheckRunbookOptions<
   Deps = unknown,
 > extends Omit<SimulateOptions<Given, Condition, Deps>, "onThrow"> {
   /** What each check may give. A condition that has no list and no script may be `false` or `true`. */
-  values?: { readonly [Name in keyof World<Given, Condition>]?: readonly World<Given, Condition>[Name][] };
-  /** The world in which no ping should stay open. Each history starts there. Default: the first of each list. */
+  values?: {
+    readonly [Name in keyof World<Given, Condition>]?: readonly (
+      | World<Given, Condition>[Name]
+      | Step<World<Given, Condition>[Name]>
+    )[];
+  };
+  /** The world in which no ping should stay open. Each history starts there. Default: the first of each list that its check calls healthy. */
   healthy?: Partial<World<Given, Condition>>;
   /** Your own by name, and `false` for each built-in one that should not be held. */
   invariants?: { readonly [Name in BuiltInInvariant]?: false } & Readonly<
@@ -72,7 +81,10 @@ export async function checkRunbook<Given extends Checks, Condition extends strin
   const given = orThrow(validate(optionsSchema, options, "bad-options", "The options of checkRunbook"));
   const { runs, steps, seed, patience = patienceFor(runbook) } = given;
   const values = valuesFor(runbook, options, given);
-  const firsts = Object.fromEntries(Object.entries(values).map(([name, [first]]) => [name, first]));
+  const firsts: Record<string, unknown> = {};
+  for (const [name, list] of Object.entries(values))
+    if (!Object.hasOwn(given.healthy, name))
+      firsts[name] = await firstHealthy(own(runbook.checks, name), list);
   const setting = { runbook, options, patience, healthy: { ...firsts, ...given.healthy } };
   let judges = judgesOf(options.invariants ?? {});
 
@@ -95,6 +107,19 @@ export async function checkRunbook<Given extends Checks, Condition extends strin
   );
   if (shortest) throw new WatchError("invariant-broken", report(runbook.name, shortest, seed));
   if (failed) throw errorInstance;
+}
+
+async function firstHealthy(probe: Probe | undefined, values: readonly unknown[]): Promise<unknown> {
+  if (!probe?.health) return values[0];
+  for (const value of values) {
+    const step = toStep(value);
+    const context = { now: 0, signal: new AbortController().signal };
+    if ("value" in step && (await readStep(probe, step, context)).healthy) return value;
+  }
+  throw new WatchError(
+    "bad-options",
+    `None of the values of ${quote(probe.source)} is healthy, so no history could start well. Add one.`,
+  );
 }
 
 function patienceFor({ every, heartbeat, bounds }: Runbook): number {

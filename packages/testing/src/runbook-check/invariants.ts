@@ -67,6 +67,8 @@ export const BUILT_IN = {
     if (lasted !== "unchanged" || passes.length === 0 || (await sim.status()).health === "ended")
       return undefined;
     const unreported = failing.find((check) => {
+      // A check that says what is healthy may be pinged with no help from `act`.
+      if (sim.pings.some(({ key }) => key === `unhealthy:${check}`)) return false;
       const lastSight = passes.findLastIndex(({ unmeasured }) => !unmeasured.includes(check));
       return !passes.slice(lastSight + 1).some(({ spoke }) => spoke);
     });
@@ -74,6 +76,16 @@ export const BUILT_IN = {
       unreported &&
       `The check ${quote(unreported)} could not be measured for long, and nobody was told. Ping when it is not measured.`
     );
+  },
+
+  "unhealthy-reported": async ({ sim, lasted }) => {
+    if (lasted !== "unchanged") return undefined;
+    const { health, checks, openPings } = await sim.status();
+    const toldSince = (since = "") =>
+      sim.pings.some(({ type, at }) => type !== "recovery" && !(Date.parse(at) < Date.parse(since)));
+    const untold = checks.find(({ healthy, since }) => healthy === false && !toldSince(since));
+    if (!untold || openPings.length > 0 || health === "ended") return undefined;
+    return `The check ${quote(untold.check)} was unhealthy for long, and nobody was told. Ping when it is not healthy, or give it \`ping: true\`.`;
   },
 
   "pings-resolved": async ({ sim, passes, lasted }) => {

@@ -1,5 +1,6 @@
-import { type Json, streamReading, toReading } from "@watch/core";
-import { each, type Probe } from "@watch/probe";
+import { type Json, type Measured, type Reading, streamReading, toReading } from "@watch/core";
+import { each, type PollContext, type Probe } from "@watch/probe";
+import { judged } from "@watch/probe/internal";
 import * as z from "zod/mini";
 import { perform, type Script, type Step, stepsOf } from "./script.ts";
 
@@ -46,24 +47,48 @@ export class ScriptedSteps {
 const itemsSchema = z.record(z.string(), z.unknown());
 const linesSchema = z.array(z.string());
 
-/** A probe of the same kind and source as the real one, which gives what `select` would have. */
-export function scriptedProbe({ source, timeout, kind }: Probe, scripted: ScriptedSteps): Probe {
-  if (kind === "set") {
-    const list = async ({ now }: { now: number }) =>
-      Object.entries(itemsSchema.parse((await perform(scripted.current(now))).value));
-    return { ...each(list, { key: ([key]) => key, select: ([, value]) => value }), source, timeout };
-  }
+/** A probe of the same kind and source as the real one, which gives what `select` would have, and judges it by the real `healthy`. */
+export function scriptedProbe(real: Probe, scripted: ScriptedSteps): Probe {
+  const { source, timeout, kind, health } = real;
   return {
     kind,
     source,
     timeout,
-    async read({ now: at, cursor }) {
-      const { value, exit, status } = await perform(scripted.current(at));
-      return kind === "stream"
-        ? readStream(scripted, cursor, at, source)
-        : toReading(value, { at, source, exit, status });
+    health,
+    async read(context) {
+      const { now: at, cursor } = context;
+      const step = await perform(scripted.current(at));
+      if (kind !== "stream") return readStep(real, step, context);
+      const reading = readStream(scripted, cursor, at, source);
+      return health ? judged(reading, (items) => health.judge(items, context)) : reading;
     },
   };
+}
+
+/** What one scripted value reads as. With no code in the script, `healthy` sees a status of 200 and an exit code of 0. */
+export async function readStep(
+  { source, kind, health }: Probe,
+  { value, exit, status }: { value: unknown; exit?: number | undefined; status?: number | undefined },
+  context: PollContext,
+): Promise<Reading> {
+  const facts = { ...context, exit: exit ?? 0, status: status ?? 200 };
+  const judge = (reading: Reading) =>
+    health ? judged(reading, (value) => health.judge(value, facts)) : reading;
+  if (kind !== "set") return judge(await toReading(value, { at: context.now, source, exit, status }));
+
+  const list = () => Object.entries(itemsSchema.parse(value));
+  const whole = {
+    ...(await each(list, { key: ([key]) => key, select: ([, value]) => value }).read(context)),
+    source,
+  };
+  if (!health || !whole.measured) return whole;
+  const set = new Map<string, Measured>();
+  for (const [key, item] of whole.set ?? []) {
+    const reading = await judge(item);
+    if (!reading.measured) return { ...reading, source };
+    set.set(key, reading);
+  }
+  return { ...whole, set, healthy: [...set.values()].every(({ healthy }) => healthy) };
 }
 
 /** Each step of a stream's script is lines that are written once. */
