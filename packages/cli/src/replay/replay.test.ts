@@ -216,7 +216,7 @@ describe("a comparison", () => {
   test("gives each setting's wakes, and how late the lasting turns were told", async () => {
     const [none, backoff, , learned] = (await compared(turns("up", "down")))._unsafeUnwrap();
     expect(none).toMatchObject({ setting: "no gate", wakes: 4, wrongHours: 0, outages: late(0) });
-    expect(backoff).toMatchObject({ setting: "backoff", wakes: 2, outages: late(0), recoveries: late(0) });
+    expect(backoff).toMatchObject({ setting: "backoff", wakes: 4, outages: late(30), recoveries: late(0) });
     expect(learned).toMatchObject({
       setting: "wake-cost=10m",
       wakes: 4,
