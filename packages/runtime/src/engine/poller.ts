@@ -78,8 +78,7 @@ export class Poller {
     // Asked first, so that the last wake carries the state that made it hold.
     const stop = runbook.stopWhen !== undefined && holds(await read(runbook.stopWhen)) === true;
     const readings = await this.#readChecks();
-    for (const [name, reading] of Object.entries(readings))
-      if (reading.measured) this.latest.set(name, reading);
+    for (const name in readings) if (readings[name]?.measured) this.latest.set(name, readings[name]);
     if (this.signal.aborted) return;
     await writer.update((book, now) => takePoll(book, { startedAt, readings, stop }, now));
     this.finished++;

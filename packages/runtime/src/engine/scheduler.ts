@@ -13,6 +13,8 @@ export interface Task {
 interface Progress {
   task: Task;
   running?: Promise<void> | undefined;
+  /** When it was last found to be due. */
+  at?: number | undefined;
   failures: number;
   pausedUntil: number;
 }
@@ -39,22 +41,30 @@ export class Scheduler {
   }
 
   /** Starts what is due. Call it whenever a due time may have changed. */
-  readonly pump = (): void => {
+  readonly pump = (): void => this.#pump(this.#all);
+
+  /** Nothing has changed since the timer was set, so only the tasks that it was set for are asked again. */
+  readonly #onTimer = (): void => {
+    const now = this.clock.now();
+    const due = this.#all.filter(({ at }) => at !== undefined && at <= now);
+    this.#pump(due.length > 0 ? due : this.#all);
+  };
+
+  #pump(asked: readonly Progress[]): void {
     if (this.#closed) return;
     const now = this.clock.now();
-    let nextAt: number | undefined;
-    for (const progress of this.#all) {
+    for (const progress of asked) {
       const dueAt = progress.running ? undefined : progress.task.dueAt(now);
-      if (dueAt === undefined) continue;
       const pausedUntil = progress.pausedUntil > now + LONGEST_PAUSE ? 0 : progress.pausedUntil;
-      const at = Math.max(dueAt, pausedUntil);
-      if (at <= now) this.#start(progress);
-      else nextAt = Math.min(at, nextAt ?? at);
+      progress.at = dueAt === undefined ? undefined : Math.max(dueAt, pausedUntil);
+      if (progress.at !== undefined && progress.at <= now) this.#start(progress);
     }
+    let nextAt: number | undefined;
+    for (const { at } of this.#all) if (at !== undefined) nextAt = Math.min(at, nextAt ?? at);
     this.#cancelTimer?.();
-    this.#cancelTimer = nextAt === undefined ? undefined : this.clock.after(nextAt - now, this.pump);
+    this.#cancelTimer = nextAt === undefined ? undefined : this.clock.after(nextAt - now, this.#onTimer);
     if (!this.#all.some(({ running }) => running)) this.events.idle(nextAt);
-  };
+  }
 
   /** Starts nothing more, and waits for what is running. */
   async close(): Promise<void> {
@@ -64,6 +74,7 @@ export class Scheduler {
   }
 
   #start(progress: Progress): void {
+    progress.at = undefined;
     const finish = () => {
       progress.running = undefined;
       this.pump();
