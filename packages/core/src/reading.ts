@@ -27,6 +27,10 @@ export interface Measured<Value = unknown> extends Taken {
   readonly fingerprint: string;
   readonly exit?: number;
   readonly status?: number;
+  /** The end of what a command that failed wrote to stderr. It is no part of the state. */
+  readonly stderr?: string;
+  /** @internal How the fingerprint that the first release gave this state ends, if that differs. It keeps an upgrade from waking. */
+  readonly formerly?: string;
   /** Present when the probe is a stream, which gives new items in place of a state. */
   readonly stream?: StreamBatch;
   /** Present when the probe is a set: each item's own reading, by its key. */

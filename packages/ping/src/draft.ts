@@ -70,6 +70,9 @@ const evidenceDraftSchema = z.object({
   error: z.optional(z.string()),
   exit: z.optional(z.number()),
   status: z.optional(z.number()),
+  stderr: z.optional(z.string()),
+  /** A board gives this with a long reading. */
+  change: z.optional(z.string()),
 });
 
 const keySchema = z.custom<PingKey>(
@@ -155,11 +158,22 @@ function readEvidence(
   return Result.combine([time, value]).map(([ms, value]) => ({ subject, value, source, at: formatTime(ms) }));
 }
 
-function valueText({ measured, value, error, exit, status }: z.infer<typeof evidenceDraftSchema>): string {
+function valueText({
+  measured,
+  value,
+  error,
+  exit,
+  status,
+  stderr,
+  change,
+}: z.infer<typeof evidenceDraftSchema>): string {
   if (measured === false) return clip(`cannot be measured: ${error}`, MAX_VALUE);
   const text = typeof value === "object" ? JSON.stringify(value) : String(value);
   const code = codeSuffix({ exit, status });
-  return clip(text || "(empty)", MAX_VALUE) + code;
+  const said = text.length > MAX_VALUE && change ? change : text;
+  return (
+    clip(said || "(empty)", MAX_VALUE) + code + (stderr ? ` (stderr: ${clip(stderr, MAX_VALUE / 2)})` : "")
+  );
 }
 
 /** A number that stands by itself or with a unit. One inside a name, a version, a date or a time is no figure. */

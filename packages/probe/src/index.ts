@@ -1,4 +1,5 @@
 export type { Every } from "./cadence.ts";
+export { changeText, type WakeFacts, wakeText } from "./describe/text.ts";
 export { type EachOptions, each } from "./each.ts";
 export { fromFunction } from "./function.ts";
 export type { Bounds } from "./gate/bounds.ts";
@@ -35,4 +36,3 @@ export type { Cure, Finding } from "./preflight/finding.ts";
 export { type PollContext, type PollOptions, type Probe, poll } from "./probe.ts";
 export { prometheus } from "./prometheus.ts";
 export type { ProbeOptions } from "./shape.ts";
-export { changeText, type WakeFacts, wakeText } from "./wake-text.ts";

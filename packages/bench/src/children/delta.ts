@@ -48,6 +48,31 @@ async function main(): Promise<void> {
       figure(`Delta of ${name}`, "ms", ms("gate")),
     );
   }
+  const structure = (isDone: (job: number) => boolean) =>
+    Array.from({ length: Math.round(bytes / 70) }, (_, n) => ({
+      name: `job-${n}`,
+      tries: 1,
+      state: isDone(n) ? "done" : "running",
+    }));
+  const was = await toReading(structure(() => false));
+  const listed = observe(createGate(), { jobs: was }, 0).gate;
+  for (const [name, isDone] of [
+    ["one value", (job: number) => job === 7],
+    ["every item", () => true],
+  ] as const) {
+    const jobs = await toReading(structure(isDone));
+    const ms = await race(rounds, {
+      map: () => compareThroughMap(was.measured ? was.text : "", jobs.measured ? jobs.text : ""),
+      gate() {
+        const changes = observe(listed, { jobs }, 120_000).wake?.changes ?? [];
+        seen += noticed("The gate", changes.filter(({ paths }) => paths?.[0]?.to === "done").length, 1);
+      },
+    });
+    figures.push(
+      ratio(`Paths of ${name} in JSON / split and Map`, ms("gate"), ms("map"), 3),
+      figure(`Paths of ${name} in JSON`, "ms", ms("gate")),
+    );
+  }
   report({ figures, noticed: seen });
 }
 

@@ -1,5 +1,6 @@
 import { orThrow } from "@watch/core";
 import { clip, DAY, MINUTE } from "@watch/core/internal";
+import { changeText } from "@watch/probe";
 import { type JournalLine, readJournal, type Status, type Store } from "@watch/runtime";
 
 export interface Span {
@@ -71,7 +72,9 @@ function timelineOf(lines: readonly Drawn[], watch: Status, now: number): Timeli
         check: item ? `${check} ${item}` : check,
       }));
       for (const { check, to } of moves) enter(check, to, at);
-      const news = moves.map(({ check, to }) => `${check} is ${stateInWords(to)}`).join("; ");
+      const news = line.changes
+        .map((change, at) => `${moves[at]?.check}: ${changeText(change, 160)}`)
+        .join("; ");
       if (!wakes.has(line.id)) moments.push({ at, kind: "wake", words: news || line.event });
       wakes.add(line.id);
     } else if (line.event === "gap") {

@@ -1,9 +1,13 @@
 import { oneLine } from "@watch/core/internal";
+import { aroundDifference } from "../describe/difference.ts";
+import { type Folded, fold } from "../describe/fold.ts";
+import { type PathChange, pathsBetween } from "../describe/paths.ts";
 import { hasNews } from "./backlog.ts";
 import type { Move } from "./move.ts";
 import { ABSENT, textOf } from "./state.ts";
 
 const MAX_LINES = 20;
+const LONG = 200;
 
 /** What moved in one check since it was last told. */
 export interface Change {
@@ -25,6 +29,15 @@ export interface Change {
   note?: string;
   /** Present where the check says what is healthy. */
   healthy?: boolean;
+  /** For a structure, or text that is JSON: the first 100 values that differ, with `morePaths` counting the rest. */
+  paths?: PathChange[];
+  morePaths?: number;
+  /** For a long line that was replaced: each side, cut around the difference. */
+  excerpt?: { from: string; to: string };
+  /** For a stream whose items were folded or ranked: the first 20, the gravest and rarest first. */
+  folded?: Folded[];
+  /** The end of what a command that failed wrote to stderr. */
+  stderr?: string;
 }
 
 export function describeMove(move: Move): Change {
@@ -47,7 +60,41 @@ export function describeMove(move: Move): Change {
     ...(to.kind !== "value" && { error: to.error }),
     ...(note !== "" && { note }),
     ...(health && { healthy: health.to }),
+    ...(to.kind === "value" && to.stderr !== undefined && { stderr: to.stderr }),
+    ...(hasNews(backlog)
+      ? foldedOf(backlog.items)
+      : from && to.kind === "value" && whereIn(from.text, to.text, lines)),
   };
+}
+
+function foldedOf(items: readonly string[]): Pick<Change, "folded"> {
+  const folded = fold(items);
+  return folded.every(({ line, count }, at) => count === 1 && line === items[at])
+    ? {}
+    : { folded: folded.slice(0, MAX_LINES) };
+}
+
+/** A journal keeps only the start of a long text, so the place that differs is found here, and kept beside it. */
+function whereIn(
+  from: string,
+  to: string,
+  { added, removed }: Pick<Change, "added" | "removed">,
+): Pick<Change, "paths" | "morePaths" | "excerpt"> {
+  if (from === to) return {};
+  const found = pathsBetween(from, to);
+  if (found) return { paths: found.paths.map(shortened), ...(found.more > 0 && { morePaths: found.more }) };
+  const [was = "", is = ""] = [removed[0], added[0]];
+  if (Math.min(was.length, is.length) <= LONG) return {};
+  const [before, after] = aroundDifference(was, is, LONG / 2, 2 * LONG);
+  return { excerpt: { from: before, to: after } };
+}
+
+function shortened(change: PathChange): PathChange {
+  const { from, to } = change;
+  if (typeof from !== "string" || typeof to !== "string" || Math.max(from.length, to.length) <= 2 * LONG)
+    return change;
+  const [before, after] = aroundDifference(from, to, LONG / 2, 2 * LONG);
+  return { ...change, from: before, to: after };
 }
 
 function notesOn({ from, wasBlind, to, via, backlog }: Move, linesMoved: boolean): string[] {

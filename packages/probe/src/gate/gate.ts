@@ -8,6 +8,8 @@ import { shiftTrack, type Track, trackSchema, withStateTold } from "./track.ts";
 
 const gateShape = z.object({
   format: z.literal(1),
+  /** Absent in a gate that the first release stored. */
+  edition: z.optional(z.literal(2)),
   bounds: storedBoundsSchema,
   tracks: z.record(z.string(), trackSchema),
   /** The times of the wakes that count against the budget. */
@@ -31,7 +33,7 @@ export const gateSchema: z.ZodMiniType<Gate> = gateShape;
  */
 export function createGate(given: Bounds = {}): Gate {
   const bounds = orThrow(validate(givenBoundsSchema, given, "bad-bounds", "bounds"));
-  return { format: 1, bounds, tracks: {}, wakes: [], dry: 0, polledAt: null, ended: false };
+  return { format: 1, edition: 2, bounds, tracks: {}, wakes: [], dry: 0, polledAt: null, ended: false };
 }
 
 /**

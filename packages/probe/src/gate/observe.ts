@@ -10,7 +10,17 @@ import { withOutcomeRead, withOutcomesTold } from "./outcome.ts";
 import { itemsOfFormerSets, pollsOf } from "./sets.ts";
 import { interrupted, waitEndsAt } from "./spells.ts";
 import { textOf } from "./state.ts";
-import { advance, bringsNews, differs, isDue, mapSpells, type Step, type Track, wantsWake } from "./track.ts";
+import {
+  advance,
+  bringsNews,
+  differs,
+  isDue,
+  mapSpells,
+  type Step,
+  type Track,
+  upgrade,
+  wantsWake,
+} from "./track.ts";
 
 /** Something that the gate saw and did not wake for. `state` is its text, or `null` for cannot-measure. */
 export type QuietEvent = { wake: false; at: string; check: string } & (
@@ -80,7 +90,12 @@ export function observe(
 ): Observation {
   if (previous.ended) return { gate: previous, moves: [], journal: [] };
   const now = +at;
-  const rewound = rewindGate(previous, now);
+  const rewound = rewindGate(
+    previous.edition
+      ? previous
+      : { ...mapTracks(previous, (track) => ({ ...track, upgraded: true })), edition: 2 },
+    now,
+  );
   const before = options.afterGap ? mapTracks(rewound, (track) => mapSpells(track, interrupted)) : rewound;
   const { gate, polled } = advanceAll(before, readings, now, options.forDeadline ? 0 : 1);
   const { dryStop } = gate.bounds;
@@ -117,7 +132,8 @@ function advanceAll(gate: Gate, readings: Readonly<Record<string, Reading>>, now
     const bounds = boundsOf(gate.bounds, name);
     const { polls, forgotten = [] } = pollsOf(gate.tracks, name, given, now, bounds);
     for (const gone of forgotten) delete tracks[gone];
-    for (const { name: check, before, reading } of polls) {
+    for (const { name: check, before: stored, reading } of polls) {
+      const before = stored.upgraded && reading.measured ? upgrade(stored, reading) : stored;
       const step = advance(before, reading, now, bounds);
       if (step.kind !== "skipped") step.track = withOutcomeRead(step.track, now);
       tracks[check] = step.track;

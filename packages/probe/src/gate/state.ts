@@ -9,6 +9,7 @@ export const valueStateSchema = z.object({
   json: z.boolean(),
   exit: z.optional(z.number()),
   status: z.optional(z.number()),
+  stderr: z.optional(z.string()),
 });
 export type ValueState = z.infer<typeof valueStateSchema>;
 
@@ -26,7 +27,7 @@ export const stateSchema = z.discriminatedUnion("kind", [
 ]);
 export type State = z.infer<typeof stateSchema>;
 
-export function valueState({ fingerprint, text, value, exit, status }: Measured): ValueState {
+export function valueState({ fingerprint, text, value, exit, status, stderr }: Measured): ValueState {
   return {
     kind: "value",
     fingerprint,
@@ -34,6 +35,7 @@ export function valueState({ fingerprint, text, value, exit, status }: Measured)
     json: typeof value !== "string",
     ...(exit !== undefined && { exit }),
     ...(status !== undefined && { status }),
+    ...(stderr !== undefined && { stderr }),
   };
 }
 

@@ -1,4 +1,4 @@
-import type { Reading } from "@watch/core";
+import type { Measured, Reading } from "@watch/core";
 import { jsonSchema } from "@watch/core/internal";
 import * as z from "zod/mini";
 import { backlogSchema, emptyBacklog, hasNews, joinBacklogs } from "./backlog.ts";
@@ -36,6 +36,8 @@ export const trackSchema = z.object({
   candidate: z.nullable(z.object({ fingerprint: z.string(), since: z.number(), leftAt: z.number() })),
   /** Set after an intervention at `from`, until a wake has told what a later poll `read`. */
   outcome: z.optional(z.object({ from: z.number(), read: z.boolean() })),
+  /** Set until the first reading after an upgrade from the first release, which read some states differently. */
+  upgraded: z.optional(z.boolean()),
   /** Kept where the check has a `wakeCost`. */
   spells: z.optional(spellsSchema),
   /** Kept where the check says what is healthy. */
@@ -88,6 +90,17 @@ export function lastToldValue({ state, told, toldValue }: Track): ValueState | n
 export function bringsNews(reading: Reading): boolean {
   const batch = reading.measured ? reading.stream : undefined;
   return batch !== undefined && (batch.items.length > 0 || batch.note !== undefined);
+}
+
+/** Restates a track in today's terms, so that a state which has not changed is no news. */
+export function upgrade({ upgraded, ...track }: Track, reading: Measured): Track {
+  const { state, told } = track;
+  if (reading.formerly === undefined || !state?.fingerprint.endsWith(reading.formerly)) return track;
+  return {
+    ...track,
+    state: valueState(reading),
+    told: told === state.fingerprint ? reading.fingerprint : told,
+  };
 }
 
 /** Takes one poll into a check's track. */

@@ -1,8 +1,9 @@
 import type { Measured } from "@watch/core";
-import { formatTime, own, tag } from "@watch/core/internal";
-import type { Change, Gate, Move } from "@watch/probe";
+import { clip, formatTime, own, tag } from "@watch/core/internal";
+import { type Change, changeText, type Gate, type Move } from "@watch/probe";
 import { ABSENT, LISTED } from "@watch/probe/internal";
 import type { Board, Changes } from "../model/board.ts";
+import type { Bookkeeping } from "../model/bookkeeping.ts";
 
 /**
  * The board that the gate's state stands for. After a lone failure, or while a state awaits
@@ -104,4 +105,40 @@ function stateValue(state: Move["to"] | null | undefined): unknown {
   // The state of a stream or of a listing says only that it can be read.
   if (state?.kind !== "value" || state.fingerprint === "stream" || state.fingerprint === LISTED) return null;
   return state.json ? JSON.parse(state.text) : state.text;
+}
+
+/** A state of this length is cut where it is shown. */
+const LONG = 200;
+
+/** Gives each long reading the description of its last change, and keeps those for later passes. */
+export function withChanges(
+  board: Board,
+  changes: readonly Change[],
+  known: Bookkeeping["lastChanges"] = {},
+): { board: Board; lastChanges: Bookkeeping["lastChanges"] } {
+  const kept: NonNullable<Bookkeeping["lastChanges"]> = {};
+  const readings = Object.entries(board).map(([name, reading]) => {
+    if (!reading.measured || reading.text.length <= LONG) return [name, reading] as const;
+    const { fingerprint } = reading;
+    const mine = changes.filter(({ check, from }) => check === name && from !== null);
+    const last = mine.length > 0 ? { fingerprint, text: changesText(mine, 400) } : own(known, name);
+    if (last?.fingerprint !== fingerprint) return [name, reading] as const;
+    kept[name] = last;
+    return [name, { ...reading, change: last.text }] as const;
+  });
+  return {
+    board: Object.fromEntries(readings),
+    lastChanges: Object.keys(kept).length > 0 ? kept : undefined,
+  };
+}
+
+function changesText(changes: readonly Change[], room: number): string {
+  const texts = changes
+    .slice(0, 5)
+    .map(
+      (change) =>
+        (change.item === undefined ? "" : `[${change.item}] `) +
+        changeText(change, room / Math.min(5, changes.length)),
+    );
+  return clip(texts.join("; "), room + 100) + (changes.length > 5 ? ` (+${changes.length - 5} more)` : "");
 }

@@ -251,8 +251,10 @@ function readingText(
   const { subject, value, text, fingerprint } = reading;
   if (fingerprint === "stream")
     return `${subject} has ${count(Array.isArray(value) ? value.length : 0, "new item")}.${means}`;
+  const stderr = reading.stderr ? ` Its stderr: ${fence(reading.stderr)}` : "";
+  const change = reading.change ? ` Last change: ${fence(reading.change)}` : "";
   const shown = typeof value === "string" ? text : clip(text, 20_000).replace(/\n */g, " ");
-  return `${subject}: ${fence(shown)}${codeSuffix(reading)}${means}`;
+  return `${subject}: ${fence(shown)}${codeSuffix(reading)}${stderr}${change}${means}`;
 }
 
 function tried({ interventions, forbidden, wake }: Bookkeeping, fence: Fence, now: number): string[] {

@@ -26,7 +26,13 @@ export function unhealthyOn(
 function stateInWords(state: Move["to"]): string {
   if (state.kind !== "value") return `cannot be measured: ${clip(state.error, 300)}`;
   const code = state.status !== undefined ? `status ${state.status}` : state.exit ? `exit ${state.exit}` : "";
-  return [code, clip(clip(state.text, 4000).replace(/\s+/g, " ").trim(), 200)].filter(Boolean).join(": ");
+  return [
+    code,
+    state.stderr && clip(state.stderr, 300),
+    clip(clip(state.text, 4000).replace(/\s+/g, " ").trim(), 200),
+  ]
+    .filter(Boolean)
+    .join(": ");
 }
 
 export function healthPings(unhealthy: readonly Unhealthy[], { pings, gate }: Bookkeeping): PingRequest[] {

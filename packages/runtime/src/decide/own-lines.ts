@@ -8,6 +8,7 @@ import {
   formatTime,
   MAX_LINE_BYTES,
   ownKey,
+  tag,
   writeLine,
 } from "@watch/core/internal";
 import type { Board } from "../model/board.ts";
@@ -46,7 +47,11 @@ function readingInWords(reading: Board[string], room: number): string {
   const shown = typeof value === "string" ? text : clip(text, 20 * room).replace(/\n */g, " ");
   // The fingerprint tells two long states apart when they are cut to the same words.
   const cut = shown.length > room ? `${clip(shown, room)} [${fingerprint}]` : shown;
-  return `${subject} is ${cut || "empty"}${code}.`;
+  const more = [
+    reading.stderr && ` Its stderr: ${clip(reading.stderr, room / 2)}`,
+    reading.change && ` Last change: ${clip(reading.change, room / 2)}`,
+  ];
+  return `${subject} is ${cut || "empty"}${code}.${more.join("")}`;
 }
 
 export function quietStreakLine(streak: number, watch: string, now: number): Edit {
@@ -72,11 +77,23 @@ export function outcomeRecords(reasons: readonly Reason[], board: Board, now: nu
     const actions = acted
       .filter((one) => one.condition === condition)
       .map(({ action, subject = "", outcome }) => `${`${action} ${subject}`.trim()} (${outcome})`);
-    const key = ownKey("pass", condition);
+    const key = recordKey(condition);
     const fields = { did: clip(actions.join(", "), 500), meant };
     return {
       key,
       line: { kind: "record", key, class: "pass", text: condition, fields, evidence: formatTime(now) },
     };
   });
+}
+
+/** The words of a condition, such as `pass:deploy-building-to-error`. One that is cut short is told apart by a tag. */
+function recordKey(condition: string): string {
+  const words =
+    condition
+      .replaceAll("→", " to ")
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? [];
+  const slug = words.join("-");
+  const start = slug.slice(0, 61).replace(/-[^-]*$/, "");
+  return ownKey("pass", slug !== "" && slug.length <= 60 ? slug : `${start}~${tag(condition)}`);
 }

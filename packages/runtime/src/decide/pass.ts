@@ -16,7 +16,7 @@ import type { Remeasured } from "../model/pass.ts";
 import { isFinal, joinReasons, type Reason } from "../model/reason.ts";
 import type { Runbook } from "../model/runbook.ts";
 import { endedError } from "./arming.ts";
-import { boardOf } from "./board.ts";
+import { boardOf, withChanges } from "./board.ts";
 import { healthPings, unhealthyOn } from "./health.ts";
 import { boardLines, outcomeRecords, quietStreakLine } from "./own-lines.ts";
 import { applyPings, type PingRequest } from "./pings.ts";
@@ -107,7 +107,11 @@ export function openPass(
     ...reasons,
   ];
   const { book, journal, attempt } = openAttempt(withReasons({ ...before, measured }, all), continuing, now);
-  const board = boardOf(book.gate, book.profile.checks, latest, attempt?.moves ?? []);
+  const { board, lastChanges } = withChanges(
+    boardOf(book.gate, book.profile.checks, latest, attempt?.moves ?? []),
+    attempt?.wake.changes ?? [],
+    book.lastChanges,
+  );
 
   // A quiet pass has nothing to hand over, so the process completes it.
   const holder = wanted.holder === "awaiting" && !attempt ? "process" : wanted.holder;
@@ -123,7 +127,7 @@ export function openPass(
     board: { lines, records, thresholds: thresholdsOn(board, runbook.checks), unhealthy },
   };
   return {
-    book: withEdits({ ...book, lease }, atOnce),
+    book: withEdits({ ...book, lease, lastChanges }, atOnce),
     journal,
     // A quiet pass does nothing that a crash could leave half done, so its lease need not be stored.
     lazy: !attempt && !byAgent,

@@ -16,7 +16,11 @@ export type ValueOf<Given> =
 
 /** The latest reading of every check. A reading can be given to a ping as evidence. */
 export type Board<Given extends Checks = Checks> = {
-  readonly [Name in keyof Given]: Reading<ValueOf<Given[Name]>> & { readonly subject: string };
+  readonly [Name in keyof Given]: Reading<ValueOf<Given[Name]>> & {
+    readonly subject: string;
+    /** How a long state came to be what it is, in words. It says more than the start of that state would. */
+    readonly change?: string;
+  };
 };
 
 /** The checks that moved since the last handler finished. `null` is no value: none yet, or cannot-measure. */

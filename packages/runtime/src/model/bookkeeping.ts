@@ -161,6 +161,8 @@ export const bookkeepingSchema = z.object({
   quietStreak: z.int(),
   retirementSuggested: z.boolean(),
   measured: measuredSchema,
+  /** How each long state on the board last changed, in words. */
+  lastChanges: z.optional(z.record(z.string(), z.object({ fingerprint: z.string(), text: z.string() }))),
   memo: z.optional(jsonSchema),
   interventions: z.array(interventionSchema),
   acted: z.array(actedSchema),

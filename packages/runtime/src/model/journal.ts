@@ -1,4 +1,4 @@
-import { clip, formatTime, jsonOrNothing } from "@watch/core/internal";
+import { clip, formatTime, jsonOrNothing, jsonSchema } from "@watch/core/internal";
 import type { Message } from "@watch/ping";
 import { messageShape } from "@watch/ping/internal";
 import type { Change, QuietEvent } from "@watch/probe";
@@ -119,6 +119,13 @@ const changeSchema = z.object({
   error: z.exactOptional(text),
   note: z.exactOptional(text),
   healthy: z.exactOptional(z.boolean()),
+  paths: z.exactOptional(
+    z.array(z.object({ path: text, from: z.exactOptional(jsonSchema), to: z.exactOptional(jsonSchema) })),
+  ),
+  morePaths: z.exactOptional(z.number()),
+  excerpt: z.exactOptional(z.object({ from: text, to: text })),
+  folded: z.exactOptional(z.array(z.object({ line: text, count: z.number() }))),
+  stderr: z.exactOptional(text),
 });
 
 const wakeSchema = z.object({

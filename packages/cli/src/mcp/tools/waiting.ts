@@ -29,6 +29,14 @@ export const wakeSchema = z.object({
       removed: z.array(z.string()),
       more: z.number().optional(),
       error: z.string().optional(),
+      note: z.string().optional(),
+      healthy: z.boolean().optional(),
+      stderr: z.string().optional(),
+      paths: z
+        .array(z.object({ path: z.string(), from: z.unknown().optional(), to: z.unknown().optional() }))
+        .optional(),
+      excerpt: z.object({ from: z.string(), to: z.string() }).optional(),
+      folded: z.array(z.object({ line: z.string(), count: z.number() })).optional(),
     }),
   ),
 });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { wakeText } from "./wake-text.ts";
+import { wakeText } from "./text.ts";
 
 const at = "2026-08-09T18:12:00Z";
 
