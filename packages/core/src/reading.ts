@@ -29,6 +29,8 @@ export interface Measured<Value = unknown> extends Taken {
   readonly status?: number;
   /** The end of what a command that failed wrote to stderr. It is no part of the state. */
   readonly stderr?: string;
+  /** What makes this reading less than it seems, each with its cure. The preflight shows them. They are no part of the state. */
+  readonly warnings?: readonly string[];
   /** @internal How the fingerprint that the first release gave this state ends, if that differs. It keeps an upgrade from waking. */
   readonly formerly?: string;
   /** Present when the probe is a stream, which gives new items in place of a state. */
