@@ -104,6 +104,9 @@ importers:
       re2js:
         specifier: ^2.10.0
         version: 2.10.0
+      tinyglobby:
+        specifier: ^0.2.17
+        version: 0.2.17
       tinyqueue:
         specifier: ^3.0.0
         version: 3.0.0
@@ -162,9 +165,6 @@ importers:
       rollup-plugin-dts:
         specifier: 6.2.3
         version: 6.2.3(rollup@4.71.1)(typescript@5.9.3)
-      tinyglobby:
-        specifier: 0.2.17
-        version: 0.2.17
       tsup:
         specifier: 8.5.1
         version: 8.5.1(jiti@2.7.0)(postcss@8.5.35)(typescript@5.9.3)
@@ -534,6 +534,9 @@ importers:
       re2js:
         specifier: ^2.10.0
         version: 2.10.0
+      tinyglobby:
+        specifier: ^0.2.17
+        version: 0.2.17
       undici:
         specifier: ^7.30.5
         version: 7.30.5
