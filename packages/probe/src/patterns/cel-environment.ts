@@ -5,6 +5,8 @@ import type { LinearPattern } from "../masks.ts";
 import { linearPattern } from "./linear.ts";
 
 export const SAMPLE_FIELDS = ["text", "json", "exit", "status"];
+/** What an HTTP probe's `select` and `healthy` also see. They are `null` anywhere else. */
+export const HTTP_FIELDS = ["url", "headers", "certificateExpiresAt", "certificateDaysLeft"];
 
 /** The library's own `matches` backtracks and cannot be replaced, so calls are pointed at this one. */
 export const LINEAR_MATCHES = "__matches";
@@ -48,7 +50,7 @@ export function createEnvironment(): Environment {
     .registerVariable("text", "string")
     .registerFunction(`string.${LINEAR_MATCHES}(string): bool`, matches)
     .registerFunction(`${LINEAR_MATCHES}(string, string): bool`, matches);
-  for (const name of ["json", "exit", "status", "previous", PREVIOUS_SAMPLE]) {
+  for (const name of ["json", "exit", "status", "previous", PREVIOUS_SAMPLE, ...HTTP_FIELDS]) {
     environment.registerVariable(name, "dyn");
   }
   for (const { name, guarded, type, takes } of CONVERSIONS) {

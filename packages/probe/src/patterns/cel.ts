@@ -8,6 +8,7 @@ import { timeLimited } from "../time-limit.ts";
 import {
   CONVERSIONS,
   createEnvironment,
+  HTTP_FIELDS,
   LINEAR_MATCHES,
   PREVIOUS_SAMPLE,
   SAMPLE_FIELDS,
@@ -26,6 +27,8 @@ export interface CelSample {
 export interface CelInput extends CelSample {
   /** The sample before this one, or just its text. */
   readonly previous?: CelSample | string | null | undefined;
+  /** An HTTP probe's facts, for `url`, `headers`, `certificateExpiresAt` and `certificateDaysLeft`. */
+  readonly facts?: unknown;
 }
 
 export interface CelExpression {
@@ -105,14 +108,24 @@ function redirect(node: ASTNode): void {
 }
 
 /** Parses JSON only for an expression that can see it. */
-function variables({ previous, ...sample }: CelInput, used: ReadonlySet<string>) {
+function variables({ previous, facts, ...sample }: CelInput, used: ReadonlySet<string>) {
   const before = typeof previous === "string" ? { text: previous } : previous;
   const none = { text: null, json: null, exit: null, status: null };
   return {
     ...fields(sample, used.has("json")),
+    ...httpFields(facts, used),
     previous: before?.text ?? null,
     [PREVIOUS_SAMPLE]: before ? fields(before, used.has(PREVIOUS_SAMPLE)) : none,
   };
+}
+
+/** Some facts are worked out when they are read, so only those that are named are read. */
+function httpFields(facts: unknown, used: ReadonlySet<string>) {
+  const named = HTTP_FIELDS.filter((name) => used.has(name)).map((name) => {
+    const fact: unknown = isPlain(facts) ? Reflect.get(facts, name) : null;
+    return [name, typeof fact === "number" ? BigInt(fact) : withMaps(fact ?? null)] as const;
+  });
+  return Object.fromEntries(named);
 }
 
 function fields({ text, json, exit, status }: CelSample, parse: boolean) {
@@ -153,7 +166,7 @@ function toJson(value: unknown): Json {
 
 function hintFor(code: string | undefined, what: string): string {
   if (code === "unknown_variable")
-    return ` Use one of: ${SAMPLE_FIELDS.join(", ")}, previous. A text needs quotes.`;
+    return ` Use one of: ${SAMPLE_FIELDS.join(", ")}, previous. A text needs quotes. A URL also has ${HTTP_FIELDS.join(", ")}.`;
   if (code === "no_such_key")
     return " If it can be absent, test for it with has(). For text that is not JSON, json is null.";
   if (!what.includes("overload")) return "";
@@ -185,7 +198,7 @@ export function celSelect(source: string): (raw: unknown, facts?: unknown) => Js
     const { text, exit, status } = z.safeParse(factsSchema, facts).data ?? {};
     const content =
       typeof raw === "string" ? { text: text ?? raw } : { text: text ?? orThrow(stableJson(raw)), json: raw };
-    return orThrow(expression.evaluate({ ...content, exit, status }));
+    return orThrow(expression.evaluate({ ...content, exit, status, facts }));
   };
 }
 
@@ -208,7 +221,7 @@ export function celHealthy(
   const healthy = (value: unknown, facts?: unknown) => {
     const state =
       typeof value === "string" ? { text: value } : { text: orThrow(stableJson(value)), json: value };
-    const verdict = orThrow(evaluate({ ...state, ...z.safeParse(factsSchema, facts).data }));
+    const verdict = orThrow(evaluate({ ...state, ...z.safeParse(factsSchema, facts).data, facts }));
     if (typeof verdict !== "boolean") throw refusal(notYesOrNo);
     return verdict;
   };
