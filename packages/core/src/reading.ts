@@ -31,6 +31,8 @@ export interface Measured<Value = unknown> extends Taken {
   readonly stderr?: string;
   /** What makes this reading less than it seems, each with its cure. The preflight shows them. They are no part of the state. */
   readonly warnings?: readonly string[];
+  /** Set where a server asked for a wait, and its last reply is given again. `at` is that reply's time, and this is no new poll. */
+  readonly reused?: true;
   /** @internal How the fingerprint that the first release gave this state ends, if that differs. It keeps an upgrade from waking. */
   readonly formerly?: string;
   /** Present when the probe is a stream, which gives new items in place of a state. */

@@ -58,8 +58,9 @@ export function each<Item, Value = Item>(
         const value = Object.fromEntries([...set].map(([key, { value }]) => [key, value]));
         const whole = await toReading(value, { ...taken, raw: listing.value });
         if (!whole.measured) return whole;
-        if (!options.healthy) return { ...whole, set };
-        return { ...whole, set, healthy: [...set.values()].every((item) => item.healthy) };
+        const listed = { ...whole, set, ...("warnings" in listing && { warnings: listing.warnings }) };
+        if (!options.healthy) return listed;
+        return { ...listed, healthy: [...set.values()].every((item) => item.healthy) };
       } catch (thrown) {
         return failedReading(messageOf(thrown), taken);
       }

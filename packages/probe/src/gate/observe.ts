@@ -128,12 +128,19 @@ function advanceAll(gate: Gate, readings: Readonly<Record<string, Reading>>, now
   const tracks = { ...gate.tracks };
   for (const gone of itemsOfFormerSets(tracks, readings)) delete tracks[gone];
   const polled: Polled[] = [];
+  let repeats = false;
   for (const [name, given] of Object.entries(readings)) {
     const bounds = boundsOf(gate.bounds, name);
     const { polls, forgotten = [] } = pollsOf(gate.tracks, name, given, now, bounds);
     for (const gone of forgotten) delete tracks[gone];
     for (const { name: check, before: stored, reading } of polls) {
       const before = stored.upgraded && reading.measured ? upgrade(stored, reading) : stored;
+      if (isRepeat(before, reading)) {
+        tracks[check] = before;
+        polled.push({ check, step: { kind: "steady", track: before, dry: true }, fresh: false });
+        repeats = true;
+        continue;
+      }
       const step = advance(before, reading, now, bounds);
       if (step.kind !== "skipped") step.track = withOutcomeRead(step.track, now);
       tracks[check] = step.track;
@@ -144,7 +151,14 @@ function advanceAll(gate: Gate, readings: Readonly<Record<string, Reading>>, now
       });
     }
   }
-  return { gate: { ...gate, tracks, dry: dryStreak(gate.dry, polled, weight), polledAt: now }, polled };
+  const dry = dryStreak(gate.dry, polled, repeats ? 0 : weight);
+  return { gate: { ...gate, tracks, dry, polledAt: now }, polled };
+}
+
+/** A reused reply is no new poll, unless it is new to this track: its probe may be shared. */
+function isRepeat({ state, candidate, failing }: Track, reading: Reading): boolean {
+  if (!reading.measured || !reading.reused || failing !== null) return false;
+  return reading.fingerprint === (candidate ?? state)?.fingerprint;
 }
 
 /** A poll that could not measure everything neither adds to the streak nor breaks it. */

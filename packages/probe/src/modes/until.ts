@@ -48,6 +48,7 @@ export function decideUntil<Value>(
   reading: Reading<Value>,
   goal: Goal<Value>,
 ): { progress: Progress<Value>; verdict?: Verdict | undefined } {
+  if (reading.measured && reading.reused && reading.at === before.last?.at) return { progress: before };
   const polls = before.polls + 1;
   const progress: Progress<Value> = reading.measured
     ? {
