@@ -1,12 +1,21 @@
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { failedReading, orThrow } from "@watch/core";
-import { count, formatTime, MAX_OUTPUT_BYTES, validate } from "@watch/core/internal";
+import { formatTime, MAX_OUTPUT_BYTES, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 import type { Probe } from "../probe.ts";
-import { healthOf, type ProbeOptions, shapeFields, shapeReading } from "../shape.ts";
-import { type Content, contentValue, toContent, toText } from "./content.ts";
-import { digest, faultOf, locate, openRegular, pathSchema, readAt, type Scope } from "./file-access.ts";
+import { healthOf, type ProbeOptions, type Shape, shapeFields, shapeReading } from "../shape.ts";
+import {
+  type Content,
+  contentValue,
+  isBinary,
+  lastFrames,
+  sizeAndHash,
+  toContent,
+  toText,
+  withFormer,
+} from "./content.ts";
+import { faultOf, locate, openRegular, pathSchema, readAt, type Scope } from "./file-access.ts";
 import { listFolder } from "./folder.ts";
 
 /** What a file probe's `select` and `healthy` are given beside the content. */
@@ -44,14 +53,19 @@ export function file<Value = unknown>(path: string, options: FileOptions<Value> 
         const { real, scope } = await locate(dir, path, scopes.get(address));
         scopes.set(address, scope);
         const stats = await stat(real);
-        const { modified, ...content } = stats.isDirectory()
+        const { modified, former, ...content }: Found = stats.isDirectory()
           ? await listFolder(real, signal)
           : { ...contentOf(await readWhole(real, stats.size), path), modified: stats.mtimeMs };
-        const facts = { text: content.text, modifiedAt: formatTime(Math.floor(modified)) };
-        const reading = await shapeReading<Value, unknown, FileFacts>(shape, contentValue(content), facts, {
-          source,
-          at,
-        });
+        const modifiedAt = formatTime(Math.floor(modified));
+        const read = (content: Content, how: Shape<unknown, FileFacts>) =>
+          shapeReading<Value, unknown, FileFacts>(
+            how,
+            contentValue(content),
+            { text: content.text, modifiedAt },
+            { source, at },
+          );
+        const before = former && (await read(former, { ...shape, healthy: undefined }));
+        const reading = withFormer(await read(content, shape), before);
         return reading.measured ? { ...reading, modifiedAt: Math.floor(modified) } : reading;
       } catch (thrown) {
         return failedReading(faultOf(path, thrown), { source, at });
@@ -75,15 +89,16 @@ async function readWhole(real: string, size: number): Promise<Buffer> {
   }
 }
 
-function contentOf(bytes: Buffer, path: string): Content {
-  const text = toText(bytes);
-  if (!isBinary(text)) return toContent(text, /\.json$/i.test(path));
-  return { text: `binary data, ${count(bytes.length, "byte")}, sha256 ${digest(bytes)}` };
+interface Found extends Content {
+  modified: number;
+  /** The content with its carriage returns, if it had any. */
+  former?: Content;
 }
 
-/** Text has no NUL, and few control characters beyond spacing and terminal colours. */
-function isBinary(text: string): boolean {
-  const sample = text.slice(0, 4096);
-  const controls = sample.match(/\p{Cc}/gu)?.filter((found) => !"\t\n\r\f\b\x1b".includes(found)) ?? [];
-  return text.includes("\0") || controls.length > sample.length / 16;
+function contentOf(bytes: Buffer, path: string): Omit<Found, "modified"> {
+  const text = toText(bytes);
+  if (isBinary(text)) return { text: sizeAndHash(bytes) };
+  const declared = /\.json$/i.test(path);
+  const shown = lastFrames(text, bytes);
+  return { ...toContent(shown, declared), ...(shown !== text && { former: toContent(text, declared) }) };
 }
