@@ -39,6 +39,8 @@ export interface Measured<Value = unknown> extends Taken {
   readonly stream?: StreamBatch;
   /** Present when the probe is a set: each item's own reading, by its key. */
   readonly set?: ReadonlyMap<string, Measured>;
+  /** Set where the items of a set drop off as a matter of course, as a feed's do, so that leaving is no news. */
+  readonly rolling?: boolean;
   /** What the probe must remember. It is stored with the gate, and handed back at the next poll. */
   readonly cursor?: Json;
   /** When the source last changed, in milliseconds since the epoch, where it can say. It is no part of the state. */

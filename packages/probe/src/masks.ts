@@ -86,6 +86,56 @@ export const FORMS = {
   uuids: [String.raw`\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b`],
 } as const;
 
+/** A name as it is written in a sentence, or in capitals. In lower case, "may" and "march" are words. */
+const cased = (names: string) => `(?:${names}|${names.toUpperCase()})`;
+const MONTHS =
+  "Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t(?:ember)?)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?";
+const WEEKDAYS =
+  "Mon(?:day)?|Tue(?:s(?:day)?)?|Wed(?:nesday)?|Thu(?:rs?(?:day)?)?|Fri(?:day)?|Sat(?:urday)?|Sun(?:day)?";
+/** Not in the middle of a word, a version or an address. */
+const START = String.raw`(?<!\w|\d[.,:]|\w-(?=\d{1,2}\.))`;
+const END = String.raw`(?![\w%]|[.,]\d)`;
+
+function calendarDates(): string[] {
+  const gap = String.raw`[ \u00a0]{1,2}`;
+  const [month, anyMonth] = [cased(MONTHS), cased(`${MONTHS}|${MONTHS.toLowerCase()}`)];
+  const [d, m, year] = [
+    String.raw`(?:3[01]|[12]\d|0?[1-9])`,
+    "(?:1[0-2]|0?[1-9])",
+    String.raw`(?:19|20)\d\d`,
+  ];
+  const day = `${d}(?:st|nd|rd|th)?`;
+  const forms = [
+    `${year}(?:-${m}-${d}|/${m}/${d})`,
+    String.raw`${d}(?:/${d}/(?:${year}|\d\d)|-${d}-${year}|\.${m}\.${year})`,
+    String.raw`${d}[-/]${anyMonth}[-/](?:${year}|\d\d)|${year}[-/ ]${month}[-/ ]${d}`,
+    String.raw`${day}\.?${gap}(?:of )?(?:${anyMonth}\.?,?${gap}${year}|${month})`,
+    String.raw`${month}\.?${gap}(?:(?:the )?${day}(?:,?${gap}${year}|(?= ${CLOCK}))?|${year})`,
+  ];
+  return [
+    String.raw`${START}(?:${cased(WEEKDAYS)}\.?,?${gap}(?:the )?)?(?:${forms.join("|")})(?:(?=T\d)|${END})`,
+  ];
+}
+
+function relativeAges(): string[] {
+  const unit = "(?:second|sec|minute|min|hour|hr|day|week|wk|month|mo|year|yr)s?";
+  const about = "(?:(?:[Aa]bout|[Aa]lmost|[Oo]ver|[Nn]early|[Ll]ess than|[Mm]ore than) )?";
+  const number = String.raw`\d{1,4}(?:\.\d{1,3})?`;
+  const words =
+    "[Aa]n?|[Aa] few|[Aa] couple of|[Hh]alf an?|[Ss]everal|[Oo]ne|[Tt]wo|[Tt]hree|[Ff]our|[Ff]ive|[Ss]ix|[Ss]even|[Ee]ight|[Nn]ine|[Tt]en";
+  const part = String.raw`(?:${number}[ \u00a0]?|(?:${words}) )${unit}`;
+  const span = `${about}${part}(?:(?:,? and |, | )${part}){0,3}`;
+  const forms = [
+    String.raw`(?:${span}\.?|(?:${number}[smhdwy] ?){1,4}|(?:[Aa] )?[Mm]oments?|[Ss]econds)[ \u00a0]ago`,
+    `(?<=\\b(?:[Uu]p|[Ii]n) )${span}`,
+    `${span} from now`,
+    "[Jj]ust now|[Yy]esterday|[Tt]oday|[Tt]omorrow|(?:[Ll]ast|[Nn]ext) (?:week|month|year)",
+    // As kubectl writes an age. It turns to hours at 180 minutes, so `250m` is a quantity.
+    String.raw`(?<![-/=])(?:\d{1,3}(?:y\d{1,3}d|d\d\d?h|h\d\d?m(?:\d\d?s)?|m\d\d?s|[shdy])|(?:1[0-7]\d|\d\d?)m)(?![-/])`,
+  ];
+  return [`${START}(?:${forms.join("|")})${END}`];
+}
+
 function readyMade(forms: readonly string[], replacement?: string): Mask {
   const source = forms.join("|");
   let compiled: RegExp | undefined;
@@ -108,6 +158,10 @@ export const masks = {
   times: readyMade(FORMS.times),
   /** A number with a unit of time: `12ms`, `1h30m`, `3 minutes`. */
   durations: readyMade(FORMS.durations),
+  /** A date, with its weekday: `Mon, 3 Jan 2026`, `January 3rd`, `03/01/2026`. For its time, put `times` first. */
+  "calendar-dates": readyMade(calendarDates()),
+  /** How long ago: `3 minutes ago`, `just now`, `yesterday`, `2d3h`, `Up About an hour`. */
+  "relative-ages": readyMade(relativeAges()),
   /** A labelled process id: `pid 12`, `PID=12`. */
   pids: readyMade(FORMS.pids),
   uuids: readyMade(FORMS.uuids),

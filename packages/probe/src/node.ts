@@ -1,3 +1,4 @@
+export { jsonLines } from "./formats/json-lines.ts";
 export { type CommandFacts, type CommandOptions, command } from "./node/command.ts";
 export { type FileFacts, type FileOptions, file } from "./node/file.ts";
 export { type HttpFacts, type HttpOptions, http } from "./node/http.ts";

@@ -1,12 +1,22 @@
-import { orThrow } from "@watch/core";
+import { orThrow, WatchError } from "@watch/core";
 import { count, quote, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 
 const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+const QUOTED = String.raw`"([^"\\]*(?:\\.[^"\\]*)*)"`;
+/** In a page's braces: a label, or a metric's name in quotes. */
+const LABEL = new RegExp(String.raw`\s*(?:(\w+)(?=\s*=)|${QUOTED})\s*(?:=\s*${QUOTED}\s*)?,?`, "gsy");
+/** The same in a selector, where quotes may be left out and `*` asks for a family. */
+const MATCHER = new RegExp(
+  String.raw`\s*(?:(\*)|(?:([\w.]+)(?=\s*=)|${QUOTED})(?:\s*=\s*(?:${QUOTED}|([\w.:/-]+)))?)\s*(?:,|$)`,
+  "gsy",
+);
 const definitionSchema = z.object({
   metric: z
     .string()
-    .check(z.regex(/^[a-z_:][\w:]*$/i, 'expected a bare name, such as "up". Give labels apart')),
+    .check(
+      z.regex(/^[^\s{}"](?:[^{}"]*[^\s{}"])?$/, 'expected a bare name, such as "up". Give labels apart'),
+    ),
   labels: z.record(z.string(), z.string()),
 });
 
@@ -26,16 +36,77 @@ export function prometheus(
   metric: string,
   labels: Readonly<Record<string, string>> = {},
 ): (text: unknown) => number | string {
+  const find = finder(metric, labels);
+  return (text) => {
+    const matches = find(text);
+    if (matches.length > 1) throw new Error(tooMany(metric, matches[0], matches));
+    return matches[0].value;
+  };
+}
+
+/**
+ * A `select` that reads every series of a metric that has these labels. Each value is keyed by the series' other
+ * labels, as in `instance=a,job=api`, so a change names its series. No match is a failed poll.
+ *
+ * @example http("http://localhost:9100/metrics", { select: prometheusFamily("node_filesystem_readonly") })
+ */
+export function prometheusFamily(
+  metric: string,
+  labels: Readonly<Record<string, string>> = {},
+): (text: unknown) => Record<string, number | string> {
+  const find = finder(metric, labels);
+  return (text) => {
+    const family = new Map<string, number | string>();
+    for (const sample of find(text)) {
+      const telling = [...sample.labels].filter(([name, is]) => is !== "" && !Object.hasOwn(labels, name));
+      const pairs = telling.map((pair) => pair.map(quotedIfNeeded).join("="));
+      const key = pairs.sort().join(",") || metric;
+      if (family.has(key)) throw new Error(`The series ${quote(key)} is there twice. Mend the exporter.`);
+      family.set(key, sample.value);
+    }
+    return Object.fromEntries(family);
+  };
+}
+
+const quotedIfNeeded = (word: string) => (/[,="]/.test(word) ? JSON.stringify(word) : word);
+
+/**
+ * The `select` for a selector as it is typed: `up{job="api"}` or `{"http.requests"}` for one sample, and with a `*`
+ * among the labels, as in `up{*}`, for the family. A wrong selector throws.
+ *
+ * @example http("http://localhost:9100/metrics", { select: metric('up{job="api",*}') })
+ */
+export function metric(
+  selector: string,
+): (text: unknown) => number | string | Record<string, number | string> {
+  const [, bare = "", list = ""] = /^([a-z_:][\w:.]*)?\s*(?:\{(.*)\})?$/is.exec(selector.trim()) ?? [];
+  const names = bare === "" ? [] : [bare];
+  const labels = new Map<string, string>();
+  let select: typeof prometheus | typeof prometheusFamily = prometheus;
+  let end = 0;
+  const plain = (escaped: string) => escaped.replace(/\\(.)/gs, (_, mark) => (mark === "n" ? "\n" : mark));
+  for (const [whole, star, word, quoted = "", quotedValue, value = quotedValue] of list.matchAll(MATCHER)) {
+    if (star) select = prometheusFamily;
+    else if (value === undefined) names.push(plain(quoted));
+    else labels.set(word ?? plain(quoted), plain(value));
+    end += whole.length;
+  }
+  const [name] = names;
+  if (name !== undefined && names.length === 1 && list.slice(end).trim() === "")
+    return select(name, Object.fromEntries(labels));
+  const forms = 'up or up{job="api"}, or up{*} for every series';
+  throw new WatchError("bad-probe", `${quote(selector)} is not a metric. Write it like ${forms}.`);
+}
+
+function finder(metric: string, labels: Readonly<Record<string, string>>) {
   const definition = orThrow(validate(definitionSchema, { metric, labels }, "bad-probe", "prometheus"));
   const wanted = Object.entries(definition.labels);
-  return (text) => {
+  return (text: unknown): [Sample, ...Sample[]] => {
     if (typeof text !== "string") throw new Error("This is not Prometheus text. Point at the metrics page.");
     const samples = samplesOf(metric, text);
-    const matches = samples.filter((sample) => wanted.every(([name, is]) => labelOf(sample, name) === is));
-    const [first] = matches;
+    const [first, ...rest] = samples.filter((one) => wanted.every(([name, is]) => labelOf(one, name) === is));
     if (!first) throw new Error(noMatch(metric, samples));
-    if (matches.length > 1) throw new Error(tooMany(metric, first, matches));
-    return first.value;
+    return [first, ...rest];
   };
 }
 
@@ -59,37 +130,45 @@ function tooMany(metric: string, first: Sample, matches: Sample[]): string {
   );
   const example = JSON.stringify(Object.fromEntries(telling.map((name) => [name, labelOf(first, name)])));
   const fix =
-    telling.length > 0 ? `Add labels, such as ${example}` : "They repeat one series: mend the exporter";
+    telling.length > 0
+      ? `Add labels, such as ${example}, or read them all with ${metric}{*}`
+      : "They repeat one series: mend the exporter";
   return `${count(matches.length, "sample")} of ${metric} match. ${fix}.`;
 }
 
 function samplesOf(metric: string, text: string): Sample[] {
-  return text
-    .split("\n")
-    .map((line) => line.trim())
-    .filter((line) => line.startsWith(metric) && /[\s{]/.test(line.charAt(metric.length)))
-    .map((line) => parseSample(line, metric));
+  const quoted = JSON.stringify(metric);
+  return text.split("\n").flatMap((untrimmed) => {
+    const line = untrimmed.trim();
+    const isBare = line.startsWith(metric) && /[\s{]/.test(line.charAt(metric.length));
+    if (!isBare && !(line.startsWith("{") && line.includes(quoted))) return [];
+    const {
+      name = metric,
+      labels,
+      rest,
+    } = parseBraces(isBare ? line.slice(metric.length).trimStart() : line);
+    if (name !== metric) return [];
+    const [word = ""] = rest.trim().split(/\s/, 1);
+    const value = parseValue(word);
+    if (value !== undefined) return { labels, value };
+    throw new Error(`${quote(line)} is not a Prometheus sample. Point at the metrics page.`);
+  });
 }
 
-function parseSample(line: string, metric: string): Sample {
+/** A metric whose name needs quotes has it inside the braces. */
+function parseBraces(text: string): { name?: string | undefined; labels: Map<string, string>; rest: string } {
   const labels = new Map<string, string>();
-  let rest = line.slice(metric.length).trimStart();
-  if (rest.startsWith("{")) {
-    let end = 1;
-    for (const found of rest.slice(1).matchAll(/\s*(\w+)\s*=\s*"([^"\\]*(?:\\.[^"\\]*)*)"\s*,?/gsy)) {
-      const [whole, name = "", escaped = ""] = found;
-      labels.set(
-        name,
-        escaped.replace(/\\([\\"n])/g, (_, mark: string) => (mark === "n" ? "\n" : mark)),
-      );
-      end += whole.length;
-    }
-    rest = /^\s*\}(.*)/s.exec(rest.slice(end))?.[1] ?? "";
+  if (!text.startsWith("{")) return { labels, rest: text };
+  const plain = (escaped: string) =>
+    escaped.replace(/\\([\\"n])/g, (_, mark: string) => (mark === "n" ? "\n" : mark));
+  let name: string | undefined;
+  let end = 1;
+  for (const [whole, word, quoted = "", value] of text.slice(1).matchAll(LABEL)) {
+    if (value === undefined) name = word ? name : plain(quoted);
+    else labels.set(word ?? plain(quoted), plain(value));
+    end += whole.length;
   }
-  const [word = ""] = rest.trim().split(/\s/, 1);
-  const value = parseValue(word);
-  if (value !== undefined) return { labels, value };
-  throw new Error(`${quote(line)} is not a Prometheus sample. Point at the metrics page.`);
+  return { name, labels, rest: /^\s*\}(.*)/s.exec(text.slice(end))?.[1] ?? "" };
 }
 
 function parseValue(word: string): number | string | undefined {

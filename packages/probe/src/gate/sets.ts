@@ -2,7 +2,7 @@ import type { Measured, Reading } from "@watch/core";
 import { own } from "@watch/core/internal";
 import type { StoredBounds } from "./bounds.ts";
 import { hasTurned } from "./health.ts";
-import { ABSENT, valueState } from "./state.ts";
+import { ABSENT, textOf, valueState } from "./state.ts";
 import { differs, newTrack, type Track } from "./track.ts";
 
 /**
@@ -73,6 +73,14 @@ export function pollsOf(
   const forgotten: string[] = [];
   for (const [name, track] of Object.entries(tracks)) {
     if (track.inSet?.check !== check || set.has(track.inSet.item)) continue;
+    if (reading.rolling) {
+      // The item keeps its state, so that neither leaving nor coming back is news, and an arrival is still told.
+      const unfinished = differs(track) || track.candidate !== null || track.outcome !== undefined;
+      const kept = { ...standIn(track.state?.fingerprint ?? ABSENT), text: textOf(track.state) ?? "" };
+      if (unfinished) polls.push({ name, before: track, reading: kept });
+      else if (now - track.at >= forgetAfter) forgotten.push(name);
+      continue;
+    }
     const goneFor =
       track.state?.fingerprint === ABSENT && !differs(track) && !hasTurned(track.health)
         ? now - (track.register.present?.toldAt ?? track.register.present?.until ?? 0)

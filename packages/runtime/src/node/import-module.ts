@@ -8,6 +8,7 @@ import * as z from "zod/mini";
 const PROVIDED = [
   "core",
   "measure",
+  "probe/formats",
   "probe/patterns",
   "probe",
   "probe/node",
