@@ -11,8 +11,10 @@ import tls from "node:tls";
 import { gzipSync } from "node:zlib";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { eventually } from "../../repo-checks/test/eventually.ts";
-import { http, openSession } from "../src/node/http.ts";
+import { http } from "../src/node/http.ts";
 import { limitConcurrency } from "../src/node/http-connections.ts";
+import { openSession } from "../src/node/http-session.ts";
+import { celHealthy, celSelect } from "../src/patterns/cel.ts";
 import { poll } from "../src/probe.ts";
 
 beforeEach(() => {
@@ -194,13 +196,15 @@ test("a proxy's failure is told from the server's", async () => {
 });
 
 describe.skipIf(spawnSync("openssl", ["version"]).status !== 0)("HTTPS (skipped without openssl)", () => {
+  const realConnect = tls.connect;
+
   function selfSigned(name, days) {
     const cwd = mkdtempSync(join(tmpdir(), "certificate-"));
     onTestFinished(() => rmSync(cwd, { recursive: true }));
     const openssl = (line) => execFileSync("openssl", line.split(" "), { cwd, stdio: "pipe" });
     writeFileSync(join(cwd, "names"), `subjectAltName=${name}\n`);
     openssl("ecparam -name prime256v1 -genkey -noout -out key");
-    openssl("req -new -key key -subj /CN=test -out request");
+    openssl(`req -new -key key -subj /CN=test-${days} -out request`);
     const cert = openssl(`x509 -req -in request -signkey key -days ${days} -extfile names`);
     return { cert, key: readFileSync(join(cwd, "key")) };
   }
@@ -208,8 +212,8 @@ describe.skipIf(spawnSync("openssl", ["version"]).status !== 0)("HTTPS (skipped 
   async function site({ name = "IP:127.0.0.1", days = 1, trusted = true } = {}) {
     const { cert, key } = selfSigned(name, days);
     // Node reads NODE_EXTRA_CA_CERTS only as it starts.
-    const real = tls.connect;
-    if (trusted) vi.spyOn(tls, "connect").mockImplementation((options) => real({ ...options, ca: cert }));
+    if (trusted)
+      vi.spyOn(tls, "connect").mockImplementation((options) => realConnect({ ...options, ca: cert }));
     if (days === 0) {
       const expired = Date.parse(new X509Certificate(cert).validTo) + 2000;
       await eventually(() => expect(Date.now()).toBeGreaterThan(expired));
@@ -218,7 +222,8 @@ describe.skipIf(spawnSync("openssl", ["version"]).status !== 0)("HTTPS (skipped 
     const server = httpsServer({ cert, key }, ({ headers }, response) =>
       response.end(`up ${seen.push(headers)}`),
     );
-    return { ...(await listen(server)), seen };
+    const expiresAt = new Date(new X509Certificate(cert).validTo).toISOString().replace(".000", "");
+    return { ...(await listen(server)), seen, cert, expiresAt };
   }
 
   async function tunnelTo({ port }) {
@@ -234,6 +239,45 @@ describe.skipIf(spawnSync("openssl", ["version"]).status !== 0)("HTTPS (skipped 
     vi.stubEnv("https_proxy", `http://me:p%40ss@${(await listen(proxy)).host}`);
     return asked;
   }
+
+  test("an upgrade on the same host is followed, and the final URL and the certificate can be selected", async () => {
+    const secure = await site({ days: 30 });
+    const plain = await listen(
+      httpServer(({ url }, response) => {
+        const host = url === "/away" ? `localhost:${secure.port}` : secure.host;
+        response.writeHead(301, { location: `https://${host}/new?token=hunter2222` }).end();
+      }),
+    );
+    const probe = http(`http://${plain.host}`, {
+      headers: { authorization: "Bearer s3cret", connection: "close" },
+      select: celSelect("[url, certificateExpiresAt, certificateDaysLeft]"),
+      healthy: celHealthy("certificateDaysLeft > 14 && has(headers.date)"),
+    });
+    const value = [`https://${secure.host}/new?token=***`, secure.expiresAt, 29];
+    // Each poll opens a connection, on which a resumed session would show no certificate.
+    for (const now of [1, 2, 3].map((minutes) => Date.now() + minutes * 60_000))
+      expect(await probe.read({ now, signal: new AbortController().signal })).toMatchObject({
+        value,
+        healthy: true,
+      });
+    expect(secure.seen[0].authorization).toBe("Bearer s3cret");
+
+    expect(await errorOf(`http://${plain.host}/away`)).toMatch(/another origin/);
+    expect(secure.seen).toHaveLength(3);
+  });
+
+  test("each server's own certificate is told, on kept connections and through a tunnel", async () => {
+    const sites = [await site({ days: 10 }), await site({ days: 20 })];
+    const ca = sites.map(({ cert }) => cert);
+    vi.mocked(tls.connect).mockImplementation((options) => realConnect({ ...options, ca }));
+    const expiryOf = async ({ host }) =>
+      (await poll(http(`https://${host}`, { select: (_, facts) => facts.certificateExpiresAt }))).value;
+    const expected = sites.map(({ expiresAt }) => expiresAt);
+    expect(await Promise.all(sites.map(expiryOf))).toEqual(expected);
+    expect(await Promise.all(sites.map(expiryOf))).toEqual(expected);
+    await tunnelTo(sites[0]);
+    expect(await expiryOf(sites[0])).toBe(expected[0]);
+  });
 
   test("a trusted server is read", async () => {
     expect(await poll(http(`https://${(await site()).host}`))).toMatchObject({ value: "up 1", status: 200 });

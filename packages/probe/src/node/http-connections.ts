@@ -26,6 +26,9 @@ export function mayKeepAlive(origin: string, now: number): boolean {
 /** A poll's timeout cannot abort a connection that is still opening, so this ends one that stalls. */
 const OPEN_TIMEOUT = 10 * SECOND;
 
+/** A server shows no certificate when a TLS session is resumed. */
+const FULL_HANDSHAKE = { maxCachedSessions: 0 };
+
 let shared: { proxies: string; agent: Promise<Dispatcher> } | undefined;
 
 /** The connections that every HTTP probe shares. A probe takes them, with the proxy variables as those then stand, at its first poll. */
@@ -42,6 +45,7 @@ async function createAgent(httpProxy: string, httpsProxy: string): Promise<Dispa
   const { Agent, EnvHttpProxyAgent, Pool } = await import("undici");
   const options = {
     connectTimeout: OPEN_TIMEOUT,
+    ...FULL_HANDSHAKE,
     keepAliveTimeout: KEEP_ALIVE,
     // Caps the server's keep-alive hint, so that a connection closes by the time its origin leaves
     // `keptOrigins`.
@@ -57,6 +61,7 @@ async function createAgent(httpProxy: string, httpsProxy: string): Promise<Dispa
     httpsProxy,
     // Many proxies allow a tunnel only to port 443, so plain HTTP is forwarded.
     proxyTunnel: false,
+    requestTls: FULL_HANDSHAKE,
     // undici passes none of the options above to the pools that forward, or that ask for a tunnel.
     factory: (origin, given) => new Pool(origin, { ...options, ...given }),
     clientFactory: (origin, given) => new Pool(origin, { ...given, headersTimeout: OPEN_TIMEOUT }),

@@ -26,6 +26,7 @@ export const requestFields = {
   ),
   body: z.optional(z.string()),
   headers: z._default(z.record(z.string().check(z.regex(TOKEN, "is not a header name")), settingSchema), {}),
+  redirects: z._default(z.boolean(), true),
 };
 
 export interface RequestDefinition {
@@ -35,6 +36,7 @@ export interface RequestDefinition {
   method: string;
   body?: string | undefined;
   headers: Record<string, string | FromEnv>;
+  redirects: boolean;
 }
 
 /** The error never shows the text, which may hold a secret. */
@@ -52,7 +54,7 @@ export function checkHeader(name: string, value: string): void {
 
 /** The request as the environment now has it, and the means to keep its secrets out of a reading. */
 export function buildRequest(definition: RequestDefinition): { request: Request; hide: Hide | undefined } {
-  const { url: address, href, method, body } = definition;
+  const { url: address, href, method, body, redirects } = definition;
   const url = parseUrl(href, typeof address === "string" ? "The URL" : `$${address.env}`);
   const secrets = urlSecrets(url);
   if (typeof address !== "string") {
@@ -77,7 +79,7 @@ export function buildRequest(definition: RequestDefinition): { request: Request;
     secrets.push(...headerSecrets(name, value));
     if (typeof setting !== "string") secrets.push(value.slice(setting.prefix?.length));
   }
-  const request = { origin: url.origin, path: url.pathname + url.search, method, headers, body };
+  const request = { origin: url.origin, path: url.pathname + url.search, method, headers, body, redirects };
   return { request, hide: hider(secrets) };
 }
 

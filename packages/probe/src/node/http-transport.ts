@@ -4,6 +4,7 @@ import { codeOf, MAX_OUTPUT_BYTES, messageOf, quote } from "@watch/core/internal
 import type { Dispatcher } from "undici";
 import * as z from "zod/mini";
 import type { OnCutoff } from "../probe.ts";
+import { onCertificate } from "./http-certificate.ts";
 
 const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -14,31 +15,40 @@ export interface Request {
   method: string;
   headers: Record<string, string>;
   body: string | undefined;
+  /** Whether they are followed. Default: they are. */
+  redirects?: boolean;
 }
 
 export interface Reply {
   /** Where the redirects led. */
+  origin: string;
   path: string;
   status: number;
   /** By lower-case name. */
   headers: Record<string, string>;
   /** Decompressed. */
   bytes: Buffer;
+  /** Over HTTPS, in milliseconds since the epoch. */
+  certificateExpiresAt: number | undefined;
 }
 
 /** How one poll's requests are sent. */
-interface Connection {
+export interface Connection {
   agent: Dispatcher;
   keepAlive: boolean;
   onCutoff: OnCutoff;
 }
 
-/** Gets the reply, following redirects within the origin. If it is `known`, that reply's body is reused. */
+/**
+ * Gets the reply, following redirects within the origin, and from HTTP to HTTPS on the same host. If it is `known`,
+ * that reply's body is reused.
+ */
 export async function fetchReply(first: Request, connection: Connection, known?: Reply): Promise<Reply> {
   let request = first;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const { origin, path, method, headers } = request;
-    const etag = method === "GET" && known?.status === 200 && known.path === path && known.headers.etag;
+    const isKnown = known?.status === 200 && known.path === path && known.origin === origin;
+    const etag = method === "GET" && isKnown && known.headers.etag;
     const sent = etag ? { ...request, headers: { ...headers, "if-none-match": etag } } : request;
     const reply = await exchange(sent, connection).catch((thrown: unknown) => {
       // A server may close a kept connection just as it is used again, which says nothing of its health.
@@ -47,19 +57,23 @@ export async function fetchReply(first: Request, connection: Connection, known?:
       throw thrown;
     });
     if (etag && reply.status === 304) {
-      return { ...known, headers: { ...known.headers, ...withoutContent(reply.headers) } };
+      const merged = { ...known.headers, ...withoutContent(reply.headers) };
+      return { ...reply, status: known.status, headers: merged, bytes: known.bytes };
     }
     const { location } = reply.headers;
-    if (location === undefined || !REDIRECTS.includes(reply.status)) return reply;
+    if (location === undefined || first.redirects === false || !REDIRECTS.includes(reply.status))
+      return reply;
 
     const next = resolveLocation(location, origin + path);
-    if (next.origin !== origin) {
+    if (!next) throw new Error("The server redirects to an invalid URL.");
+    if (next.origin !== origin && !isUpgrade(new URL(origin), next)) {
       const target = `${next.protocol}//${next.host}`;
       throw new Error(`Refused a redirect to another origin, ${target}. To watch that, give its URL.`);
     }
     const asGet = reply.status === 303 ? method !== "HEAD" : reply.status < 303 && method === "POST";
     request = {
       ...request,
+      origin: next.origin,
       path: next.pathname + next.search,
       ...(asGet && { method: "GET", body: undefined, headers: withoutContent(headers) }),
     };
@@ -67,14 +81,17 @@ export async function fetchReply(first: Request, connection: Connection, known?:
   throw new Error(`The server redirects more than ${MAX_REDIRECTS} times. Give the final URL.`);
 }
 
+function isUpgrade(from: URL, to: URL): boolean {
+  return from.protocol === "http:" && to.protocol === "https:" && from.hostname === to.hostname;
+}
+
 /** A header is read a byte to a character, so bytes beyond ASCII are escaped to go back as they came. */
-function resolveLocation(location: string, base: string): URL {
+export function resolveLocation(location: string, base: string): URL | undefined {
   const ascii = location.replace(
     /[\x80-\xff]/g,
     (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`,
   );
-  if (!URL.canParse(ascii, base)) throw new Error("The server redirects to an invalid URL.");
-  return new URL(ascii, base);
+  return URL.canParse(ascii, base) ? new URL(ascii, base) : undefined;
 }
 
 /** The headers that still apply where there is no body. */
@@ -87,6 +104,7 @@ function exchange(request: Request, { agent, keepAlive, onCutoff }: Connection):
     let controller: Dispatcher.DispatchController | undefined;
     let reader: BodyReader | undefined;
     let failure: Error | undefined;
+    let certificateExpiresAt: number | undefined;
     let unlisten: (() => void) | undefined;
     const fail = (error: Error) => {
       if (failure) return;
@@ -113,6 +131,11 @@ function exchange(request: Request, { agent, keepAlive, onCutoff }: Connection):
       onRequestStart(started) {
         controller = started;
         if (failure) started.abort(failure);
+        else if (origin.startsWith("https:")) {
+          onCertificate((expiresAt) => {
+            certificateExpiresAt = expiresAt;
+          });
+        }
       },
       onResponseStart(_, status, received) {
         const headers: Record<string, string> = {};
@@ -121,7 +144,7 @@ function exchange(request: Request, { agent, keepAlive, onCutoff }: Connection):
         }
         const done = (bytes: Buffer) => {
           unlisten?.();
-          resolve({ path, status, headers, bytes });
+          resolve({ origin, path, status, headers, bytes, certificateExpiresAt });
         };
         // These statuses have no body whatever length they state, but undici would fail them for the lack of
         // one.

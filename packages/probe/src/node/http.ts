@@ -1,11 +1,12 @@
 import { failedReading, orThrow, type Reading } from "@watch/core";
-import { formatTime, HOUR, messageOf, SECOND, validate } from "@watch/core/internal";
-import type { Dispatcher } from "undici";
+import { DAY, formatTime, messageOf, oneLine, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
-import { LazyContext, type OnCutoff, type PollContext, type Probe } from "../probe.ts";
+import { LazyContext, type PollContext, type Probe } from "../probe.ts";
 import { healthOf, type ProbeOptions, type Shape, shapeFields, shapeReading } from "../shape.ts";
-import { type Content, contentValue, toContent, toText } from "./content.ts";
-import { currentAgent, limitConcurrency, mayKeepAlive } from "./http-connections.ts";
+import { type Content, contentValue, withFormer } from "./content.ts";
+import { type Expect, type Expected, expectSchema } from "./expect.ts";
+import type { Body } from "./http-body.ts";
+import { nextLink } from "./http-pages.ts";
 import {
   buildRequest,
   checkHeader,
@@ -16,8 +17,8 @@ import {
   settingSchema,
   settingValue,
 } from "./http-request.ts";
-import { fetchReply, type Reply, type Request } from "./http-transport.ts";
-import { type Hide, hideInContent, publicUrl } from "./secrets.ts";
+import { type Fetched, openSession } from "./http-session.ts";
+import { type Hide, publicUrl } from "./secrets.ts";
 
 /** What an HTTP probe's `select` and `healthy` are given beside the body. */
 export interface HttpFacts {
@@ -26,6 +27,12 @@ export interface HttpFacts {
   readonly headers: Readonly<Record<string, string>>;
   /** The body, unparsed. */
   readonly text: string;
+  /** Where the redirects led, free of secrets. */
+  readonly url: string;
+  /** When the server's certificate expires, in ISO 8601. It is `null` over plain HTTP. */
+  readonly certificateExpiresAt: string | null;
+  /** The whole days that are left until then. */
+  readonly certificateDaysLeft: number | null;
 }
 
 export interface HttpOptions<Value = unknown> extends ProbeOptions<unknown, Value, HttpFacts> {
@@ -34,12 +41,18 @@ export interface HttpOptions<Value = unknown> extends ProbeOptions<unknown, Valu
   body?: string | undefined;
   /** Their values are kept out of readings and errors, even where the server echoes them. */
   headers?: Readonly<Record<string, string | FromEnv>> | undefined;
+  /** The statuses that are readings, such as `200` or `"2xx,404"`. Any other is a failed poll. Default: all. */
+  expect?: Expect | undefined;
+  /** Follows `Link: rel="next"` and joins the pages. More pages than this is a failed poll. */
+  pages?: number | undefined;
+  /** With `false`, no redirect is followed, and the 3xx is the reading. */
+  redirects?: boolean | undefined;
 }
 
 /**
- * A probe whose state is a reply's body and status. Any status is a reading; no reply, a redirect to
- * another origin, or over 16 MiB is a failed poll. A JSON body is parsed, with any integer too large
- * for a number kept as a string. It honours ETags, `Retry-After` and the proxy variables.
+ * A probe whose state is a reply's body and status. Any status is a reading; no reply, a rate limit,
+ * a redirect to another host, or over 16 MiB is a failed poll. A JSON body is parsed, with any integer too
+ * large for a number kept as a string. It honours ETags, `Retry-After` and the proxy variables.
  *
  * @example http("https://ci.example.com/deploy", { headers: { authorization: { env: "CI_TOKEN", prefix: "Bearer " } } })
  */
@@ -50,7 +63,12 @@ export function http<Value = unknown>(
   const address = orThrow(validate(settingSchema, url, "bad-probe", "http: the URL"));
   const shown =
     typeof address === "string" ? publicUrl(parseUrl(address, "http: the URL")) : `$${address.env}`;
-  const schema = z.strictObject({ ...shapeFields<unknown, HttpFacts>(), ...requestFields });
+  const schema = z.strictObject({
+    ...shapeFields<unknown, HttpFacts>(),
+    ...requestFields,
+    expect: z.optional(expectSchema),
+    pages: z.optional(z.int().check(z.gte(1))),
+  });
   const definition = { ...orThrow(validate(schema, options, "bad-probe", "http")), url: address };
   const { method, headers, timeout, source = `${method} ${shown}` } = definition;
   for (const [name, value] of Object.entries(headers)) {
@@ -75,93 +93,81 @@ export function http<Value = unknown>(
   };
 }
 
-function reader<Value>(definition: RequestDefinition & Shape<unknown, HttpFacts>, source: string) {
+interface Definition extends RequestDefinition, Shape<unknown, HttpFacts> {
+  expect?: Expected | undefined;
+  pages?: number | undefined;
+}
+
+const UNREAD_PAGES =
+  "The reply links to a next page, which is not read, so items can be missed or seem to leave. Read every page with --pages 10 (in code, pages: 10).";
+
+function reader<Value>(definition: Definition, source: string) {
+  const { expect, pages, select, healthy } = definition;
   const { request, hide } = buildRequest(definition);
   const safe = hide ?? ((text: string) => text);
-  const ask = openSession(request, hide);
-  let last: { content: Content; status: number; reading: Reading<Value> } | undefined;
+  const ask = openSession(request, hide, pages);
+  let last: { body: Body; link: string | undefined; reading: Reading<Value>; former?: Reading } | undefined;
+
+  const shape = (content: Content, fetched: Fetched, how: Shape<unknown, HttpFacts>) =>
+    shapeReading<Value, unknown, HttpFacts>(how, contentValue(content), factsOf(content, fetched, safe), {
+      source,
+      at: fetched.at,
+      status: fetched.reply.status,
+    });
+
+  async function readingOf(fetched: Fetched): Promise<Reading<Value>> {
+    const { reply, body, at } = fetched;
+    const { status, headers } = reply;
+    if (expect && !expect.accepts(status)) {
+      const said = /^\s*(<|$)/.test(body.text) ? "" : ` It said: ${oneLine(body.text, 200)}`;
+      throw new Error(`The server answered ${status}, and ${expect.text} was expected.${said}`);
+    }
+    const known = last?.body === body ? last : undefined;
+    // A `select` or a `healthy` may look at the headers or the time, so it runs even on an unchanged body.
+    if (known && known.link === headers.link && !select && !healthy)
+      return { ...known.reading, at: formatTime(at) };
+
+    let reading = await shape(body, fetched, definition);
+    if (!reading.measured) {
+      const page = `The server answered ${status} with an error page.`;
+      throw new Error(body.isErrorPage ? page : `${reading.error} (HTTP ${status})`);
+    }
+    if (pages === undefined && nextLink(reply) !== undefined)
+      reading = { ...reading, warnings: [UNREAD_PAGES] };
+    const former =
+      body.former &&
+      (known?.former ?? (await shape(body.former, fetched, { ...definition, healthy: undefined })));
+    reading = body.isErrorPage
+      ? { ...reading, fingerprint: `error-page:${status}`, formerly: `:${status}` }
+      : withFormer(reading, former);
+    if (former || !(select || healthy))
+      last = { body, link: headers.link, reading, ...(former && { former }) };
+    return reading;
+  }
 
   return async (context: PollContext): Promise<Reading<Value>> => {
-    const at = context.now;
     try {
-      const { reply, content } = await ask(at, LazyContext.onCutoff(context));
-      const { status } = reply;
-      if (last?.content === content && last.status === status) return { ...last.reading, at: formatTime(at) };
-
-      const facts = {
-        status,
-        text: content.text,
-        get headers() {
-          return Object.fromEntries(
-            Object.entries(reply.headers).map(([name, value]) => [name, safe(value)]),
-          );
-        },
-      };
-      const taken = { source, at, status };
-      const reading: Reading<Value> = await shapeReading(definition, contentValue(content), facts, taken);
-      if (!reading.measured) return failedReading(safe(`${reading.error} (HTTP ${status})`), taken);
-      // A `select` or a `healthy` may look at the headers or the time, so it runs even on an unchanged body.
-      if (!definition.select && !definition.healthy) last = { content, status, reading };
-      return reading;
+      const fetched = await ask(context.now, LazyContext.onCutoff(context));
+      const reading = await readingOf(fetched);
+      return fetched.reused && reading.measured ? { ...reading, reused: true } : reading;
     } catch (thrown) {
-      return failedReading(safe(messageOf(thrown)), { source, at });
+      return failedReading(safe(messageOf(thrown)), { source, at: context.now });
     }
   };
 }
 
-export interface Fetched {
-  reply: Reply;
-  /** Free of the request's secrets. The same object for as long as the body is unchanged. */
-  content: Content;
-}
-
-/** Repeats one request, honouring `Retry-After` and reusing the parsed body while it is unchanged. */
-export function openSession(request: Request, hide: Hide | undefined) {
-  let agent: Dispatcher | undefined;
-  let last: (Fetched & { at: number; until: number }) | undefined;
-
-  return async (now: number, onCutoff: OnCutoff): Promise<Fetched> => {
-    const known = last;
-    // A wait that began in the future means that the clock has gone back, and it holds nothing up.
-    if (known && known.at <= now && now < known.until) return known;
-    agent ??= await currentAgent();
-    const connection = { agent, onCutoff, keepAlive: mayKeepAlive(request.origin, now) };
-    const reply = await limitConcurrency(() => fetchReply(request, connection, known?.reply));
-    const content = known && sameBody(known.reply, reply) ? known.content : contentOf(reply, hide);
-    const fetched = { reply, content, at: now, until: now + retryDelay(reply, now) };
-    // An object that lives until the next poll is costly to garbage-collect, so the old reply is kept if the new
-    // one is the same.
-    if (content !== known?.content || fetched.until > now || !sameVersion(known.reply, reply)) last = fetched;
-    return fetched;
+function factsOf({ text }: Content, { reply, at }: Fetched, safe: Hide): HttpFacts {
+  const { status, origin, path, headers, certificateExpiresAt: expiry } = reply;
+  return {
+    status,
+    text,
+    certificateExpiresAt: expiry === undefined ? null : formatTime(expiry),
+    certificateDaysLeft: expiry === undefined ? null : Math.floor((expiry - at) / DAY),
+    get url() {
+      return safe(publicUrl(new URL(origin + path)));
+    },
+    get headers() {
+      return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, safe(value)]));
+    },
   };
-}
-
-function sameBody(a: Reply, b: Reply): boolean {
-  return a.headers["content-type"] === b.headers["content-type"] && a.bytes.equals(b.bytes);
-}
-
-function sameVersion(a: Reply, b: Reply): boolean {
-  return a.status === b.status && a.path === b.path && a.headers.etag === b.headers.etag;
-}
-
-function contentOf({ headers, bytes }: Reply, hide: Hide | undefined): Content {
-  const type = headers["content-type"] ?? "";
-  const charset = /charset\s*=\s*["']?([\w.:-]+)/i.exec(type)?.[1];
-  const content = toContent(toText(bytes, charset), /[/+]json\s*(;|$)/i.test(type));
-  return hide ? hideInContent(content, hide) : content;
-}
-
-/** A date is measured against the server's own clock, where it gives one. */
-function retryDelay({ status, headers }: Reply, now: number): number {
-  const asked = headers["retry-after"]?.trim();
-  if (!asked || (status !== 429 && status !== 503)) return 0;
-  const delay = /^\d+(\.\d+)?$/.test(asked)
-    ? Number(asked) * SECOND
-    : parseDate(asked) - (parseDate(headers.date ?? "") || now);
-  return delay > 0 ? Math.min(delay, HOUR) : 0;
-}
-
-/** Every HTTP date is in UTC, even in the old form that names no zone. */
-function parseDate(text: string): number {
-  return Date.parse(/:\d\d \d{4}$/.test(text) ? `${text} GMT` : text);
 }

@@ -1,0 +1,38 @@
+import { HOUR, SECOND } from "@watch/core/internal";
+import type { Reply } from "./http-transport.ts";
+
+/** Whether a reply only refuses a client that has asked too often, and so says nothing of what is watched. */
+export function isRateLimit({ status, headers }: Reply): boolean {
+  return (status === 403 || status === 429) && ("retry-after" in headers || resetOf(headers) !== undefined);
+}
+
+/**
+ * How long a reply asks its client to wait, up to an hour. A time is measured against the server's own clock,
+ * where it gives one.
+ */
+export function waitAfter(reply: Reply, now: number): number {
+  const { status, headers } = reply;
+  if (status !== 503 && !isRateLimit(reply)) return 0;
+  const serverNow = parseDate(headers.date ?? "") || now;
+  const asked = headers["retry-after"]?.trim() ?? "";
+  const retry = NUMBER.test(asked) ? Number(asked) * SECOND : parseDate(asked) - serverNow;
+  const reset = resetOf(headers) ?? 0;
+  // GitHub gives the time of the reset. Some others give the seconds that are left, under the same name.
+  const untilReset = reset > LONGEST_PERIOD ? reset - serverNow : reset;
+  return Math.min(Math.max(retry || 0, untilReset, 0), HOUR);
+}
+
+const NUMBER = /^\d+(\.\d+)?$/;
+const LONGEST_PERIOD = 365 * 24 * HOUR;
+
+/** In milliseconds, if no request is left. */
+function resetOf(headers: Reply["headers"]): number | undefined {
+  const reset = headers["x-ratelimit-reset"]?.trim() ?? "";
+  const spent = headers["x-ratelimit-remaining"]?.trim() === "0";
+  return spent && NUMBER.test(reset) ? Number(reset) * SECOND : undefined;
+}
+
+/** Every HTTP date is in UTC, even in the old form that names no zone. */
+function parseDate(text: string): number {
+  return Date.parse(/:\d\d \d{4}$/.test(text) ? `${text} GMT` : text);
+}
