@@ -82,7 +82,7 @@ describe("a built copy", () => {
     project.write(
       "watches/deploy.watch.ts",
       `import "@watch/core"; import "@watch/measure"; import "@watch/ping"; import "@watch/ping/sinks";
-      import "@watch/probe"; import "@watch/probe/patterns"; import "@watch/runtime/node";
+      import "@watch/probe"; import "@watch/probe/patterns"; import "@watch/probe/formats"; import "@watch/runtime/node";
       import { http } from "@watch/probe/node";
       import { defineWatch } from "@watch/runtime";
       import { z } from "zod";

@@ -133,7 +133,8 @@ function relativeAges(): string[] {
     // As kubectl writes an age. It turns to hours at 180 minutes, so `250m` is a quantity.
     String.raw`(?<![-/=])(?:\d{1,3}(?:y\d{1,3}d|d\d\d?h|h\d\d?m(?:\d\d?s)?|m\d\d?s|[shdy])|(?:1[0-7]\d|\d\d?)m)(?![-/])`,
   ];
-  return [`${START}(?:${forms.join("|")})${END}`];
+  // A column's padding shrinks as the age in it grows, so all but one space of it is masked too.
+  return [`${START}(?:${forms.join("|")})${END}(?: {1,40}(?= ))?`];
 }
 
 function readyMade(forms: readonly string[], replacement?: string): Mask {

@@ -2,6 +2,7 @@ import { type Clock, formatDuration, type Measured, type Reading, systemClock } 
 import { codeSuffix, oneLine, quote, SECOND } from "@watch/core/internal";
 import { type PollOptions, type Probe, poll } from "../probe.ts";
 import { isOwnFault } from "../shape.ts";
+import { adviseOn } from "./advice.ts";
 import { block, type Finding, warn } from "./finding.ts";
 
 export interface PreflightOptions {
@@ -60,10 +61,13 @@ async function examine(probe: Probe, options: PreflightOptions) {
     };
   }
   const findings = checkWarnings(probe, reading, took, options);
-  if (samples.some(({ fingerprint }) => fingerprint !== reading.fingerprint)) {
+  const isVolatile = samples.some(({ fingerprint }) => fingerprint !== reading.fingerprint);
+  const advice = adviseOn(reading, isVolatile);
+  if (advice && !isVolatile) findings.push(advice);
+  if (isVolatile) {
     // The pattern engine is slow to import, and a steady probe never needs it.
     const { diagnoseVolatility } = await import("./volatility.ts");
-    const volatile = diagnoseVolatility(samples);
+    const volatile = diagnoseVolatility(samples, advice?.message);
     // Turns of health have a budget of their own, so noise cannot hide one.
     if (volatile) findings.unshift(probe.health ? { ...volatile, level: "warn" } : volatile);
   }

@@ -2,16 +2,21 @@ import { type Measured, orThrow } from "@watch/core";
 import { oneLine, quote, stableJson } from "@watch/core/internal";
 import { ok } from "neverthrow";
 import { applyMasks, MASKED } from "../masks.ts";
-import { linearPattern } from "../patterns/linear.ts";
+import { maskFromText } from "../patterns/linear.ts";
 import { sorted } from "../shape.ts";
 import { block, type Cure, type Finding } from "./finding.ts";
 import { alignLines, inferMask } from "./infer-mask.ts";
 
 /** Past this, looking for a mask would take longer than the polls did. */
 const MAX_SEARCHED = 256 * 1024;
+/** Without one of these, a bare `9s` is more likely a duration. */
+const WORDS_OF_AGE = /\b(?:ago|just now|Up|AGE)\b/;
 
-/** Says what moved between samples of one probe, and how to cure it. Nothing, if they are one state. */
-export function diagnoseVolatility(samples: readonly Measured[]): Finding | undefined {
+/**
+ * Says what moved between samples of one probe, and how to cure it. Nothing, if they are one state. `better` is
+ * advice on reading the source another way, which comes before any mask.
+ */
+export function diagnoseVolatility(samples: readonly Measured[], better?: string): Finding | undefined {
   const [first] = samples;
   const other = samples.find((sample) => sample.fingerprint !== first?.fingerprint);
   if (!first || !other) return undefined;
@@ -37,10 +42,11 @@ export function diagnoseVolatility(samples: readonly Measured[]): Finding | unde
       "mask" in cure && typeof first.value === "string" && !/[\p{L}\p{N}]/u.test(left)
         ? " Masking it leaves nothing of the state, so a better cure is to probe something else."
         : "";
-    const message = `${opening} What moved is ${names}: ${shown}.${caveat} To ignore it, add ${flagsOf(cure)}`;
+    const message = `${opening} What moved is ${names}: ${shown}.${caveat} ${better ? `${better} Or, to` : "To"} ignore it, add ${flagsOf(cure)}`;
     return { ...block("volatile", message), cure };
   }
   const shown = showMove(first.text, other.text, "one");
+  if (better) return block("volatile", `${opening} What moved: ${shown}. ${better}`);
   const advice = "No mask or sort was found that cures it. Try again if the change was real";
   return block(
     "volatile",
@@ -52,6 +58,10 @@ export function diagnoseVolatility(samples: readonly Measured[]): Finding | unde
 function* candidates(values: unknown[], search: boolean): Generator<{ cure: Cure; names: string }> {
   yield { cure: { sort: true }, names: "the order" };
   if (!search) return;
+  yield { cure: { mask: "calendar-dates" }, names: "a date" };
+  // An age changes its form as it grows, which a mask inferred from two seconds of it would miss.
+  if (values.flatMap(stringsOf).some((text) => WORDS_OF_AGE.test(text)))
+    yield { cure: { mask: "relative-ages" }, names: "an age" };
   const lines = values.map((value) => stringsOf(value).flatMap((text) => text.split("\n")));
   const inPlace = inferMask(lines);
   if (inPlace) yield { cure: { mask: inPlace.mask }, names: inPlace.names };
@@ -61,7 +71,7 @@ function* candidates(values: unknown[], search: boolean): Generator<{ cure: Cure
 
 /** Uses the engine and the steps that the probe itself will use. */
 function applyCure(values: unknown[], cure: Cure): unknown[] | undefined {
-  const masks = "mask" in cure ? linearPattern(cure.mask).map((mask) => [mask]) : ok([]);
+  const masks = "mask" in cure ? maskFromText(cure.mask).map((mask) => [mask]) : ok([]);
   if (masks.isErr()) return undefined;
   const masked = values.map((value) => applyMasks(value, masks.value));
   if (!cure.sort) return masked;
