@@ -51,6 +51,8 @@ export interface Measured<Value = unknown> extends Taken {
 export interface Unmeasured extends Taken {
   readonly measured: false;
   readonly error: string;
+  /** What the probe asks to be handed at its next poll, if it has not yet given a stream's cursor. */
+  readonly cursor?: Json;
 }
 
 /** One result of a check, with its time. Narrow it on `measured`. */

@@ -156,10 +156,15 @@ const gist = (line: string) =>
     .replace(/\s+/g, " ")
     .slice(0, LEAST - 4);
 
-/** An event of several lines, such as a traceback, is known by its first line and its last. */
+/** Java and Node end a trace with lines like these, and name the cause above them. */
+const FRAME = /^(?:\s+at |\s+\.\.\. \d|\}$|Node\.js v)/;
+const CAUSE = /^(?:Caused by: |[\w.$]{0,200}(?:Error|Exception)\b)/;
+
+/** An event of several lines, such as a traceback, is known by its first line and its last, or its cause. */
 function itemText(item: string, room: number): string {
   const [first = "", ...rest] = item.trim().split("\n");
-  const last = rest.at(-1)?.trim();
+  const cause = FRAME.test(rest.at(-1) ?? "") ? rest.findLast((line) => CAUSE.test(line)) : undefined;
+  const last = (cause ?? rest.at(-1))?.trim();
   if (last === undefined || item.length <= room / 2) return oneLine(item.trim(), room);
   const ending = oneLine(last, Math.max(Math.floor(room * 0.6), room - first.length - 3));
   return `${oneLine(first, Math.max(10, room - ending.length - 3))} … ${ending}`;

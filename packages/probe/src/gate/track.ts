@@ -118,7 +118,7 @@ export function advance(before: Track, reading: Reading, now: number, bounds: St
     lag: before.told === null ? 0 : Math.max(0, before.lag + (differs(before) ? elapsed : -elapsed)),
     candidate: null,
   };
-  if (reading.measured && reading.cursor !== undefined) track.cursor = reading.cursor;
+  if (reading.cursor !== undefined) track.cursor = reading.cursor;
   const batch = reading.measured ? reading.stream : undefined;
   if (batch) {
     const arrived = { items: [...batch.items], dropped: 0, note: batch.note };

@@ -57,7 +57,7 @@ export async function* samples(
       heard = false;
       const reading = await poll(probe, { clock, signal, dir, cursor });
       if (signal?.aborted) return;
-      cursor = reading.measured ? (reading.stream ?? reading).cursor : cursor;
+      cursor = reading.measured ? (reading.stream ?? reading).cursor : (reading.cursor ?? cursor);
       yield await asState(reading);
 
       dueAt = nextFire(every, Math.min(dueAt ?? 0, clock.now()), clock.now());

@@ -11,6 +11,7 @@ export interface LogFile {
   name: string;
   /** Without the device, whose number may change at a reboot. */
   inode: string;
+  device: string;
   size: number;
   modified: number;
 }
@@ -19,6 +20,8 @@ export const placeSchema = z.object({
   offset: z.int().check(z.minimum(0)),
   /** Inside a line that was too long, whose start has been given already. */
   skipping: z.boolean(),
+  /** An event starts here that may get more lines: since when it has waited, and the file's size at the last poll. */
+  held: z.optional(z.object({ since: z.number(), size: z.number() })),
 });
 export type Place = z.infer<typeof placeSchema>;
 export const START: Place = { offset: 0, skipping: false };
@@ -35,11 +38,12 @@ export type Position = z.infer<typeof positionSchema>;
 export async function openLogFile(path: string): Promise<LogFile> {
   const handle = await openRegular(path);
   try {
-    const { ino, size, mtimeMs } = await handle.stat({ bigint: true });
+    const { dev, ino, size, mtimeMs } = await handle.stat({ bigint: true });
     return {
       handle,
       name: basename(path),
       inode: String(ino),
+      device: String(dev),
       size: Number(size),
       modified: Number(mtimeMs),
     };
@@ -49,13 +53,14 @@ export async function openLogFile(path: string): Promise<LogFile> {
   }
 }
 
-export async function positionAt(file: LogFile, { offset, skipping }: Place): Promise<Position> {
+export async function positionAt(file: LogFile, { offset, skipping, held }: Place): Promise<Position> {
   return {
     name: file.name,
     inode: file.inode,
     size: file.size,
     offset,
     skipping,
+    ...(held && { held }),
     signature: await signatureAt(file, offset),
   };
 }

@@ -1,5 +1,5 @@
 import { lstat, readdir } from "node:fs/promises";
-import { join, parse } from "node:path";
+import { extname, join, parse } from "node:path";
 import { codeOf } from "@watch/core/internal";
 import * as z from "zod/mini";
 import {
@@ -13,7 +13,7 @@ import {
   START,
 } from "./log-position.ts";
 
-const COMPRESSED = /\.(gz|bz2|xz|zst|lz4|zip|Z)$/;
+export const COMPRESSED = /\.(gz|bz2|xz|zst|lz4|zip|Z)$/;
 
 /** What has been read of a log and of its rotated files. */
 export const progressSchema = z.object({
@@ -120,7 +120,7 @@ async function openSiblings(
 }
 
 /** A log can be readable in a folder that may not be listed. */
-function namesIn(folder: string): Promise<string[]> {
+export function namesIn(folder: string): Promise<string[]> {
   return readdir(folder).catch((thrown: unknown) => {
     if (codeOf(thrown) === "EACCES") return [];
     throw thrown;
@@ -128,9 +128,10 @@ function namesIn(folder: string): Promise<string[]> {
 }
 
 /** `app.log.1`, `app.log-20260101` or `app-2026-01-01.log`, but not `app-2.log`, which may be another writer's. */
-function isRotatedName(log: string, name: string): boolean {
+export function isRotatedName(log: string, name: string): boolean {
   if (name.startsWith(log)) return /^[._-](\d[\d._T-]*|old)$/.test(name.slice(log.length));
-  const { name: stem, ext } = parse(log);
+  const ext = extname(log);
+  const stem = log.slice(0, log.length - ext.length);
   const middle = name.slice(stem.length, name.length - ext.length);
   return name === stem + middle + ext && /^[._-]\d{4}-?\d\d-?\d\d[\d._T-]*$/.test(middle);
 }

@@ -102,6 +102,21 @@ test("a huge line is cut once, between characters", async () => {
   expect(await next()).toEqual({ items: ["next"] });
 });
 
+test("a redrawn line is its last frame, however many it had", async () => {
+  const { add, next } = await follow();
+  add(`10%\r50%\r100%\r\n${"copying 1%\r".repeat(50_000)}`);
+  expect(await next()).toEqual({ items: ["100%"] });
+  add("copied\n");
+  expect(await next()).toEqual({ items: ["copied"] });
+});
+
+test("bytes that are not text are a size and a hash, but a stray one hides no words", async () => {
+  const { add, next } = await follow();
+  add(Buffer.from("\x1f\x8b\x08\0\xff\x01\ncut\0\0\0FATAL\ndone\x07\n", "latin1"));
+  const binary = expect.stringMatching(/^binary data, 6 bytes, sha256 \w+$/);
+  expect(await next()).toEqual({ items: [binary, "cut\0\0\0FATAL", "done\x07"] });
+});
+
 test("a flood is read in steps, and scanned further where lines are dropped", async () => {
   const lines = Array.from({ length: 2500 }, (_, n) => `${n}`);
   const { first, next, move, add } = await follow({ from: "start" }, `${lines.join("\n")}\n`);

@@ -7,15 +7,14 @@ import { applyMasks } from "../masks.ts";
 import type { PollContext, Probe } from "../probe.ts";
 import { healthOf, judged, type ProbeOptions, shapeFields } from "../shape.ts";
 import { faultOf, locate, pathSchema, scopeSchema } from "./file-access.ts";
-import { Batch, type LineFilter, lastLineStart, readLines } from "./log-lines.ts";
+import { exists, type GlobCursor, globCursorSchema, NoMatch, readGlob } from "./log-glob.ts";
+import { Batch, type LineFilter, type LinePattern, lastLineStart, readLines } from "./log-lines.ts";
 import { endOf, holds, type LogFile, openLogFile, type Position, positionAt } from "./log-position.ts";
 import { planReading, progressSchema } from "./log-rotation.ts";
 
 const ATTEMPTS = 3;
 /** A writer goes on with a renamed file until it is told to reopen, so the newest few stay followed. */
 const FOLLOWED = 2;
-const GAP =
-  "The log was truncated, replaced or compressed, so there is a possible gap: lines may have been missed.";
 const UNKNOWN_CURSOR =
   "The stored place is not one in this log, so there is a possible gap before these lines.";
 
@@ -24,6 +23,11 @@ const cursorSchema = z.extend(progressSchema, { path: z.string(), scope: scopeSc
 export interface LogOptions {
   /** Keeps only the lines that pass, such as `/ERROR|FATAL/`. */
   match?: { test(line: string): boolean } | undefined;
+  /**
+   * Makes one item of an event that has several lines. `true` knows the traces of Python, Java, Node and Go. A
+   * pattern, such as `/^\d{4}-/`, says which lines start an event. An event is kept if any of its lines passes `match`.
+   */
+  multiline?: boolean | { test(line: string): boolean } | undefined;
   /**
    * Maps a line that matched. `true` keeps it; `false`, `null` and `undefined` drop it; a structure
    * becomes JSON. If it throws, the line is kept, with a note.
@@ -38,7 +42,7 @@ export interface LogOptions {
   healthy?: ((lines: readonly string[]) => boolean | Promise<boolean>) | undefined;
   /** Whether each turn of health is pinged. Default: only where no `act`, tick command or agent handles the wake. */
   ping?: boolean | undefined;
-  /** Where the very first poll starts. Default: `"end"`. */
+  /** Where the very first poll starts, in the files that it finds. Default: `"end"`. */
   from?: "end" | "start" | undefined;
   /** Default: `"30s"`. */
   timeout?: Duration | undefined;
@@ -51,13 +55,22 @@ export interface LogOptions {
  * missed, the reading has a note. A poll gives at most 1,000 lines or about 1 MiB, and the rest waits for
  * the next. A line is cut at 64 KiB. A missing log is a failed poll.
  *
+ * A path that names no file may be a glob, for up to 500 files. Each item then starts with its file's path.
+ *
  * @example log("logs/app.log", { match: /ERROR|FATAL/ })
+ * @example log("logs/app-*.log", { match: /ERROR|Traceback/, multiline: true })
  */
 export function log(path: string, options: LogOptions = {}): Probe<readonly string[]> {
   orThrow(validate(pathSchema, path, "bad-probe", "log"));
   const shared = shapeFields();
   const schema = z.strictObject({
-    match: z.optional(z.custom<LineFilter["match"]>(hasTest, "expected a pattern, such as /ERROR/")),
+    match: z.optional(z.custom<LinePattern>(hasTest, "expected a pattern, such as /ERROR/")),
+    multiline: z.optional(
+      z.custom<boolean | LinePattern>(
+        (value) => typeof value === "boolean" || hasTest(value),
+        "expected true, or a pattern for the first line of an event",
+      ),
+    ),
     select: z.optional(functionSchema<(line: string) => unknown>()),
     from: z._default(z.enum(["end", "start"]), "end"),
     mask: shared.mask,
@@ -83,7 +96,8 @@ export function log(path: string, options: LogOptions = {}): Probe<readonly stri
         const reading = streamReading({ ...masked, cursor }, taken);
         return healthy ? await judged(reading, healthy) : reading;
       } catch (thrown) {
-        return failedReading(faultOf(path, thrown), taken);
+        const failed = failedReading(faultOf(path, thrown), taken);
+        return thrown instanceof NoMatch && !context.cursor ? { ...failed, cursor: thrown.cursor } : failed;
       }
     },
   };
@@ -118,19 +132,53 @@ async function readSettled(definition: Definition, context: PollContext): Promis
 
 async function readOnce(
   definition: Definition,
-  { dir = ".", cursor: stored, signal }: PollContext,
+  context: PollContext,
   opened: LogFile[],
 ): Promise<StreamBatch | undefined> {
-  const { path, from } = definition;
-  const parsed = cursorSchema.safeParse(stored).data;
-  const cursor = parsed?.path === path ? parsed : undefined;
+  const { path } = definition;
+  const { dir = ".", cursor: stored, signal } = context;
+  const ofFile = cursorSchema.safeParse(stored).data;
+  const ofGlob = ofFile ? undefined : globCursorSchema.safeParse(stored).data;
+  const fileCursor = ofFile?.path === path ? ofFile : undefined;
+  const globCursor = ofGlob?.glob === path ? ofGlob : undefined;
+
+  const batch = new Batch(definition, context);
+  const read =
+    !fileCursor && (await isGlob(dir, path, globCursor))
+      ? await readGlob(definition, { dir, cursor: globCursor, signal }, batch, opened)
+      : await readFile(definition, { dir, cursor: fileCursor }, batch, opened);
+  if (!read) return undefined;
+
+  const { items, cursor, unread, gaps } = read;
+  const isUnknown = !fileCursor && !globCursor && stored !== undefined && stored !== null;
+  const notes = [isUnknown && UNKNOWN_CURSOR, gaps.length > 0 && gapNote(path, gaps), batch.note];
+  const note = notes.filter(Boolean).join(" ");
+  return { items, cursor, ...(note && { note }), ...(unread > 0 && { behindBytes: unread }) };
+}
+
+/** A file may really be called `app[1].log`. Once a path has been read one way, it stays so. */
+async function isGlob(dir: string, path: string, cursor: GlobCursor | undefined): Promise<boolean> {
+  return /[*?[{(]/.test(path) && (Boolean(cursor?.files.length) || !(await exists(dir, path)));
+}
+
+function gapNote(path: string, [first, ...others]: readonly string[]): string {
+  const which =
+    first === path ? "The log" : `${first}${others.length > 0 ? `, with ${others.length} more,` : ""}`;
+  return `${which} was truncated, replaced or compressed, so there is a possible gap: lines may have been missed.`;
+}
+
+async function readFile(
+  { path, from }: Definition,
+  { dir, cursor }: { dir: string; cursor: z.infer<typeof cursorSchema> | undefined },
+  batch: Batch,
+  opened: LogFile[],
+) {
   const { real, scope } = await locate(dir, path, cursor?.scope);
   const live = await openLogFile(real);
   opened.push(live);
   const asOpened = await endOf(live);
   const plan = await planReading(dirname(real), live, cursor, opened);
 
-  const batch = new Batch(definition, signal);
   const rotated: Position[] = [];
   let unread = 0;
   for (const [at, { file, from }] of plan.rotated.entries()) {
@@ -146,12 +194,10 @@ async function readOnce(
   const now = await stat(real, { bigint: true });
   if (String(now.ino) !== live.inode || !(await holds(live, asOpened))) return undefined;
 
-  const isUnknown = !cursor && stored !== undefined && stored !== null;
-  const note = [isUnknown && UNKNOWN_CURSOR, plan.gap && GAP, batch.note].filter(Boolean).join(" ");
   return {
     items: batch.items,
     cursor: { path, scope, live: position, rotated, since: live.modified },
-    ...(note && { note }),
-    ...(batch.isFull() && unread > 0 && { behindBytes: unread }),
+    unread: batch.isFull() ? unread : 0,
+    gaps: plan.gap ? [path] : [],
   };
 }
