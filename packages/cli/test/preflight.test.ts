@@ -38,6 +38,21 @@ test("arm shows the state, and finds a duplicate without running anyone's code",
   expect(stdout).toMatch(/^a is now: A\nWARN duplicate-probe .*"twin".*\nArmed a/);
 });
 
+test("arm and status name a cron's zone, and warn of the AWS form even when forced", async () => {
+  const app = project();
+  const flags = ["--probe", "echo A", "--every", "0 9 * * ? *"];
+  expect(codes(await app.json("preflight", ...flags))).toEqual(["cron-aws-form"]);
+  const armed = await app.json("arm", "a", ...flags, "--zone", "Europe/Paris", "--force");
+  const crons = [{ cron: "0 9 * * ? *", zone: "Europe/Paris" }];
+  expect(armed).toMatchObject({ armed: true, crons, findings: [{ code: "cron-aws-form" }] });
+  expect((await app.json("status")).watches).toMatchObject([{ crons }]);
+  for (const args of [["arm", "a", "--force"], ["status"]]) {
+    const { stdout } = await app.ctl(...args);
+    expect(stdout).toContain('polls: at "0 9 * * ? *" in Europe/Paris');
+    expect(stdout).toContain('Write "0 9 * * *".');
+  }
+});
+
 test("--cron checks the scheduler with no probe", async () => {
   const app = project({ CLAUDE_CODE_DISABLE_CRON: "", CLAUDE_CONFIG_DIR: "absent" });
   const found = await app.json(

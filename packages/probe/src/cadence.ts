@@ -3,6 +3,7 @@ import { fail, messageOf, quote } from "@watch/core/internal";
 import { Cron } from "croner";
 import { ok, type Result } from "neverthrow";
 import * as z from "zod/mini";
+import { fromAwsForm } from "./aws-cron.ts";
 import type { Cadence } from "./cadence-schema.ts";
 
 /** When to poll: a duration, a cron expression (in UTC unless it has a `zone`), or only on a named trigger. */
@@ -58,7 +59,10 @@ function parseCron({
     return fail("bad-zone", `${quote(zone)} is not a time zone. Give an IANA name, such as Europe/Paris.`);
   }
   const wrong = (why: string) =>
-    fail("bad-cron", `${quote(cron)} ${why}. Write five fields, such as "0 9 * * 1-5".`);
+    fail(
+      "bad-cron",
+      `${quote(cron)} ${why}. Write five fields, such as "${fromAwsForm(cron) ?? "0 9 * * 1-5"}".`,
+    );
   // croner would take text with a colon for a date.
   if (cron.includes(":")) return wrong("is not a cron expression");
   // croner also accepts a year field, and once that year had passed the watch would never poll.

@@ -1,5 +1,6 @@
 /** What the other `@watch` packages share. It is not for consumers, and may change in any release. */
 
+export { awsFormWarning } from "./aws-cron.ts";
 export {
   describeCadence,
   everySchema,

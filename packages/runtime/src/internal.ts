@@ -6,6 +6,7 @@ export { onceEvery } from "./api/once-every.ts";
 export { workFor } from "./api/work-for.ts";
 export { isApproval } from "./decide/approvals.ts";
 export { inert } from "./decide/brief.ts";
+export { cronsOf } from "./decide/crons.ts";
 export { sendLine } from "./engine/ledger.ts";
 export { parseJournalLine } from "./model/journal.ts";
 export { BOOKKEEPING, BOOKKEEPING_COPY, checkName, JOURNAL, LEDGER } from "./model/names.ts";

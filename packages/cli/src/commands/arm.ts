@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { arm } from "../operations/arm.ts";
+import { cronNotes } from "../operations/crons.ts";
 import { openProject } from "../operations/project.ts";
 import { exitWith, REFUSED } from "../terminal/exit-status.ts";
 import { findingLines } from "../terminal/findings.ts";
@@ -37,7 +38,7 @@ export function declare(program: Command): void {
         const outcome = result.armed
           ? `Armed ${name} in ${result.runbook}. Start it with: watchctl ${flags.database ? `fleet worker --store ${flags.database.spec}` : `run ${name}`}`
           : `${name} was not armed, and nothing was written. To arm it as it is, add --force.`;
-        await show(flags, result, () => [...findingLines(result), outcome].join("\n"));
+        await show(flags, result, () => [...findingLines(result), ...cronNotes(result), outcome].join("\n"));
       },
     );
 }

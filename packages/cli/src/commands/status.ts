@@ -2,6 +2,7 @@ import { WatchError } from "@watch/core";
 import { count, formatAge, oneLine } from "@watch/core/internal";
 import { needsAttention, type Status } from "@watch/runtime";
 import { type Command, InvalidArgumentError } from "commander";
+import { cronNotes } from "../operations/crons.ts";
 import { openProject } from "../operations/project.ts";
 import { status, type Unreadable } from "../operations/status.ts";
 import { checkNotes } from "../terminal/check-notes.ts";
@@ -97,6 +98,7 @@ function notesOn(watch: Status): string[] {
     watch.spendToday && `spend: ${watch.spendToday.words}`,
     pending &&
       `pending: wake ${pending.id}, attempt ${pending.attempt}, ${count(pending.failures, "failure")}`,
+    ...cronNotes(watch),
     ...checkNotes(watch.checks),
     ...watch.openPings.filter(({ answered }) => !answered).map(openPingNote),
     ...watch.mutes.map(muteNote),

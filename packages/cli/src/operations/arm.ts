@@ -1,14 +1,14 @@
 import { join, relative } from "node:path";
 import { type Json, orThrow, WatchError } from "@watch/core";
 import { findSecrets, quote, toResult, typedValue } from "@watch/core/internal";
-import { addInstance, armWatch, type Runbook, type Template } from "@watch/runtime";
+import { addInstance, armWatch, type Runbook, type Status, type Template } from "@watch/runtime";
 import { runbookFor } from "@watch/runtime/internal";
 import type { JsonRunbook } from "@watch/runtime/node";
 import { runbookFromJson } from "@watch/runtime/node/internal";
 import { refuseCredentials } from "./credentials.ts";
-import { type Examined, examine, isBlocked } from "./preflight.ts";
+import { cronsField } from "./crons.ts";
+import { type Examined, examine, isBlocked, runbookFindings } from "./preflight.ts";
 import { findTemplate, loadNamed, type Project, runbookFile } from "./project.ts";
-import { sinkFindings } from "./sinks.ts";
 import { writeWhole } from "./write-whole.ts";
 
 export interface ArmInput {
@@ -21,7 +21,7 @@ export interface ArmInput {
   force?: boolean | undefined;
 }
 
-export interface Armed extends Examined {
+export interface Armed extends Examined, Pick<Status, "crons"> {
   armed: boolean;
   runbook: string;
 }
@@ -69,12 +69,12 @@ export async function arm(
     : await loadNamed(project, file, name);
 
   const examined = force
-    ? { findings: sinkFindings(runbook), states: {} }
+    ? { findings: runbookFindings(runbook), states: {} }
     : await examine(project, runbook, { name, definition, signal });
   if (isBlocked(examined)) return { armed: false, ...examined, runbook: shown };
   if (json) writeWhole(file, `${JSON.stringify(json, null, 2)}\n`);
   orThrow(await armWatch(runbook, project));
-  return { armed: true, ...examined, runbook: shown };
+  return { armed: true, ...examined, runbook: shown, ...cronsField(runbook) };
 }
 
 /** Each ambiguous parameter doubles the interpretations. Past this many, only two are tried: all inferred, and all text. */
@@ -96,12 +96,12 @@ async function armInstance(
   const runbook = kept ?? template.instance(id, params);
 
   const examined = force
-    ? { findings: sinkFindings(runbook), states: {} }
+    ? { findings: runbookFindings(runbook), states: {} }
     : await examine(project, runbook, { name, signal });
   if (isBlocked(examined)) return { armed: false, ...examined };
   if (kept) orThrow(await armWatch(kept, project));
   else orThrow(await addInstance(template, id, params, project));
-  return { armed: true, ...examined };
+  return { armed: true, ...examined, ...cronsField(runbook) };
 }
 
 async function storedInstance(

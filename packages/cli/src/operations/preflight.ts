@@ -6,6 +6,7 @@ import { gatherCronFacts, preflight as tryChecks } from "@watch/probe/node";
 import type { Runbook } from "@watch/runtime";
 import type { JsonRunbook } from "@watch/runtime/node";
 import { runbookFromJson, watchedSources } from "@watch/runtime/node/internal";
+import { cronFindings } from "./crons.ts";
 import { type Project, requireRunbook } from "./project.ts";
 import { redactProbe } from "./redact-probe.ts";
 import { sinkFindings } from "./sinks.ts";
@@ -61,6 +62,11 @@ async function runbookOf(
   return name === undefined ? undefined : requireRunbook(project, name);
 }
 
+/** What can be found without a poll, and so is said even when the preflight is skipped. */
+export function runbookFindings(runbook: Runbook): Finding[] {
+  return [...cronFindings(runbook), ...sinkFindings(runbook)];
+}
+
 /** The watch called `name` is the one being replaced, so it is no duplicate. */
 export async function examine(
   { dir, store }: Project,
@@ -81,5 +87,5 @@ export async function examine(
   const states = Object.entries(readings).flatMap(([check, reading]) =>
     reading.measured ? [[check, reading.text] as const] : [],
   );
-  return { findings: [...findings, ...sinkFindings(runbook)], states: Object.fromEntries(states) };
+  return { findings: [...findings, ...runbookFindings(runbook)], states: Object.fromEntries(states) };
 }

@@ -4,6 +4,7 @@ import type { Message } from "@watch/ping";
 import { type GateView, viewGate } from "@watch/probe";
 import type { Bookkeeping } from "../model/bookkeeping.ts";
 import type { OpenIntervention } from "../model/intervention.ts";
+import { type CronInUse, cronsOf } from "./crons.ts";
 import { openInterventions } from "./interventions.ts";
 import { deadlineAt } from "./poll.ts";
 import { nextTimerAt } from "./timers.ts";
@@ -32,6 +33,8 @@ export interface Status extends GateView {
   lastPass: string | null;
   /** The next pass, if no news comes first. */
   nextWake: string | null;
+  /** Its cron expressions, each with its time zone. It is absent if there are none. */
+  crons?: CronInUse[];
   pendingWake: { id: string; attempt: number; failures: number } | null;
   quietStreak: number;
   /** What it has spent since midnight in UTC. It is absent if that is nothing. */
@@ -97,6 +100,8 @@ export function statusOf(
   const dueAt = wake
     ? (lease?.until ?? wake.retryAt)
     : Math.min(nextTimerAt(book.timers), deadlineAt(book) ?? Number.POSITIVE_INFINITY);
+  const schedules = book.timers.schedules.map(({ name, cadence }) => [name, cadence] as const);
+  const { crons, warnings } = cronsOf(book.profile.cadence, schedules);
   const tooWide = polls >= POLLS_TO_JUDGE && wakes > polls / 4;
   return {
     name,
@@ -106,6 +111,7 @@ export function statusOf(
     lastPoll: timeOrNull(book.polledAt),
     lastPass: timeOrNull(book.passedAt),
     nextWake: book.end ? null : formatTime(Math.max(dueAt, book.brakedUntil ?? 0)),
+    ...(crons.length > 0 && { crons }),
     pendingWake: wake && { id: wake.id, attempt: wake.attempt, failures: wake.failures },
     quietStreak,
     thresholds: book.profile.thresholds,
@@ -141,6 +147,7 @@ export function statusOf(
           `${document} is damaged. ${reason} The next run keeps it, and goes on without it.`,
       ),
       ...(book.doubts ?? []),
+      ...warnings,
       ...(book.ledgerFault ? [`Nothing is acting. ${book.ledgerFault.message}`] : []),
       ...(book.brakedUntil === null
         ? []

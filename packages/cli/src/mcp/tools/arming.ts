@@ -52,7 +52,7 @@ export function armingTools(session: Session): Tool[] {
         ...definitionShape,
         force: z.boolean().optional().describe("Skip the preflight, as for a file that does not exist yet."),
       },
-      output: { armed: z.boolean(), runbook: z.string(), ...examined },
+      output: { armed: z.boolean(), runbook: z.string(), crons: z.unknown().optional(), ...examined },
       watched: ["findings", "states"],
       async run({ name, force, ...given }, signal) {
         const definition = permitted(given);

@@ -16,6 +16,7 @@ const statusSchema = z.object({
   lastPoll: time,
   lastPass: time,
   nextWake: time,
+  crons: list,
   pendingWake: z.object({ id: z.string(), attempt: z.number() }).nullish(),
   budget: z.unknown().optional(),
   spendToday: z.unknown().optional(),
