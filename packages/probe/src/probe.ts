@@ -18,6 +18,8 @@ export interface Probe<Value = unknown> {
         readonly ping?: boolean | undefined;
       }
     | undefined;
+  /** @internal The end of a log that is read line by line, in which the preflight looks for tracebacks. */
+  readonly tail?: ((dir: string) => Promise<string[]>) | undefined;
   /** May throw or hang: `poll` turns both into a failed reading. */
   read(context: PollContext): Promise<Reading<Value>>;
 }

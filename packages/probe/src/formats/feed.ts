@@ -87,7 +87,7 @@ function entriesOf(xml: string): Identified[] {
       const heading = named(entry, "title", "description", "summary", "content").find(textOf);
       return {
         id,
-        title: heading ? oneLine(plainText(heading), MAX_TITLE) : "",
+        title: heading ? oneLine(plainText(heading).normalize(), MAX_TITLE) : "",
         link: links.find(Boolean) ?? (/^https?:\/\//.test(id) ? id : ""),
       };
     });

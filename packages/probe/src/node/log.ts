@@ -11,6 +11,7 @@ import { exists, type GlobCursor, globCursorSchema, NoMatch, readGlob } from "./
 import { Batch, type LineFilter, type LinePattern, lastLineStart, readLines } from "./log-lines.ts";
 import { endOf, holds, type LogFile, openLogFile, type Position, positionAt } from "./log-position.ts";
 import { planReading, progressSchema } from "./log-rotation.ts";
+import { tailOf } from "./log-tail.ts";
 
 const ATTEMPTS = 3;
 /** A writer goes on with a renamed file until it is told to reopen, so the newest few stay followed. */
@@ -87,6 +88,7 @@ export function log(path: string, options: LogOptions = {}): Probe<readonly stri
     source,
     timeout,
     ...healthOf(definition),
+    tail: definition.multiline ? undefined : (dir) => tailOf(dir, path),
     async read(context) {
       const taken = { source, at: context.now };
       try {

@@ -1,6 +1,9 @@
 import { streamReading, toReading } from "@watch/core";
 import { expect, test } from "vitest";
+import { tempFolder } from "../../test/folder.ts";
+import { log } from "../node/log.ts";
 import { adviseOn } from "./advice.ts";
+import { preflight } from "./preflight.ts";
 import { diagnoseVolatility } from "./volatility.ts";
 
 const at = new Date(2026, 0, 3, 12);
@@ -39,4 +42,13 @@ test("--multiline is named for a traceback that is in pieces, and not for a whol
 test("an age that moves is cured by the mask that knows its later forms", async () => {
   const samples = await Promise.all(["Up 8 seconds", "Up 9 seconds"].map((text) => toReading(text)));
   expect(diagnoseVolatility(samples).cure).toEqual({ mask: "relative-ages" });
+});
+
+test("a traceback that a log already has is seen, though the watch starts at the end and matches one line of it", async () => {
+  const { dir, write } = tempFolder();
+  write("app.log", "ERROR boom\n\tat com.example.Main.run(Main.java:12)\nINFO on\n");
+  const checks = { lines: log("app.log", { match: /ERROR/ }), events: log("app.log", { multiline: true }) };
+  expect((await preflight({ checks, dir })).findings).toMatchObject([
+    { check: "lines", code: "unread-format" },
+  ]);
 });

@@ -15,9 +15,13 @@ const AGE =
   /\b(?:\d{1,4} ?|an? |few )(?:[smhdw]|(?:sec|second|min|minute|hour|day|week|month|year)s?) ago\b|\bjust now\b|\bUp (?:\d{1,4}|About an?|Less than a) [a-z]+|(?<= {2})AGE\b/;
 
 /** Names the option that reads a source better, where its state shows what kind of source it is. */
-export function adviseOn(reading: Measured, isVolatile: boolean): Finding | undefined {
+export function adviseOn(
+  reading: Measured,
+  isVolatile: boolean,
+  tail: readonly string[] = [],
+): Finding | undefined {
   if (reading.set) return undefined;
-  if (reading.stream) return tracebackAdvice(reading.stream.items);
+  if (reading.stream) return tracebackAdvice([...reading.stream.items, ...tail]);
   const text = reading.text.slice(0, SEARCHED);
   const format = typeof reading.value === "string" ? formatAdvice(text, isVolatile) : undefined;
   return format ?? (isVolatile ? undefined : slowNoiseAdvice(text, new Date(reading.at)));

@@ -62,7 +62,9 @@ async function examine(probe: Probe, options: PreflightOptions) {
   }
   const findings = checkWarnings(probe, reading, took, options);
   const isVolatile = samples.some(({ fingerprint }) => fingerprint !== reading.fingerprint);
-  const advice = adviseOn(reading, isVolatile);
+  // The poll has shown that the log can be read. Only a glob, which names no one file, has no tail.
+  const tail = await probe.tail?.(dir ?? ".").catch(() => []);
+  const advice = adviseOn(reading, isVolatile, tail);
   if (advice && !isVolatile) findings.push(advice);
   if (isVolatile) {
     // The pattern engine is slow to import, and a steady probe never needs it.
