@@ -18,8 +18,14 @@ function gravityOf(line: string): number {
   return rank < 0 ? GRAVITY.length : rank;
 }
 
+/** Tracebacks that start alike differ in their last line. */
+function endsOf(item: string): string {
+  const lastLine = item.lastIndexOf("\n");
+  return item.slice(0, 1000) + (lastLine < 0 ? "" : item.slice(lastLine, lastLine + 1000));
+}
+
 /** A word of hexadecimal digits with a number in it, such as a request's id, counts as a number. */
-const shapeOf = (line: string) => line.slice(0, 1000).replace(/\b(?=[a-f]{0,64}\d)[\da-f]{4,}\b|\d+/gi, "0");
+const shapeOf = (line: string) => endsOf(line).replace(/\b(?=[a-f]{0,64}\d)[\da-f]{4,}\b|\d+/gi, "0");
 
 /** Folds a log's lines, the gravest and then the rarest first. Lines that are equal in both keep their order. */
 export function fold(lines: readonly string[]): Folded[] {

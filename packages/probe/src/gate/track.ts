@@ -106,7 +106,12 @@ export function upgrade({ upgraded, ...track }: Track, reading: Measured): Track
 /** Takes one poll into a check's track. */
 export function advance(before: Track, reading: Reading, now: number, bounds: StoredBounds): Step {
   if (!reading.measured && before.failing === null) {
-    return { kind: "skipped", track: { ...before, failing: reading.error }, error: reading.error };
+    const { error, cursor } = reading;
+    return {
+      kind: "skipped",
+      track: { ...before, failing: error, ...(cursor !== undefined && { cursor }) },
+      error,
+    };
   }
 
   const polled = reading.measured ? valueState(reading) : cannotMeasure(reading.error);

@@ -160,7 +160,7 @@ async function readOnce(
 
 /** A file may really be called `app[1].log`. Once a path has been read one way, it stays so. */
 async function isGlob(dir: string, path: string, cursor: GlobCursor | undefined): Promise<boolean> {
-  return /[*?[{(]/.test(path) && (Boolean(cursor?.files.length) || !(await exists(dir, path)));
+  return /[*?[{]|[@+!]\(/.test(path) && (Boolean(cursor?.files.length) || !(await exists(dir, path)));
 }
 
 function gapNote(path: string, [first, ...others]: readonly string[]): string {
