@@ -111,3 +111,12 @@ test.each([
   expect({ code, stdout, files: app.files() }).toEqual({ code: 2, stdout: "", files: {} });
   expect(stderr).toMatch(message);
 });
+
+test("until --fails exits 1, and shows the line that says so", async () => {
+  const app = project();
+  app.write("build.log", `${"compiling\n".repeat(100)}FAILED: 3 tests\nfinished\n`);
+  const finishes = ["--holds", 'text.contains("finished")', "--fails", 'text.contains("FAILED")'];
+  const { code, stdout } = await app.ctl("until", "--file", "build.log", ...finishes, "--max-polls", "3");
+  expect(code).toBe(1);
+  expect(stdout).toContain("The failure condition holds.\nMatching line: FAILED: 3 tests\n");
+});

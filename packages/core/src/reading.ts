@@ -29,6 +29,8 @@ export interface Measured<Value = unknown> extends Taken {
   readonly status?: number;
   /** The end of what a command that failed wrote to stderr. It is no part of the state. */
   readonly stderr?: string;
+  /** Set where a stage of a pipeline failed and the exit code does not say so. It is part of the state, and never healthy. */
+  readonly hiddenFailure?: true;
   /** What makes this reading less than it seems, each with its cure. The preflight shows them. They are no part of the state. */
   readonly warnings?: readonly string[];
   /** Set where a server asked for a wait, and its last reply is given again. `at` is that reply's time, and this is no new poll. */

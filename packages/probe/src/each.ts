@@ -51,7 +51,10 @@ export function each<Item, Value = Item>(
       if (!listing.measured) return listing;
       try {
         // A listing that reports an error may be empty or partial, which must not read as items leaving.
-        if ("exit" in listing && listing.exit) throw new Error(`The listing exited with ${listing.exit}.`);
+        const stderr = "stderr" in listing ? ` stderr: ${listing.stderr}` : "";
+        if ("hiddenFailure" in listing) throw new Error(`A stage of the listing's pipeline failed.${stderr}`);
+        if ("exit" in listing && listing.exit)
+          throw new Error(`The listing exited with ${listing.exit}.${stderr}`);
         if ("status" in listing && (listing.status ?? 0) >= 400)
           throw new Error(`The listing answered ${listing.status}.`);
         const set = await readItems(listing.value, options);

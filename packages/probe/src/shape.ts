@@ -18,6 +18,7 @@ import {
 import * as z from "zod/mini";
 import { applyMasks, type Mask, masksSchema } from "./masks.ts";
 import type { Probe } from "./probe.ts";
+import { hearing, withWarnings } from "./warnings.ts";
 
 /** The options of every probe. The state is what is left after `select`, then `mask`, then `sort`. */
 export interface ProbeOptions<Raw, Value, Facts> {
@@ -65,8 +66,9 @@ export async function shapeReading<Value, Raw, Facts>(
   taken: ReadingOptions,
 ): Promise<Reading<Value>> {
   let state: unknown = raw;
+  const warnings: string[] = [];
   try {
-    if (select) state = await select(raw, facts);
+    if (select) state = await hearing(warnings, () => select(raw, facts));
   } catch (thrown) {
     return failedReading(`select failed: ${messageOf(thrown)}`, taken);
   }
@@ -77,8 +79,9 @@ export async function shapeReading<Value, Raw, Facts>(
     return failedReading(messageOf(thrown), taken);
   }
   // Masks and sorting keep the type that `select` gave, and without `select` the value is the raw one.
-  const reading = toReading(state as Value, { ...taken, raw });
-  return healthy ? judged(await reading, (value) => healthy(value, facts)) : reading;
+  const read = await toReading(state as Value, { ...taken, raw });
+  const reading = read.measured ? withWarnings(read, warnings) : read;
+  return healthy ? judged(reading, (value) => healthy(value, facts)) : reading;
 }
 
 /** Adds to a reading whether it is healthy. */
@@ -89,8 +92,9 @@ export async function judged<Value>(
   if (!reading.measured) return reading;
   const taken = { source: reading.source, at: Date.parse(reading.at) };
   try {
-    const verdict = await healthy(reading.value);
-    if (typeof verdict === "boolean") return { ...reading, healthy: verdict };
+    const warnings: string[] = [];
+    const verdict = await hearing(warnings, () => healthy(reading.value));
+    if (typeof verdict === "boolean") return { ...withWarnings(reading, warnings), healthy: verdict };
     return failedReading(
       `healthy gave ${verdict === null ? "null" : typeof verdict}, and must give true or false.`,
       taken,

@@ -1,9 +1,8 @@
 import { formatDuration, orThrow, parseDuration, type Reading } from "@watch/core";
 import { count, oneLine, SECOND } from "@watch/core/internal";
-import type { Verdict } from "@watch/probe";
 import type { Command } from "commander";
 import { openProject } from "../operations/project.ts";
-import { type UntilInput, until } from "../operations/until.ts";
+import { type UntilInput, type UntilResult, until } from "../operations/until.ts";
 import { addCadenceFlags, type CadenceFlags, everyFrom } from "../terminal/cadence-flags.ts";
 import { BLOCKED, exitWith, REFUSED } from "../terminal/exit-status.ts";
 import { duration, example, type SharedFlags, wholeNumber, zeroOrMore } from "../terminal/flags.ts";
@@ -18,8 +17,11 @@ const EXIT_STATUS = { "predicate-holds": 0, "non-converged": REFUSED, blocked: B
 export function declare(program: Command): void {
   addCadenceFlags(addProbeFlags(program.command("until")), "2s")
     .summary("wait for a finish line, and give one verdict")
-    .description("Poll until a predicate holds. Exit 0 if it does, 1 for non-converged, 3 for blocked.")
+    .description(
+      "Poll until a predicate holds. Exit 0 if it does, 1 for non-converged (as when --fails holds), 3 for blocked.",
+    )
     .requiredOption("--holds <cel>", "the finish line, over text, json, exit, status and previous")
+    .option("--fails <cel>", "a finish line that is a failure, which ends the wait with exit 1")
     .option("--deadline <duration>", "give up after this long", duration)
     .option("--max-polls <n>", "give up after this many polls", wholeNumber)
     .option("--tolerate <n>", "let this many failed reads in a row by (default: 0)", zeroOrMore)
@@ -32,11 +34,12 @@ export function declare(program: Command): void {
 }
 
 async function run(flags: Flags): Promise<void> {
-  const { holds, deadline, maxPolls, tolerate, oscillation } = flags;
+  const { holds, fails, deadline, maxPolls, tolerate, oscillation } = flags;
   const input = {
     check: requireProbe(flags),
     every: everyFrom(flags),
     holds,
+    fails,
     deadline,
     maxPolls,
     tolerate,
@@ -72,7 +75,12 @@ function showProgress({ deadline, maxPolls }: UntilInput) {
   };
 }
 
-function inWords({ verdict, reason, polls, state }: Verdict): string {
-  const last = state === null ? "" : `\nLast state: ${oneLine(state, 300) || "(empty)"}`;
-  return `${verdict.toUpperCase()} after ${count(polls, "poll")}: ${reason}${last}`;
+function inWords({ verdict, reason, polls, state, line, stderr, warnings = [] }: UntilResult): string {
+  return [
+    `${verdict.toUpperCase()} after ${count(polls, "poll")}: ${reason}`,
+    ...(line === undefined ? [] : [`Matching line: ${oneLine(line, 300)}`]),
+    ...(state === null ? [] : [`Last state: ${oneLine(state, 300) || "(empty)"}`]),
+    ...(stderr === undefined ? [] : [`Its stderr: ${oneLine(stderr, 2000)}`]),
+    ...warnings.map((warning) => `Warning: ${oneLine(warning, 500)}`),
+  ].join("\n");
 }

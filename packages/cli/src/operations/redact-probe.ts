@@ -21,7 +21,13 @@ export function redactProbe(probe: Probe, check?: JsonCheck): Probe {
       const value: unknown = JSON.parse(JSON.stringify(reading.value), (_, item: unknown) =>
         typeof item === "string" ? hide(item) : item,
       );
-      return { ...reading, source, value, text: hide(reading.text) };
+      return {
+        ...reading,
+        source,
+        value,
+        text: hide(reading.text),
+        ...(reading.stderr && { stderr: hide(reading.stderr) }),
+      };
     },
   };
 }

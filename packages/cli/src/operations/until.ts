@@ -1,7 +1,8 @@
-import { type Duration, WatchError } from "@watch/core";
+import { type Duration, type Measured, type Reading, WatchError } from "@watch/core";
 import { type Every, type UntilOptions, type Verdict, until as waitUntil } from "@watch/probe";
 import { celPredicate } from "@watch/probe/patterns";
 import { type JsonCheck, probeFromJson } from "@watch/runtime/node/internal";
+import { decidingLine } from "./deciding-line.ts";
 import type { Project } from "./project.ts";
 import { redactProbe } from "./redact-probe.ts";
 
@@ -9,6 +10,8 @@ export interface UntilInput {
   check: JsonCheck;
   /** In CEL. */
   holds: string;
+  /** In CEL: a finish line that is a failure. */
+  fails?: string | undefined;
   every?: Every | undefined;
   deadline?: Duration | undefined;
   maxPolls?: number | undefined;
@@ -16,17 +19,34 @@ export interface UntilInput {
   oscillation?: boolean | undefined;
 }
 
+/** `line` is the line of the state that reached a finish line, where one did so alone. */
+export type UntilResult = Verdict & { line?: string };
+
 /** Polls until a predicate holds, and gives one verdict. A predicate that does not parse is `blocked`. */
 export async function until(
   { dir }: Project,
-  { check, holds, ...options }: UntilInput,
+  { check, holds, fails, ...options }: UntilInput,
   live: Pick<UntilOptions<unknown>, "signal" | "onPoll"> = {},
-): Promise<Verdict> {
+): Promise<UntilResult> {
   if (options.deadline === undefined && options.maxPolls === undefined)
     throw new WatchError("usage", "A wait needs a bound. Add --deadline D or --max-polls N.");
   const probe = redactProbe(await probeFromJson(check), check);
-  const predicate = celPredicate(holds);
-  if (predicate.isErr())
-    return { verdict: "blocked", cause: "predicate", reason: predicate.error.message, polls: 0, state: null };
-  return waitUntil(probe, { ...options, ...live, holds: predicate.value, dir });
+  const parsed = celPredicate(holds).andThen((holds) =>
+    celPredicate(fails ?? "false").map((fails) => ({ holds, fails })),
+  );
+  if (parsed.isErr())
+    return { verdict: "blocked", cause: "predicate", reason: parsed.error.message, polls: 0, state: null };
+
+  const predicates = parsed.value;
+  let lastTwo: Measured[] = [];
+  const onPoll = (reading: Reading, polls: number) => {
+    if (reading.measured) lastTwo = [reading, ...lastTwo.slice(0, 1)];
+    live.onPoll?.(reading, polls);
+  };
+  const verdict = await waitUntil(probe, { ...options, ...live, ...predicates, onPoll, dir });
+  const { cause } = verdict;
+  const [sample, previous] = lastTwo;
+  if (!sample || (cause !== "holds" && cause !== "fails")) return verdict;
+  const line = decidingLine(sample.text, (text) => predicates[cause]({ ...sample, text }, previous));
+  return line === undefined ? verdict : { ...verdict, line };
 }

@@ -100,6 +100,8 @@ function shortened(change: PathChange): PathChange {
 function notesOn({ from, wasBlind, to, via, backlog }: Move, linesMoved: boolean): string[] {
   const notes = wasBlind && to.kind === "value" ? ["measurable again"] : [];
   if (backlog?.note !== undefined) notes.push(backlog.note);
+  if (to.kind === "value" && to.hiddenFailure) notes.push("a stage of the pipeline failed");
+  else if (to.kind === "value" && from?.hiddenFailure) notes.push("the pipeline works again");
   if (from === null || to.kind !== "value" || backlog) return notes;
   if ((from.fingerprint === ABSENT) !== (to.fingerprint === ABSENT))
     return [to.fingerprint === ABSENT ? "left" : "arrived"];

@@ -10,6 +10,7 @@ export const valueStateSchema = z.object({
   exit: z.optional(z.number()),
   status: z.optional(z.number()),
   stderr: z.optional(z.string()),
+  hiddenFailure: z.optional(z.literal(true)),
 });
 export type ValueState = z.infer<typeof valueStateSchema>;
 
@@ -27,7 +28,15 @@ export const stateSchema = z.discriminatedUnion("kind", [
 ]);
 export type State = z.infer<typeof stateSchema>;
 
-export function valueState({ fingerprint, text, value, exit, status, stderr }: Measured): ValueState {
+export function valueState({
+  fingerprint,
+  text,
+  value,
+  exit,
+  status,
+  stderr,
+  hiddenFailure,
+}: Measured): ValueState {
   return {
     kind: "value",
     fingerprint,
@@ -36,6 +45,7 @@ export function valueState({ fingerprint, text, value, exit, status, stderr }: M
     ...(exit !== undefined && { exit }),
     ...(status !== undefined && { status }),
     ...(stderr !== undefined && { stderr }),
+    ...(hiddenFailure && { hiddenFailure }),
   };
 }
 

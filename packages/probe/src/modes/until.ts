@@ -2,6 +2,7 @@ import { type Duration, formatDuration, type Measured, orThrow, type Reading } f
 import { count, functionSchema, oneLine, positiveDurationSchema, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 import type { Probe } from "../probe.ts";
+import { hearing, withWarnings } from "../warnings.ts";
 import {
   ask,
   hearsItsTrigger,
@@ -13,15 +14,25 @@ import {
 } from "./sampling.ts";
 
 /** How until mode ended. `state` is the text of the last sample that could be read. */
-export type Verdict = { reason: string; polls: number; state: string | null } & (
+export type Verdict = {
+  reason: string;
+  polls: number;
+  state: string | null;
+  /** The end of stderr, if that sample came from a command that failed. */
+  stderr?: string;
+  /** What makes the verdict less than it seems, each with its cure. */
+  warnings?: readonly string[];
+} & (
   | { verdict: "predicate-holds"; cause: "holds" }
-  | { verdict: "non-converged"; cause: "deadline" | "max-polls" | "stopped" }
+  | { verdict: "non-converged"; cause: "deadline" | "max-polls" | "stopped" | "fails" }
   | { verdict: "non-converged"; cause: "oscillation"; pattern: string[] }
   | { verdict: "blocked"; cause: "unreadable" | "predicate" }
 );
 
 export interface Goal<Value> {
   holds: Predicate<Value>;
+  /** A finish line that is a failure. It is asked before `holds`, and ends the wait as `non-converged`. */
+  fails?: Predicate<Value> | undefined;
   maxPolls?: number | undefined;
   /** How many failed reads in a row to let by. Default: none. */
   tolerate?: number | undefined;
@@ -38,8 +49,16 @@ export interface Progress<Value> {
 
 export const noProgress: Progress<never> = { polls: 0, failures: 0, last: undefined, recent: [] };
 
-function factsOf({ polls, last }: Progress<unknown>): { polls: number; state: string | null } {
-  return { polls, state: last?.text ?? null };
+function factsOf({
+  polls,
+  last,
+}: Progress<unknown>): Pick<Verdict, "polls" | "state" | "stderr" | "warnings"> {
+  const facts = {
+    polls,
+    state: last?.text ?? null,
+    ...(last?.stderr !== undefined && { stderr: last.stderr }),
+  };
+  return withWarnings(facts, last?.warnings ?? []);
 }
 
 /** One poll of until mode. It gives a verdict once there is one. */
@@ -70,15 +89,12 @@ function verdictOn<Value>(
   progress: Progress<Value>,
   goal: Goal<Value>,
 ): Verdict | undefined {
-  const { holds, maxPolls, tolerate = 0, oscillation = true } = goal;
+  const { maxPolls, tolerate = 0, oscillation = true } = goal;
   const facts = factsOf(progress);
-  const blocked = (cause: "predicate" | "unreadable", reason: string) =>
-    ({ verdict: "blocked", cause, reason, ...facts }) as const;
   if (reading.measured) {
-    const answer = ask(holds, reading, previous);
-    if (answer.isErr()) return blocked("predicate", `The predicate could not be applied. ${answer.error}`);
-    if (answer.value)
-      return { verdict: "predicate-holds", cause: "holds", reason: "The predicate holds.", ...facts };
+    // What a broken pipeline printed says nothing of the target, which may yet appear.
+    const finish = reading.hiddenFailure ? undefined : finishOn(reading, previous, goal, facts);
+    if (finish) return finish;
     // A stream is not checked for cycles, since a log may repeat lines while its writer makes progress.
     const length =
       oscillation && !reading.stream
@@ -90,10 +106,39 @@ function verdictOn<Value>(
       return { verdict: "non-converged", cause: "oscillation", reason, pattern, ...facts };
     }
   } else if (progress.failures > tolerate) {
-    return blocked("unreadable", `The target is unreadable. ${reading.error}`);
+    return {
+      verdict: "blocked",
+      cause: "unreadable",
+      reason: `The target is unreadable. ${reading.error}`,
+      ...facts,
+    };
   }
   if (progress.polls !== maxPolls) return undefined;
   return cutShort("max-polls", `The limit of ${count(maxPolls, "poll")} was reached.`, progress);
+}
+
+/** The verdict, if a sample has reached either finish line, or a predicate cannot tell. */
+function finishOn<Value>(
+  sample: Measured<Value>,
+  previous: Measured<Value> | undefined,
+  { holds, fails }: Goal<Value>,
+  facts: ReturnType<typeof factsOf>,
+): Verdict | undefined {
+  const finishes = [
+    { predicate: fails, name: "failure condition", ending: { verdict: "non-converged", cause: "fails" } },
+    { predicate: holds, name: "predicate", ending: { verdict: "predicate-holds", cause: "holds" } },
+  ] as const;
+  for (const { predicate, name, ending } of finishes) {
+    if (!predicate) continue;
+    const warnings: string[] = [];
+    const answer = hearing(warnings, () => ask(predicate, sample, previous));
+    if (answer.isErr()) {
+      const reason = `The ${name} could not be applied. ${answer.error}`;
+      return { verdict: "blocked", cause: "predicate", reason, ...facts };
+    }
+    if (answer.value) return { ...ending, reason: `The ${name} holds.`, ...withWarnings(facts, warnings) };
+  }
+  return undefined;
 }
 
 function cutShort(
@@ -101,7 +146,8 @@ function cutShort(
   reason: string,
   progress: Progress<unknown>,
 ): Verdict {
-  return { verdict: "non-converged", cause, reason, ...factsOf(progress) };
+  const blind = progress.last?.hiddenFailure ? " At the last poll a stage of the pipeline failed." : "";
+  return { verdict: "non-converged", cause, reason: reason + blind, ...factsOf(progress) };
 }
 
 const LONGEST_CYCLE = 8;
@@ -133,6 +179,7 @@ const optionsSchema = z
   .strictObject({
     ...samplingFields,
     holds: predicateSchema,
+    fails: z.optional(predicateSchema),
     deadline: z.optional(positiveDurationSchema),
     maxPolls: z.optional(z.int().check(z.gte(1))),
     tolerate: z.optional(z.int().check(z.gte(0))),

@@ -74,6 +74,7 @@ export function judge<Value>(
     baseline: before,
   });
   if (!reading.measured) return failed(reading.error);
+  if (reading.hiddenFailure) return failed(`A stage of the pipeline failed. stderr: ${reading.stderr}`);
 
   const { anomaly, severity = "warning", staleAfter = Number.POSITIVE_INFINITY, sampledAt } = criteria;
   const anomalous = ask(anomaly, reading, before?.sample);
@@ -170,10 +171,12 @@ async function* lines(probe: Probe, options: z.infer<typeof optionsSchema>): Asy
     const now = clock.now();
     if (first) {
       first = false;
-      baseline = reading.measured ? baselineAfter(undefined, reading, now) : undefined;
+      baseline =
+        reading.measured && !reading.hiddenFailure ? baselineAfter(undefined, reading, now) : undefined;
       continue;
     }
-    const stopping = stop && reading.measured ? ask(stop, reading, baseline?.sample) : undefined;
+    const stopping =
+      stop && reading.measured && !reading.hiddenFailure ? ask(stop, reading, baseline?.sample) : undefined;
     const { judgment, baseline: next } = judge(baseline, reading, options, now);
     baseline = next;
     tally.anomalies += Number(judgment.judgment === "anomalous");

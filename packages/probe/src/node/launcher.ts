@@ -39,26 +39,46 @@ done
 
 /**
  * The line that runs before a command, and writes to the file `note` if a program could not be run.
+ * In the file `trace` it records each pipeline of which a stage exited non-zero, for `failureOf`.
  *
  * A pipeline's status hides its earlier stages, and `pipefail` would change what the command means.
  * So traps look at every stage, before each command and at the end of each subshell. The ERR trap
  * keeps bash from replacing a subshell with its last program, which would skip the look at its end.
- * Passing `$_` last leaves it as it was.
+ * The RETURN trap brings a look at the end of a function. Passing `$_` last leaves it as it was.
  */
-function prelude(note: string): string {
-  const file = `'${note.replaceAll("'", "'\\''")}'`;
-  const look = `'__watch_look "\${PIPESTATUS[@]}" "$_"'`;
+function prelude(note: string, trace: string): string {
+  const quoted = (path: string) => `'${path.replaceAll("'", "'\\''")}'`;
   return `${[
-    `__watch_note() { [[ -e ${file} ]] || builtin printf %.200s "$1" >${file}; }`,
+    `__watch_note() { [[ -e ${quoted(note)} ]] || builtin printf %.200s "$1" >${quoted(note)}; }`,
     `command_not_found_handle() { __watch_note "$1: command not found"; return 127; }`,
-    "__watch_look() { while (($# > 1)); do case $1 in" +
+    // Statuses each end in a space, so a space before a digit marks a pipeline.
+    `__watch_record() { case $__watch_was in *[1-9]*" "[0-9]*|*" "[1-9]*) __watch_write;;` +
+      ` *) case $__watch_now in *[1-9]*" "[0-9]*|*" "[1-9]*) __watch_write;; esac;; esac;` +
+      " __watch_was=$__watch_now __watch_ran=; }",
+    `__watch_write() { builtin printf '%s\\37%s\\37%s\\37%s\\37%s\\0' "$BASH_SUBSHELL" "$SHELLOPTS"` +
+      ` "$__watch_was" "$__watch_now" "$__watch_ran" >>${quoted(trace)}; }`,
+    `__watch_end='eval "trap - DEBUG; __watch_look" "\${PIPESTATUS[@]}" "_; __watch_record"'`,
+    `__watch_look() { __watch_now=; while (($# > 1)); do __watch_now+="$1 "; case $1 in` +
       ` 126) __watch_note "a program could not be executed";;` +
       ` 127) __watch_note "a program was not found";; esac; shift; done;` +
-      ` [[ $__watch_level == "$BASH_SUBSHELL" ]] || { __watch_level=$BASH_SUBSHELL; trap ${look} EXIT; }; }`,
-    "__watch_level=",
+      ` [[ $__watch_now == "$__watch_was" ]] || __watch_record;` +
+      ` [[ $__watch_level == "$BASH_SUBSHELL" ]] ||` +
+      ` { __watch_level=$BASH_SUBSHELL __watch_ran= __watch_last=; trap "$__watch_end" EXIT; };` +
+      ` [[ $BASH_COMMAND == "$__watch_last" ]] ||` +
+      ` { __watch_last=$BASH_COMMAND; __watch_ran+=\${BASH_COMMAND:0:200}$'\\37'; }; }`,
+    "__watch_level= __watch_was= __watch_ran= __watch_last=",
     "set -ET",
-    `trap ${look} ERR DEBUG`,
+    `trap ': "$_"' ERR RETURN`,
+    `trap '__watch_look "\${PIPESTATUS[@]}" "$_"' DEBUG`,
   ].join("; ")}\n`;
+}
+
+/** Reads a file that the prelude may have written, and removes it for the next poll. */
+function collect(path: string): string | undefined {
+  if (!existsSync(path)) return undefined;
+  const text = readFileSync(path, "utf8");
+  rmSync(path);
+  return text;
 }
 
 /** How long background jobs may go on writing after their shell has ended. */
@@ -75,12 +95,14 @@ export interface Ending {
   exit: number;
   /** Says which program could not be run, if one could not. */
   unrunnable: string | undefined;
+  trace: string;
 }
 
 /** A small bash that starts one poll at a time, since a fork costs Node more the larger it grows. */
 export class Launcher {
   readonly #folder = mkdtempSync(join(resolve(tmpdir()), "watch-shell-"));
   readonly #note = join(this.#folder, "note");
+  readonly #trace = join(this.#folder, "trace");
   readonly #child: ChildProcess;
   readonly #ready: Promise<unknown>;
   #waiting: { resolve(line: string): void; reject(reason: unknown): void } | undefined;
@@ -90,7 +112,7 @@ export class Launcher {
   constructor(environment: NodeJS.ProcessEnv) {
     // These two would change how the launcher itself runs. `-p` keeps it from reading BASH_ENV.
     const { SHELLOPTS, TMOUT, ...env } = environment;
-    const args = ["--norc", "-p", "-c", LAUNCHER, "bash", this.#folder, prelude(this.#note)];
+    const args = ["--norc", "-p", "-c", LAUNCHER, "bash", this.#folder, prelude(this.#note, this.#trace)];
     // Detached, it outlives a signal to Node's whole group, and so can still end the poll.
     const stdio = ["pipe", "pipe", "ignore", "pipe"] as const;
     this.#child = spawn("bash", args, { cwd: "/", env, detached: true, stdio: [...stdio] });
@@ -135,12 +157,11 @@ export class Launcher {
     clearTimeout(grace);
     this.#throwIfClosed();
 
-    const unrunnable = existsSync(this.#note) ? readFileSync(this.#note, "utf8") : undefined;
-    if (unrunnable !== undefined) rmSync(this.#note);
+    const ending = { exit, unrunnable: collect(this.#note), trace: collect(this.#trace) ?? "" };
     // Whatever still holds a pipe may have left the group, and must not write into another poll.
     if (this.#pipes.every((pipe) => pipe.readableEnded)) this.#child.stdin?.write("\0");
     else this.close();
-    return { exit, unrunnable };
+    return ending;
   }
 
   /** Ends the launcher and the group of its running poll, which fails with `reason`. */

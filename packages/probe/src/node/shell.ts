@@ -8,10 +8,11 @@ const STDERR_BYTES = 1500;
 /** The shell times out this much before the poll does, so that the error can still include stderr. */
 const HEAD_START = 10;
 
-export type ShellResult =
-  | { exit: number; stdout: Buffer }
-  /** `stderr` is the end of what was written, where the cause usually is. */
-  | { fault: string; stderr: Buffer };
+/** `stderr` is the end of what was written, where the cause usually is. */
+export type ShellResult = { stderr: Buffer } & (
+  | { exit: number; stdout: Buffer; trace: string }
+  | { fault: string }
+);
 
 const idle: { launcher: Launcher; environment: string; retirement: NodeJS.Timeout }[] = [];
 
@@ -41,7 +42,7 @@ export async function runShell(
     return size <= MAX_OUTPUT_BYTES;
   };
   try {
-    const { exit, unrunnable } = await launcher.run({
+    const { exit, unrunnable, trace } = await launcher.run({
       command,
       dir,
       onStdout: (chunk) => fits(chunk) && stdout.push(chunk),
@@ -51,7 +52,7 @@ export async function runShell(
     });
     release(launcher, environment);
     const fault = faultOf(exit, unrunnable);
-    return fault === undefined ? { exit, stdout: Buffer.concat(stdout) } : { fault, stderr };
+    return fault === undefined ? { exit, stdout: Buffer.concat(stdout), stderr, trace } : { fault, stderr };
   } catch (thrown) {
     launcher.close();
     return { fault: messageOf(thrown), stderr };

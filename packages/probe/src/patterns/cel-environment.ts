@@ -13,6 +13,9 @@ export const LINEAR_MATCHES = "__matches";
 /** `previous` is a text, so `previous.exit` and its kind are pointed at this variable. */
 export const PREVIOUS_SAMPLE = "__previous";
 
+/** Put before each `.all(`, in a second form of an expression, to see what the loop is given. */
+export const LOOPED = "__looped";
+
 /**
  * The library reads an empty text as the int 0, and takes minutes to refuse a few thousand digits as a
  * duration. So calls of these conversions are pointed at ones that look at a text first.
@@ -38,7 +41,7 @@ const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
 /** Patterns can come from watched text, so only so many are kept. */
 const MAX_PATTERNS = 256;
 
-export function createEnvironment(): Environment {
+export function createEnvironment(onEmptyLoop: () => void): Environment {
   const patterns = new Map<string, LinearPattern>();
   const matches = (text: string, source: string) => {
     if (patterns.size >= MAX_PATTERNS) patterns.clear();
@@ -66,6 +69,12 @@ export function createEnvironment(): Environment {
         // The error's position refers to the inner expression. Without one, it is reported at the call.
         throw thrown instanceof EvaluationError ? refusal(thrown.summary) : thrown;
       }
+    });
+  }
+  for (const type of ["list", "map"]) {
+    environment.registerFunction(`${type}.${LOOPED}(): dyn`, (items: object) => {
+      if ((items instanceof Map ? items.size : Object.keys(items).length) === 0) onEmptyLoop();
+      return items;
     });
   }
   // JSON's numbers are doubles and `1` is an int, which plain CEL refuses to add.

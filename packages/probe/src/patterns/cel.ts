@@ -5,11 +5,13 @@ import { err, ok, type Result } from "neverthrow";
 import * as z from "zod/mini";
 import { toContent } from "../node/content.ts";
 import { timeLimited } from "../time-limit.ts";
+import { raiseWarning } from "../warnings.ts";
 import {
   CONVERSIONS,
   createEnvironment,
   HTTP_FIELDS,
   LINEAR_MATCHES,
+  LOOPED,
   PREVIOUS_SAMPLE,
   SAMPLE_FIELDS,
 } from "./cel-environment.ts";
@@ -38,6 +40,9 @@ export interface CelExpression {
 
 const LOOPS = ["all", "exists", "exists_one", "filter", "map"];
 
+const EMPTY_ALL =
+  "all() was given an empty list, so it is true though nothing was checked. If that is not good, test the size first, as in size(json.jobs) > 0 && json.jobs.all(…).";
+
 let environment: Environment | undefined;
 
 /**
@@ -58,7 +63,7 @@ interface Compiled extends Pick<CelExpression, "evaluate"> {
 }
 
 function compile(source: string): Result<Compiled, WatchError> {
-  environment ??= createEnvironment();
+  environment ??= createEnvironment(() => raiseWarning(EMPTY_ALL));
   try {
     const run = environment.parse(source);
     const nodes = nodesOf(run.ast);
@@ -67,9 +72,15 @@ function compile(source: string): Result<Compiled, WatchError> {
     if (error) throw error;
     const names = new Set(nodes.flatMap((node) => (node.op === "id" ? [node.args] : [])));
     const loops = nodes.some((node) => node.op === "rcall" && LOOPS.includes(node.args[0]));
+    const rerun = withLoopsSeen(environment, source, nodes);
     const evaluate = (input: CelInput) => {
       try {
-        const work = () => toJson(run(variables(input, names)));
+        const work = () => {
+          const given = variables(input, names);
+          const result = toJson(run(given));
+          if (result !== false) rerun?.(given);
+          return result;
+        };
         const limit = {
           what: "The expression",
           fix: "Put no loop inside another.",
@@ -84,6 +95,22 @@ function compile(source: string): Result<Compiled, WatchError> {
   } catch (thrown) {
     return err(new WatchError("bad-expression", explain(source, thrown)));
   }
+}
+
+/** The expression again, warning of each `all` over nothing. It is a copy, so that errors point into the source as typed. */
+function withLoopsSeen(within: Environment, source: string, nodes: readonly ASTNode[]) {
+  const dots = nodes.flatMap((node) =>
+    node.op === "rcall" && node.args[0] === "all"
+      ? [source.lastIndexOf(".", node.args[2][0]?.range.start)]
+      : [],
+  );
+  if (dots.length === 0) return undefined;
+  const marked = dots
+    .sort((a, b) => b - a)
+    .reduce((text, at) => `${text.slice(0, at)}.${LOOPED}()${text.slice(at)}`, source);
+  const run = within.parse(marked);
+  for (const node of nodesOf(run.ast)) redirect(node);
+  return run;
 }
 
 const isNode = (part: unknown): part is ASTNode => typeof part === "object" && part !== null && "op" in part;

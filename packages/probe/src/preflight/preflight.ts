@@ -116,10 +116,19 @@ function checkWarnings(
 ): Finding[] {
   const { every, others = {} } = options;
   const findings: Finding[] = [];
-  if (reading.healthy === false) {
+  if (reading.healthy === false && !reading.hiddenFailure) {
     const state = `${quote(oneLine(reading.text, 80))}${codeSuffix(reading)}`;
     findings.push(warn("unhealthy", `${UNHEALTHY} It reads ${state}. If that is good, correct \`healthy\`.`));
   }
+  if (reading.stderr !== undefined) {
+    const what = reading.hiddenFailure
+      ? "A stage of the pipeline failed, and the exit code hides it"
+      : `The command failed${codeSuffix(reading)}`;
+    const advice = "Correct the command, or give `expect` to make this a failed poll.";
+    findings.push(warn("command-failed", `${what}. ${advice} stderr: ${oneLine(reading.stderr, 2000)}`));
+  }
+  const warnings = [reading, ...(reading.set?.values() ?? [])].flatMap(({ warnings = [] }) => warnings);
+  for (const message of new Set(warnings)) findings.push(warn("doubtful-reading", message));
   if (!reading.stream && reading.healthy === undefined && reading.text.trim() === "") {
     const advice = "Check that it prints something when there is news.";
     findings.push(warn("empty-output", `The output is empty, as a broken probe's would be. ${advice}`));

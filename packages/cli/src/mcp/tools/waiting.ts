@@ -78,13 +78,17 @@ export function waitingTools(session: Session): Tool[] {
     tool("until", {
       title: "Wait until something holds",
       description:
-        "Poll one probe until a predicate holds, and give one verdict. It arms nothing. non-converged means that time ran out or the state goes in circles. blocked means that the probe or the predicate is broken: fix it before you try again.",
+        "Poll one probe until a predicate holds, and give one verdict. It arms nothing. non-converged means that `fails` held, time ran out or the state goes in circles. blocked means that the probe or the predicate is broken: fix it before you try again.",
       hints: probing(allowCommands),
       input: {
         check: checkSchema,
         holds: z
           .string()
           .describe('CEL over text, json, exit, status and previous, such as json.state == "READY".'),
+        fails: z
+          .string()
+          .optional()
+          .describe('CEL for a finish line that is a failure, such as json.state == "ERROR".'),
         every: duration("How often to poll. Default: 5s."),
         deadline: duration(HOW_LONG),
         maxPolls: z.int().min(1).optional(),
@@ -96,8 +100,11 @@ export function waitingTools(session: Session): Tool[] {
         reason: z.string(),
         polls: z.number(),
         state: z.string().nullable(),
+        line: z.string().optional().describe("The line of the state that reached the finish line."),
+        stderr: z.string().optional(),
+        warnings: z.readonly(z.array(z.string())).optional(),
       },
-      watched: ["reason", "state"],
+      watched: ["reason", "state", "line", "stderr"],
       run({ every = "5s", deadline = USUAL_WAIT, ...goal }, signal) {
         permitCheck(session, goal.check);
         waitLength("deadline", deadline);
