@@ -16,6 +16,16 @@ const PLACES = [
   "curl \\\n  -u me:§ host",
   "curl -u 'me:two §' host",
   '{"Authorization": "Bearer §"}',
+  "PGPASSWORD=§ psql",
+  "export API_TOKEN='§'; run",
+  "mysql --password=§ db",
+  "mysql --password § db",
+  "gh --token=§ api",
+  "host=db password=§ user=me",
+  '{"user": "me", "dbPassword": "§"}',
+  'msg="{\\"password\\":\\"§\\"}"',
+  "http://host/?apiKey=§",
+  "code: http://host/?access_token=§",
 ];
 
 test.each(PLACES)("a secret in %j is found and hidden", (place) => {
@@ -42,6 +52,13 @@ test.each([
   'curl -H "Cookie: a=$A; b=$B" host',
   'curl -su "me:$PASSWORD" host',
   "curl host\nsort -u a:b",
+  "http://host/?keyword=error&projectKey=OPERATIONS&sort_key=created_at&author=somebody&passed=yesterday",
+  'PGPASSWORD="$DB_PASSWORD" psql --no-password db',
+  "docker login --password-stdin --token-file=/run/token",
+  "kubectl create --secret registry",
+  "Invalid password: incorrect; token: expired; token=expired; Bearer authentication is required",
+  '{"token": "ETH", "secret": "db-credentials", "hasPassword": true, "key": "OPS-1234"}',
+  "PWD=/srv/app TOKEN_TTL=3600",
 ])("%j holds no secret", (text) => {
   expect([findSecrets(text), hideCredentials(text)]).toEqual([[], text]);
 });
@@ -49,3 +66,20 @@ test.each([
 test.each(["a", "-Hkey:"])("a megabyte of %s in a header does not hang the search", (unit) => {
   expect(findSecrets(`-H key:${unit.repeat(1e6 / unit.length)}$`)).toEqual([]);
 });
+
+test.each([
+  "> Bearer abc123def456ghi789",
+  "api_key: abc123def456ghi789",
+  "posted to https://hooks.slack.com/services/T000/B000/abc123def456ghi789",
+  "-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgabc123def456ghi789\n-----END PRIVATE KEY-----",
+])("the secret in %j is hidden", (text) => {
+  expect(hideCredentials(text)).toMatch(/\*\*\*/);
+  expect(hideCredentials(text)).not.toContain("abc123");
+});
+
+test.each(["key ", "password: ", "token=key=", "bearer "])(
+  "a megabyte of %j does not hang the search",
+  (unit) => {
+    expect(hideCredentials(unit.repeat(1e6 / unit.length)).length).toBeGreaterThan(0);
+  },
+);

@@ -1,6 +1,6 @@
 /** What the other `@watch` packages share. It is not for consumers, and may change in any release. */
 
-export { findSecrets, hideCredentials, SECRET_HEADER } from "./credentials.ts";
+export { findSecrets, hideCredentials, isSecretParameter, SECRET_HEADER } from "./credentials.ts";
 export type { Cutoff } from "./deadline.ts";
 export { onAbort, within, withinLazily } from "./deadline.ts";
 export { decodeText, encodingOf } from "./decode.ts";
@@ -27,6 +27,7 @@ export { plainName, prohibitionsAgainst } from "./pass/binding.ts";
 export { wordsOf } from "./pass/one-way-door.ts";
 export { PACE } from "./pass/pacing.ts";
 export { codeSuffix } from "./reading.ts";
+export { type Hide, hideIn, hider, hideSecrets, secretHider } from "./secrets.ts";
 export { byteLength, clip, count, exceedsBytes, oneLine, printable, quote } from "./text.ts";
 export { formatAge, formatTime, parseTime } from "./time.ts";
 export { functionSchema, standardSchema, validate, validateStandard } from "./validate.ts";

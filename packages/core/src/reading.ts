@@ -1,7 +1,7 @@
 import { ok } from "neverthrow";
-import { hideCredentials } from "./credentials.ts";
 import { hashText } from "./hash.ts";
 import { type Json, MAX_OUTPUT_BYTES, stableJson, TOO_LARGE } from "./json.ts";
+import { hideSecrets } from "./secrets.ts";
 import { clip, exceedsBytes } from "./text.ts";
 import { formatTime, type Instant } from "./time.ts";
 
@@ -122,7 +122,7 @@ function indentation(json: Json, level: number): number {
 
 /** The reading for a poll that failed. */
 export function failedReading(error: string, options: ReadingOptions = {}): Unmeasured {
-  return { measured: false, error: clip(hideCredentials(error), 2000), ...taken(options) };
+  return { measured: false, error: clip(hideSecrets(error), 2000), ...taken(options) };
 }
 
 /** The reading for a poll of a stream. Every item is news, so a stream has one state: readable. */

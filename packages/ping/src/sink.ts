@@ -1,5 +1,5 @@
 import { type Clock, systemClock } from "@watch/core";
-import { hideCredentials, messageOf, SECOND, within } from "@watch/core/internal";
+import { hideSecrets, messageOf, SECOND, within } from "@watch/core/internal";
 import * as z from "zod/mini";
 import type { Message, Severity } from "./message.ts";
 import type { Delivery } from "./state.ts";
@@ -56,7 +56,7 @@ function readResult(returned: unknown): SendResult {
   if (outcome === "accepted") return { outcome, ...(reference !== undefined && { reference }) };
   return {
     outcome,
-    reason: hideCredentials(reason),
+    reason: hideSecrets(reason),
     ...(outcome === "retry" && afterMs !== undefined && { afterMs }),
   };
 }
@@ -75,6 +75,6 @@ export async function attemptDelivery(
     );
     return readResult(result);
   } catch (thrown) {
-    return { outcome: "retry", reason: hideCredentials(messageOf(thrown)) };
+    return { outcome: "retry", reason: hideSecrets(messageOf(thrown)) };
   }
 }

@@ -12,6 +12,7 @@ export {
   usualInterval,
 } from "./cadence.ts";
 export { type Cadence, cadenceSchema } from "./cadence-schema.ts";
+export { describeMove } from "./gate/delta.ts";
 export { pendingShape } from "./gate/pending.ts";
 export { LISTED } from "./gate/sets.ts";
 export { ABSENT } from "./gate/state.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { orThrow, WatchError } from "@watch/core";
-import { hideCredentials, MINUTE, oneLine, SECOND, toWatchError } from "@watch/core/internal";
+import { hideSecrets, MINUTE, oneLine, SECOND, toWatchError } from "@watch/core/internal";
 import { onceEvery } from "@watch/runtime/internal";
 import type { Command } from "commander";
 import { urlIn, withoutFleet } from "../operations/database.ts";
@@ -83,10 +83,7 @@ function throttledWarner(): (error: WatchError, watch?: string) => void {
   const isDue = onceEvery(MINUTE);
   return ({ code, message }, watch) => {
     const outage = code === "store-failed";
-    const text = oneLine(
-      hideCredentials(outage || watch === undefined ? message : `${watch}: ${message}`),
-      1000,
-    );
+    const text = oneLine(hideSecrets(outage || watch === undefined ? message : `${watch}: ${message}`), 1000);
     if (isDue(outage ? code : text)) warn(text);
   };
 }

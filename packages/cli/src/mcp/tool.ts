@@ -1,5 +1,5 @@
 import type { CallToolResult, McpServer, ServerContext, ToolAnnotations } from "@modelcontextprotocol/server";
-import { clip, hideCredentials, SECOND, toWatchError } from "@watch/core/internal";
+import { clip, hideSecrets, SECOND, toWatchError } from "@watch/core/internal";
 import * as z from "zod";
 import type { Project } from "../operations/project.ts";
 import { inToolWords } from "./remedy.ts";
@@ -79,7 +79,7 @@ export function tool<Input extends z.ZodRawShape, Output extends z.ZodRawShape>(
       return { content: [{ type: "text", text: JSON.stringify(result) }], structuredContent: result };
     } catch (thrown) {
       const { code, message } = toWatchError(thrown);
-      const text = clip(inert(`${code}: ${inToolWords(hideCredentials(message))}`), MAX_ERROR);
+      const text = clip(inert(`${code}: ${inToolWords(hideSecrets(message))}`), MAX_ERROR);
       return { content: [{ type: "text", text }], isError: true };
     } finally {
       clearInterval(progress);

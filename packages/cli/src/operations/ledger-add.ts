@@ -1,5 +1,13 @@
 import type { DraftBasics, Json, Line, Placed, Refusal } from "@watch/core";
-import { builtInRules, hashText, quote, recordDraft, toResult, unmatchedForbids } from "@watch/core/internal";
+import {
+  builtInRules,
+  hashText,
+  hideSecrets,
+  quote,
+  recordDraft,
+  toResult,
+  unmatchedForbids,
+} from "@watch/core/internal";
 import type { Runbook } from "@watch/runtime";
 import { sendLine } from "@watch/runtime/internal";
 import { readCitedFile } from "@watch/runtime/node/internal";
@@ -56,10 +64,11 @@ export function isMalformed({ code }: Refused): boolean {
 export async function addLine(
   project: Project,
   watch: string,
-  line: OfferedLine,
+  offered: OfferedLine,
 ): Promise<Admitted | Refused> {
   const runbook = await findRunbook(project, watch);
   const location = { store: project.store, watch, rules: runbook?.rules ?? builtInRules };
+  const line = { ...offered, text: hideSecrets(offered.text) };
   const draft = line.cites === undefined ? line : { ...line, cites: await citation(project, line.cites) };
   const newLedger = await newLedgerWarnings(project, watch);
   // The time is taken on each attempt, so that a writer who lost a race is not left with older evidence.

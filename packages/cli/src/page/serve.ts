@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import { WatchError } from "@watch/core";
-import { hideCredentials, messageOf } from "@watch/core/internal";
+import { hideSecrets, messageOf } from "@watch/core/internal";
 import { needsAttention } from "@watch/runtime";
 import type { Project } from "../operations/project.ts";
 import { status } from "../operations/status.ts";
@@ -41,7 +41,7 @@ export async function servePage(
   };
   const server = createServer(async (request, response) => {
     const { code, type, body } = await answer(request).catch((thrown) =>
-      plain(503, hideCredentials(messageOf(thrown))),
+      plain(503, hideSecrets(messageOf(thrown))),
     );
     response.writeHead(code, { ...headers, "Content-Type": `${type}; charset=utf-8` }).end(body);
   });

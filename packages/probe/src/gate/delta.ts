@@ -111,6 +111,13 @@ function notesOn({ from, wasBlind, to, via, backlog }: Move, linesMoved: boolean
     const reordered = linesOf(from.text).join("\n") !== linesOf(to.text).join("\n");
     notes.push(reordered ? "the order changed" : "the line endings changed");
   }
+  if (
+    from.text === to.text &&
+    from.fingerprint !== to.fingerprint &&
+    notes.length === 0 &&
+    to.text.includes("***")
+  )
+    notes.push("a hidden value changed");
   if (via && !wasBlind && from.fingerprint === to.fingerprint) {
     notes.push(`back again after ${oneLine(textOf(via) ?? via.kind, 80)}`);
   }

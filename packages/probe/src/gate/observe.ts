@@ -66,6 +66,8 @@ export interface ObserveOptions {
   afterGap?: boolean;
   /** Set for a poll that only a deadline called for. It does not count toward `dryStop`. */
   forDeadline?: boolean;
+  /** Takes the secrets out of a text before the gate keeps it, and so before any wake shows it. */
+  hide?: ((text: string) => string) | undefined;
 }
 
 interface Polled {
@@ -97,7 +99,7 @@ export function observe(
     now,
   );
   const before = options.afterGap ? mapTracks(rewound, (track) => mapSpells(track, interrupted)) : rewound;
-  const { gate, polled } = advanceAll(before, readings, now, options.forDeadline ? 0 : 1);
+  const { gate, polled } = advanceAll(before, readings, now, options);
   const { dryStop } = gate.bounds;
 
   if (options.stop) return end(gate, polled, now, "done", "stop-when held");
@@ -124,7 +126,12 @@ export function observe(
   });
 }
 
-function advanceAll(gate: Gate, readings: Readonly<Record<string, Reading>>, now: number, weight: number) {
+function advanceAll(
+  gate: Gate,
+  readings: Readonly<Record<string, Reading>>,
+  now: number,
+  { forDeadline, hide }: ObserveOptions,
+) {
   const tracks = { ...gate.tracks };
   for (const gone of itemsOfFormerSets(tracks, readings)) delete tracks[gone];
   const polled: Polled[] = [];
@@ -134,14 +141,14 @@ function advanceAll(gate: Gate, readings: Readonly<Record<string, Reading>>, now
     const { polls, forgotten = [] } = pollsOf(gate.tracks, name, given, now, bounds);
     for (const gone of forgotten) delete tracks[gone];
     for (const { name: check, before: stored, reading } of polls) {
-      const before = stored.upgraded && reading.measured ? upgrade(stored, reading) : stored;
+      const before = stored.upgraded && reading.measured ? upgrade(stored, reading, hide) : stored;
       if (isRepeat(before, reading)) {
         tracks[check] = before;
         polled.push({ check, step: { kind: "steady", track: before, dry: true }, fresh: false });
         repeats = true;
         continue;
       }
-      const step = advance(before, reading, now, bounds);
+      const step = advance(before, reading, now, bounds, hide);
       if (step.kind !== "skipped") step.track = withOutcomeRead(step.track, now);
       tracks[check] = step.track;
       polled.push({
@@ -151,7 +158,7 @@ function advanceAll(gate: Gate, readings: Readonly<Record<string, Reading>>, now
       });
     }
   }
-  const dry = dryStreak(gate.dry, polled, repeats ? 0 : weight);
+  const dry = dryStreak(gate.dry, polled, repeats || forDeadline ? 0 : 1);
   return { gate: { ...gate, tracks, dry, polledAt: now }, polled };
 }
 

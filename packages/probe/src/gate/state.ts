@@ -1,4 +1,5 @@
 import type { Measured } from "@watch/core";
+import { type Hide, hideIn } from "@watch/core/internal";
 import * as z from "zod/mini";
 
 export const valueStateSchema = z.object({
@@ -55,4 +56,19 @@ export function cannotMeasure(error: string): State {
 
 export function textOf(state: State | null): string | null {
   return state?.kind === "value" ? state.text : null;
+}
+
+/** A state as it may be stored and shown. Its fingerprint stays, so a secret that changes is still a change. */
+export function withoutSecrets<Kept extends State | null>(state: Kept, hide: Hide | undefined): Kept {
+  if (!hide || state === null) return state;
+  if (state.kind !== "value") return { ...state, error: hide(state.error) };
+  const { text, json, stderr } = state;
+  const safe = json && /^["[{]/.test(text) ? hideInJson(text, hide) : json ? text : hide(text);
+  return { ...state, text: safe, ...(stderr !== undefined && { stderr: hide(stderr) }) };
+}
+
+/** Most texts hold no secret, and one pass over the whole shows that without parsing. */
+function hideInJson(text: string, hide: Hide): string {
+  if (hide(text) === text) return text;
+  return JSON.stringify(hideIn(JSON.parse(text), hide), null, text.includes("\n") ? 2 : 0);
 }

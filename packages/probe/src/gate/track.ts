@@ -1,5 +1,5 @@
 import type { Measured, Reading } from "@watch/core";
-import { jsonSchema } from "@watch/core/internal";
+import { type Hide, hider, jsonSchema } from "@watch/core/internal";
 import * as z from "zod/mini";
 import { backlogSchema, emptyBacklog, hasNews, joinBacklogs } from "./backlog.ts";
 import type { StoredBounds } from "./bounds.ts";
@@ -14,6 +14,7 @@ import {
   type ValueState,
   valueState,
   valueStateSchema,
+  withoutSecrets,
 } from "./state.ts";
 
 /** Everything that the gate remembers about one check. */
@@ -93,18 +94,37 @@ export function bringsNews(reading: Reading): boolean {
 }
 
 /** Restates a track in today's terms, so that a state which has not changed is no news. */
-export function upgrade({ upgraded, ...track }: Track, reading: Measured): Track {
-  const { state, told } = track;
-  if (reading.formerly === undefined || !state?.fingerprint.endsWith(reading.formerly)) return track;
+export function upgrade({ upgraded, ...track }: Track, reading: Measured, hide: Hide | undefined): Track {
+  const { state, told, toldValue } = track;
+  const { formerly, fingerprint } = reading;
+  const same =
+    (formerly !== undefined && state?.fingerprint.endsWith(formerly)) || wasOverHidden(state, reading);
   return {
     ...track,
-    state: valueState(reading),
-    told: told === state.fingerprint ? reading.fingerprint : told,
+    state: withoutSecrets(same ? valueState(reading) : state, hide),
+    told: same && told === state?.fingerprint ? fingerprint : told,
+    toldValue: withoutSecrets(toldValue, hide),
   };
 }
 
+/** The first release took parameters such as `keyword` for secrets, and hid their values in the body. */
+function wasOverHidden(state: State | null, { source, text, status }: Measured): boolean {
+  if (state?.kind !== "value" || state.status !== status || !state.text.includes("***")) return false;
+  const parameters = [...new URLSearchParams(source.split("?")[1])];
+  const values = parameters.flatMap(([name, value]) =>
+    /key|sig|pass|pwd|auth|token|secret|session/i.test(name) ? value : [],
+  );
+  return hider(values)?.(text) === state.text;
+}
+
 /** Takes one poll into a check's track. */
-export function advance(before: Track, reading: Reading, now: number, bounds: StoredBounds): Step {
+export function advance(
+  before: Track,
+  reading: Reading,
+  now: number,
+  bounds: StoredBounds,
+  hide?: Hide,
+): Step {
   if (!reading.measured && before.failing === null) {
     const { error, cursor } = reading;
     return {
@@ -126,7 +146,7 @@ export function advance(before: Track, reading: Reading, now: number, bounds: St
   if (reading.cursor !== undefined) track.cursor = reading.cursor;
   const batch = reading.measured ? reading.stream : undefined;
   if (batch) {
-    const arrived = { items: [...batch.items], dropped: 0, note: batch.note };
+    const arrived = { items: batch.items.map((item) => hide?.(item) ?? item), dropped: 0, note: batch.note };
     track.stream = {
       cursor: batch.cursor,
       backlog: joinBacklogs(before.stream?.backlog ?? emptyBacklog, arrived),
@@ -148,7 +168,10 @@ export function advance(before: Track, reading: Reading, now: number, bounds: St
   if (polled.kind === "value" && before.told === null && reading.healthy !== false) {
     if (track.spells) track.spells = firstSpell(polled.fingerprint, now);
     const { register } = sight(before.register, polled.fingerprint, leftAt, now, bounds);
-    return { kind: "baseline", track: withStateTold({ ...track, register }, polled, now) };
+    return {
+      kind: "baseline",
+      track: withStateTold({ ...track, register }, withoutSecrets(polled, hide), now),
+    };
   }
 
   if (polled.fingerprint === before.state?.fingerprint) {
@@ -170,7 +193,7 @@ export function advance(before: Track, reading: Reading, now: number, bounds: St
   const { register, entry, due } = sight(before.register, polled.fingerprint, leftAt, now, bounds);
   const isTold = polled.fingerprint === track.told;
   const toldValue = isTold && polled.kind === "value" ? null : lastToldValue(before);
-  const sighted = { ...track, state: polled, toldValue, register, due: due && !isTold };
+  const sighted = { ...track, state: withoutSecrets(polled, hide), toldValue, register, due: due && !isTold };
   if (wakeCost === undefined) return { kind: "sighting", track: settled(sighted, bounds), entry };
   const spells = nextSpell(before.state ? track.spells : undefined, polled.fingerprint, since, {
     wakeCost,

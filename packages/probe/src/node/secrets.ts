@@ -1,24 +1,20 @@
 import { unescape as percentDecode } from "node:querystring";
+import { type Hide, isSecretParameter } from "@watch/core/internal";
 import type { Content } from "./content.ts";
 
-const SECRET_PARAMETER =
-  /token|key|secret|sig(?!n[eiu]|nal)|pass|pwd|auth(?!or(?!iz))|credential|session|jwt|^code$/i;
 const PUBLIC_HEADER = /^(accept(-.+)?|content-.+|user-agent|cache-control|host|origin|prefer|.+-version)$/;
-
-/** Replaces every known secret in a text with `***`. */
-export type Hide = (text: string) => string;
 
 /** A URL fit to show: no user, password or fragment, and no value of a parameter named like a secret. */
 export function publicUrl(url: URL): string {
-  const query = url.search.replace(/(?<![^?&=])([^?&=]+)=[^&]+/g, (pair, name: string) =>
-    SECRET_PARAMETER.test(percentDecode(name)) ? `${name}=***` : pair,
+  const query = url.search.replace(/(?<![^?&=])([^?&=]+)=([^&]+)/g, (pair, name: string, value: string) =>
+    isSecretParameter(percentDecode(name), value) ? `${name}=***` : pair,
   );
   return url.origin + url.pathname + query;
 }
 
 export function urlSecrets({ username, password, search }: URL): string[] {
   const values = [...search.matchAll(/(?<![^?&=])([^?&=]+)=([^&]+)/g)]
-    .filter(([, name = ""]) => SECRET_PARAMETER.test(percentDecode(name)))
+    .filter(([, name = "", value = ""]) => isSecretParameter(percentDecode(name), value))
     .flatMap(([, , value = ""]) => [value, value.replaceAll("+", " ")]);
   const pair = password && `${username}:${password}`;
   return [username, password, pair, ...values].flatMap((secret) => [secret, percentDecode(secret)]);
@@ -29,30 +25,6 @@ export function headerSecrets(name: string, value: string): string[] {
   if (PUBLIC_HEADER.test(name)) return [];
   if (name === "cookie") return value.split(";").map((cookie) => cookie.slice(cookie.indexOf("=") + 1));
   return [value, value.replace(/^(bearer|basic|token|bot|apikey) +/i, "")];
-}
-
-/**
- * Hides each secret as it is, and as a URL, JSON or HTML would spell it. Hiding a short one wherever it
- * occurs would hide real changes, so it must be a whole word, and of four characters or more.
- */
-export function hider(secrets: readonly string[]): Hide | undefined {
-  const spellings = secrets
-    .filter((secret) => secret.length >= 4)
-    .flatMap((secret) => [
-      secret,
-      encodeURIComponent(secret),
-      JSON.stringify(secret).slice(1, -1),
-      secret.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;"),
-    ]);
-  if (spellings.length === 0) return undefined;
-  const patterns = [...new Set(spellings)]
-    .sort((a, b) => b.length - a.length)
-    .map((secret) => {
-      const literal = secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-      return secret.length < 8 ? `(?<![A-Za-z0-9])${literal}(?![A-Za-z0-9])` : literal;
-    });
-  const pattern = new RegExp(patterns.join("|"), "g");
-  return (text) => text.replace(pattern, "***");
 }
 
 /** JSON is searched after parsing, since an escape can spell a secret in any number of ways. */
@@ -74,3 +46,5 @@ export function hideInContent({ text, json }: Content, hide: Hide): Content {
   const safe = JSON.stringify(value);
   return { text: safe, json: safe };
 }
+
+export { type Hide, hider } from "@watch/core/internal";

@@ -1,4 +1,5 @@
 import { type Duration, type Instant, orThrow, parseDuration, type WatchError } from "@watch/core";
+import { secretHider } from "@watch/core/internal";
 import {
   type AnswerDraft,
   acknowledge,
@@ -13,7 +14,13 @@ import {
 } from "@watch/ping";
 import type { Result } from "neverthrow";
 import { takeAnswer } from "../decide/approvals.ts";
-import { applyPings, decidePing, type PingRequest, withPings } from "../decide/pings.ts";
+import {
+  applyPings,
+  decidePing,
+  type PingRequest,
+  requestWithoutSecrets,
+  withPings,
+} from "../decide/pings.ts";
 import { deliverIfUnowned } from "../engine/delivery.ts";
 import { editWatch } from "../engine/watch.ts";
 import type { Writer } from "../engine/writer.ts";
@@ -90,8 +97,9 @@ export function resolvePing(
   return requestPing(runbook, { type: "resolve", key, options: { silent, note } }, options);
 }
 
-function requestPing(runbook: Runbook, request: PingRequest, options: RunOptions): Done<SentPing> {
+function requestPing(runbook: Runbook, asked: PingRequest, options: RunOptions): Done<SentPing> {
   return editWatch(runbook, options, async ({ writer }) => {
+    const request = requestWithoutSecrets(asked, secretHider(options.env));
     for (const sink of runbook.sinks) sink.check?.(environmentOf(options));
     const { decided } = await writer.update((book, now) => ({
       decided: orThrow(decidePing(book, request, now)),

@@ -32,8 +32,8 @@ export function boardOf(
     const { kind, json, ...state } = track.state;
     const items = track.stream && (moves.find(({ check }) => check === subject)?.backlog?.items ?? []);
     const polled = latest.get(subject);
-    if (!items && polled?.fingerprint === state.fingerprint)
-      return [subject, { ...polled, subject, ...(healthy !== undefined && { healthy }) }];
+    if (!items && polled?.fingerprint === state.fingerprint && polled.text === state.text)
+      return [subject, { ...polled, ...state, subject, ...(healthy !== undefined && { healthy }) }];
     const value = items ?? stateValue(track.state);
     return [subject, { measured: true, value, raw: value, ...state, ...taken }];
   });

@@ -1,8 +1,9 @@
 import { type Json, type Ledger, type Measured, type Pace, WatchError } from "@watch/core";
 import { clip, count, type Edit, fail, formatTime, suggestsRetirement } from "@watch/core/internal";
 import { beginAttempt, failAttempt, type Move, openPending, tell, viewGate } from "@watch/probe";
+import { describeMove } from "@watch/probe/internal";
 import { err, ok, type Result } from "neverthrow";
-import type { Board } from "../model/board.ts";
+import type { Board, Changes } from "../model/board.ts";
 import {
   type Bookkeeping,
   type Decision,
@@ -16,8 +17,9 @@ import type { Remeasured } from "../model/pass.ts";
 import { isFinal, joinReasons, type Reason } from "../model/reason.ts";
 import type { Runbook } from "../model/runbook.ts";
 import { endedError } from "./arming.ts";
-import { boardOf, withChanges } from "./board.ts";
+import { boardOf, typedChanges, withChanges } from "./board.ts";
 import { healthPings, unhealthyOn } from "./health.ts";
+import { type Original, restore } from "./originals.ts";
 import { boardLines, outcomeRecords, quietStreakLine } from "./own-lines.ts";
 import { applyPings, type PingRequest } from "./pings.ts";
 import { OVER_BUDGET } from "./spend.ts";
@@ -71,6 +73,7 @@ export interface Findings {
   remeasured: Remeasured;
   /** The last value of each check, with its raw form. */
   latest: ReadonlyMap<string, Measured>;
+  originals: readonly Original[];
 }
 
 /** One run of a handler. */
@@ -84,6 +87,8 @@ export interface Opened {
   attempt: Attempt | undefined;
   /** It does not change while the pass runs. */
   board: Board;
+  /** For `act`: the board and the changes, with no secret hidden. */
+  untouched(): { board: Board; changes: Changes };
   lease: Lease;
 }
 
@@ -91,7 +96,7 @@ export interface Opened {
 export function openPass(
   before: Bookkeeping,
   runbook: Pick<Runbook, "act" | "checks" | "tickCmd">,
-  { ledger, remeasured, latest }: Findings,
+  { ledger, remeasured, latest, originals }: Findings,
   wanted: Lease & { continuing: boolean },
   now: number,
 ): Decision & { opened?: Opened } {
@@ -112,6 +117,15 @@ export function openPass(
     attempt?.wake.changes ?? [],
     book.lastChanges,
   );
+  const untouched = () => {
+    const told = attempt?.moves ?? [];
+    if (originals.length === 0) return { board, changes: typedChanges(told, attempt?.wake.changes ?? []) };
+    const { gate, moves } = restore(book.gate, told, originals);
+    return {
+      board: withChanges(boardOf(gate, book.profile.checks, latest, moves), [], lastChanges).board,
+      changes: typedChanges(moves, moves.map(describeMove)),
+    };
+  };
 
   // A quiet pass has nothing to hand over, so the process completes it.
   const holder = wanted.holder === "awaiting" && !attempt ? "process" : wanted.holder;
@@ -131,7 +145,7 @@ export function openPass(
     journal,
     // A quiet pass does nothing that a crash could leave half done, so its lease need not be stored.
     lazy: !attempt && !byAgent,
-    opened: { attempt, board, lease },
+    opened: { attempt, board, untouched, lease },
   };
 }
 

@@ -1,5 +1,5 @@
 import type { WatchError } from "@watch/core";
-import { clip } from "@watch/core/internal";
+import { clip, type Hide, hideIn } from "@watch/core/internal";
 import {
   type Answer,
   type Message,
@@ -109,4 +109,10 @@ export function openPingsOf({ incidents }: Pings, now: number): OpenPing[] {
     answer,
     expired: !answer && Date.parse(message.expiresAt ?? "") <= now,
   }));
+}
+
+/** A request as it may be stored and sent. What names a ping, or an answer to it, stays. */
+export function requestWithoutSecrets(request: PingRequest, hide: Hide): PingRequest {
+  const names = ["type", "key", "parent", "severity", "expiresIn", "at", "raw", "fingerprint"];
+  return hideIn(request, hide, request.type === "raise" ? [...names, "options"] : names);
 }

@@ -1,5 +1,5 @@
 import type { Reading } from "@watch/core";
-import { formatTime, SECOND, sameJson } from "@watch/core/internal";
+import { formatTime, type Hide, SECOND, sameJson } from "@watch/core/internal";
 import { type Gate, type GateWake, nextDeadline, observe } from "@watch/probe";
 import { firesBetween, nextFire } from "@watch/probe/internal";
 import { type Bookkeeping, type Decision, withReasons } from "../model/bookkeeping.ts";
@@ -15,6 +15,7 @@ export interface Poll {
   startedAt: number;
   readings: Record<string, Reading>;
   stop: boolean;
+  hide: Hide;
 }
 
 /** How early a poll may be and still count as the one that is due. A caller on a timer of its own is never exact. */
@@ -32,7 +33,7 @@ export function takePoll(before: Bookkeeping, poll: Poll, now: number): Decision
   return book === observed.book ? observed : { book, journal: [...(observed.journal ?? []), ...journal] };
 }
 
-function observePoll(book: Bookkeeping, { startedAt, readings, stop }: Poll, now: number): Decision {
+function observePoll(book: Bookkeeping, { startedAt, readings, stop, hide }: Poll, now: number): Decision {
   const dueAt = book.nextPollAt;
   const early = dueAt === null || startedAt < dueAt - slack(book);
   const nextPollAt = early ? dueAt : (nextFire(book.profile.cadence, dueAt, now) ?? null);
@@ -56,6 +57,7 @@ function observePoll(book: Bookkeeping, { startedAt, readings, stop }: Poll, now
     busyUntil,
     afterGap: gap !== undefined,
     forDeadline,
+    hide,
   });
   const polled = {
     ...book,

@@ -13,7 +13,8 @@ import {
   decideRetire,
   type Edit,
   formatTime,
-  hideCredentials,
+  type Hide,
+  hideIn,
   messageOf,
   ofClass,
   SECOND,
@@ -23,10 +24,15 @@ import {
 import type { Row } from "@watch/measure";
 import type { PingKey, ResolveOptions } from "@watch/ping";
 import * as z from "zod/mini";
-import { typedChanges } from "../decide/board.ts";
 import { openInterventions } from "../decide/interventions.ts";
 import type { Attempt, Effects } from "../decide/pass.ts";
-import { answersIn, applyPings, decidePing, type PingRequest } from "../decide/pings.ts";
+import {
+  answersIn,
+  applyPings,
+  decidePing,
+  type PingRequest,
+  requestWithoutSecrets,
+} from "../decide/pings.ts";
 import { passLine } from "../decide/standing.ts";
 import type { ActionCall } from "../model/action.ts";
 import type { Bookkeeping } from "../model/bookkeeping.ts";
@@ -55,23 +61,24 @@ interface Surroundings {
   meter: Meter;
   context: Omit<WakeContext, "signal">;
   signal: AbortSignal;
+  hide: Hide;
 }
 
 /** Runs `act`, and gives what it asked for. Its `pass` answers from scratch copies, so a late call changes nothing. */
 export async function act(
   runbook: Pick<Runbook, "act" | "memo" | "rules" | "actions">,
   opened: OpenPass & { attempt: Attempt },
-  { writer, interventions, meter, context, deps, signal }: Surroundings,
+  { writer, interventions, meter, context, deps, signal, hide }: Surroundings,
 ): Promise<Effects> {
   const { book, clock } = writer;
-  const { wake, moves } = opened.attempt;
+  const { wake } = opened.attempt;
   const notes: Entry[] = [];
   const refuse: Refuse = (what, error) => {
     notes.push({ event: "refused", what, code: error.code, reason: error.message });
     return error;
   };
-  const ledger = scratchLedger(opened, book, runbook.rules, clock, refuse);
-  const pings = scratchPings(writer, refuse);
+  const ledger = scratchLedger(opened, book, runbook.rules, clock, refuse, hide);
+  const pings = scratchPings(writer, refuse, hide);
   const next: Pick<Effects, "followUps" | "placed" | "quiet"> = {};
   const started: Promise<unknown>[] = [];
 
@@ -92,8 +99,7 @@ export async function act(
     attempt: wake.attempt,
     now: new Date(wake.at),
     reasons: wake.reasons,
-    board: opened.board,
-    changes: typedChanges(moves, wake.changes),
+    ...opened.untouched(),
     answers: answersIn(wake),
     openInterventions: openInterventions(book),
     openPings: context.openPings,
@@ -112,10 +118,10 @@ export async function act(
     ...pings.methods,
     spend: (spend) => context.spend(spend).mapErr((error) => refuse("spend", error)),
     withinBudget: () => meter.withinBudget(),
-    hop: hopTimer(clock, signal, (row) =>
+    hop: hopTimer(clock, signal, hide, (row) =>
       meter.add({ ...row, type: "hop", ask: wake.id }).mapErr((error) => refuse("hop", error)),
     ),
-    warn: (what, reason) => void notes.push({ event: "warning", what, reason: hideCredentials(reason) }),
+    warn: (what, reason) => void notes.push({ event: "warning", what, reason: hide(reason) }),
 
     intervene,
     followUp(after, note) {
@@ -148,6 +154,21 @@ export async function act(
   return effects;
 }
 
+/** The fields of a line that are matched against something, and so must stay as they are. */
+const LINE_NAMES = [
+  "key",
+  "class",
+  "kind",
+  "while",
+  "forbids",
+  "commands",
+  "cites",
+  "source",
+  "by",
+  "about",
+  "evidence",
+];
+
 /** The ledger as `act` sees it: its own edits show at once, and reach the file only through the commit. */
 function scratchLedger(
   { ledger, remeasured }: OpenPass,
@@ -155,6 +176,7 @@ function scratchLedger(
   rules: RuleSet<unknown>,
   clock: Clock,
   refuse: Refuse,
+  hide: Hide,
 ) {
   const byKey = new Map(linesOf(ledger).map((line) => [line.key, line]));
   const edits: Edit[] = [];
@@ -170,7 +192,7 @@ function scratchLedger(
   const methods: Pick<Pass, "lines" | "record" | "retire"> = {
     lines,
     record: (draft) =>
-      decideRecord((key) => byKey.get(key), draft, clock.now(), rules)
+      decideRecord((key) => byKey.get(key), hideIn(draft, hide, LINE_NAMES), clock.now(), rules)
         .map(({ edit, ...placed }) => {
           byKey.set(edit.key, placed.line);
           edits.push(edit);
@@ -191,11 +213,12 @@ function scratchLedger(
 }
 
 /** The pings as `act` sees them: each call is answered at once, and decided again at the commit. */
-function scratchPings(writer: Writer, refuse: Refuse) {
+function scratchPings(writer: Writer, refuse: Refuse, hide: Hide) {
   let { pings, pings: stored } = writer.book;
   const requests: PingRequest[] = [];
 
-  const request = (asked: PingRequest): Pinged => {
+  const request = (given: PingRequest): Pinged => {
+    const asked = requestWithoutSecrets(given, hide);
     const { book, clock } = writer;
     const at = clock.now();
     // An ask for approval is committed in mid-pass, and takes the next id.
@@ -228,6 +251,7 @@ const MAX_DETAIL = 2000;
 function hopTimer(
   clock: Clock,
   signal: AbortSignal,
+  hide: Hide,
   record: (row: Omit<Extract<Row, { type: "hop" }>, "type" | "ask">) => void,
 ): Pass["hop"] {
   return async (name, work, { timeout, detail } = {}) => {
@@ -239,7 +263,7 @@ function hopTimer(
         startedAt: formatTime(startedAt),
         ms: Math.max(0, clock.now() - startedAt),
         ok,
-        ...(said && { detail: clip(hideCredentials(said), MAX_DETAIL) }),
+        ...(said && { detail: clip(hide(said), MAX_DETAIL) }),
       });
     try {
       const value = await (limit ? within(limit, work) : work(signal));

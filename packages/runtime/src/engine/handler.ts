@@ -1,13 +1,5 @@
 import { systemClock, WatchError } from "@watch/core";
-import {
-  codeOf,
-  formatTime,
-  hideCredentials,
-  messageOf,
-  onAbort,
-  SECOND,
-  within,
-} from "@watch/core/internal";
+import { codeOf, formatTime, messageOf, onAbort, SECOND, secretHider, within } from "@watch/core/internal";
 import { writeBrief } from "../decide/brief.ts";
 import { type Effects, lapsedOutcome } from "../decide/pass.ts";
 import { openPingsOf } from "../decide/pings.ts";
@@ -45,6 +37,7 @@ export async function runPass(
     spend: (spend: Spend) => meter.spend(attempt?.wake.id, spend),
     openPings: attempt ? openPingsOf(writer.book.pings, clock.now()) : [],
   };
+  const hide = secretHider(options.env);
   let effects: Effects = {};
   try {
     if (attempt) await handOver(attempt.wake, context, runbook, options, stopping);
@@ -54,13 +47,13 @@ export async function runPass(
         act(
           runbook,
           { ...opened, attempt },
-          { writer, interventions, meter, context, deps: options.deps, signal },
+          { writer, interventions, meter, context, deps: options.deps, signal, hide },
         ),
       );
     }
   } catch (thrown) {
     const stopped = stopping.aborted && codeOf(stopping.reason) !== "deadline";
-    const error = hideCredentials(messageOf(stopping.aborted ? stopping.reason : thrown));
+    const error = hide(messageOf(stopping.aborted ? stopping.reason : thrown));
     await passes.close(lease.token, stopped ? { type: "abandoned" } : { type: "failed", error });
     return false;
   }

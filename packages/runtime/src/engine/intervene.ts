@@ -1,13 +1,5 @@
 import { orThrow, WatchError } from "@watch/core";
-import {
-  type Edit,
-  hideCredentials,
-  messageOf,
-  onAbort,
-  quote,
-  SECOND,
-  validate,
-} from "@watch/core/internal";
+import { type Edit, hideSecrets, messageOf, onAbort, quote, SECOND, validate } from "@watch/core/internal";
 import { admit, type Checked, needsApproval } from "../decide/guard.ts";
 import {
   closeIntervention,
@@ -237,7 +229,7 @@ async function attempt<Value>(
     // Work that was cut short may or may not have taken effect.
     return signal.aborted
       ? { outcome: "unknown-outcome", reason: `${describeAction(request)} was cut short.` }
-      : { outcome: "failed", reason: hideCredentials(messageOf(thrown)) };
+      : { outcome: "failed", reason: hideSecrets(messageOf(thrown)) };
   }
 }
 

@@ -108,7 +108,7 @@ export class Passes {
     };
     return signal.aborted
       ? err(notBegun(runbook.name))
-      : ok({ ledger: synced.value, remeasured, latest: poller.latest });
+      : ok({ ledger: synced.value, remeasured, latest: poller.latest, originals: poller.originals });
   }
 }
 

@@ -1,6 +1,8 @@
 import type { Measured } from "@watch/core";
-import { own, SECOND } from "@watch/core/internal";
+import { hideIn, own, SECOND, secretHider } from "@watch/core/internal";
+import type { Environment } from "@watch/ping";
 import { takeLifts } from "../decide/lifts.ts";
+import { type Original, withOriginals } from "../decide/originals.ts";
 import { type Poll, takePoll } from "../decide/poll.ts";
 import { bindingLines, holds } from "../decide/standing.ts";
 import type { Declaring } from "../model/declared-lines.ts";
@@ -15,6 +17,7 @@ const LOOK_FOR_LIFTS_EVERY = 30 * SECOND;
 export class Poller {
   /** The last value of each check, with its raw form, which is not stored. */
   readonly latest = new Map<string, Measured>();
+  originals: readonly Original[] = [];
   /** Set to ask for a poll that begins after now. */
   triggered = false;
   /** How many polls this process has finished. */
@@ -24,11 +27,12 @@ export class Poller {
   #peeking: Promise<unknown> | undefined;
 
   constructor(
-    private readonly runbook: Pick<Runbook, "checks" | "stopWhen" | "conditions" | "afterHeartbeat"> &
+    private readonly runbook: Pick<Runbook, "act" | "checks" | "stopWhen" | "conditions" | "afterHeartbeat"> &
       Declaring,
     private readonly writer: Writer,
     private readonly read: ReadProbe,
     private readonly signal: AbortSignal,
+    private readonly env: Environment | undefined,
   ) {}
 
   poll(): Promise<void> {
@@ -43,7 +47,13 @@ export class Poller {
    * would take a reading made a moment after an action for that action's outcome.
    */
   peek(): Promise<Poll["readings"]> {
-    const peeking = Promise.allSettled([this.#running, this.#peeking]).then(() => this.#readChecks());
+    const peeking = Promise.allSettled([this.#running, this.#peeking]).then(async () => {
+      const hide = secretHider(this.env);
+      const readings = Object.entries(await this.#readChecks());
+      return Object.fromEntries(
+        readings.map(([name, reading]) => [name, hideIn(reading, hide, ["raw", "fingerprint", "at"])]),
+      );
+    });
     this.#peeking = peeking;
     return peeking.finally(() => {
       if (this.#peeking === peeking) this.#peeking = undefined;
@@ -78,9 +88,18 @@ export class Poller {
     // Asked first, so that the last wake carries the state that made it hold.
     const stop = runbook.stopWhen !== undefined && holds(await read(runbook.stopWhen)) === true;
     const readings = await this.#readChecks();
-    for (const name in readings) if (readings[name]?.measured) this.latest.set(name, readings[name]);
+    let isNew = false;
+    for (const name in readings) {
+      const reading = readings[name];
+      if (!reading?.measured) continue;
+      isNew ||= reading.fingerprint !== this.latest.get(name)?.fingerprint || !!reading.stream?.items.length;
+      this.latest.set(name, reading);
+    }
     if (this.signal.aborted) return;
-    await writer.update((book, now) => takePoll(book, { startedAt, readings, stop }, now));
+    const hide = secretHider(this.env);
+    // Before the commit, which may start a pass.
+    if (isNew && runbook.act) this.originals = withOriginals(this.originals, Object.values(readings), hide);
+    await writer.update((book, now) => takePoll(book, { startedAt, readings, stop, hide }, now));
     this.finished++;
     if (writer.book.forbidden.length > 0 && Math.abs(startedAt - this.#lookedAt) >= LOOK_FOR_LIFTS_EVERY) {
       this.#lookedAt = startedAt;

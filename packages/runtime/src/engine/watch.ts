@@ -37,7 +37,7 @@ export function assemble(
   const metrics = () => evidence.metrics(clock.now(), runbook.latency);
   const read: ReadProbe = (probe, cursor, dir = options.host?.dir) =>
     poll(probe, { clock, signal, dir, cursor, metrics });
-  const poller = new Poller(runbook, writer, read, signal);
+  const poller = new Poller(runbook, writer, read, signal, options.env);
   const meter = new Meter(runbook, writer, evidence, options.onError);
   const guard = new Guard(runbook, writer, read, options.host);
   return {

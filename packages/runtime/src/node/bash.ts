@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { Socket } from "node:net";
 import { orThrow } from "@watch/core";
-import { hideCredentials, onAbort, SECOND } from "@watch/core/internal";
+import { hideSecrets, onAbort, SECOND } from "@watch/core/internal";
 import type { Host } from "../ports/options.ts";
 import { spendIn } from "./claude-result.ts";
 
@@ -61,7 +61,7 @@ async function runBash(
   if (signal.aborted) signalGroup("SIGKILL");
   // A service that the command started may hold these open, and must not keep this process alive.
   for (const stream of [child.stdout, child.stderr]) if (stream instanceof Socket) stream.unref();
-  return { ending, output: hideCredentials(output) };
+  return { ending, output: hideSecrets(output) };
 }
 
 const failure = (what: string, ending: number | string | null, output: string) =>

@@ -1,5 +1,5 @@
 import { type Duration, orThrow } from "@watch/core";
-import { hideCredentials, MINUTE, messageOf, own, validate } from "@watch/core/internal";
+import { hideSecrets, MINUTE, messageOf, own, validate } from "@watch/core/internal";
 import { type Evidence, type Proposal, propose, review } from "@watch/measure";
 import * as z from "zod/mini";
 import type { JsonDocument } from "../engine/documents.ts";
@@ -95,7 +95,7 @@ export function dueReviewer({ reviewers }: Loop, proposal: Proposal) {
 /** Why a call failed, noted in the journal. A stop is no failure of the consumer's, so it is thrown on. */
 function noted(pass: LoopPass, subject: string, thrown: unknown) {
   pass.signal.throwIfAborted();
-  const value = hideCredentials(messageOf(thrown));
+  const value = hideSecrets(messageOf(thrown));
   pass.warn(subject, value);
   return { subject, value, source: "the journal" };
 }
