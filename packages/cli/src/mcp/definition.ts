@@ -10,17 +10,23 @@ export const NEEDS_FLAG = "Needs --allow-commands.";
 export const checkSchema = z
   .strictObject({
     file: text("A file or folder, from the project's folder."),
-    log: text("A log file. Each new line is news."),
+    log: text("A log file, or a glob of them. Each new line is news."),
     url: z
       .union([z.string(), z.strictObject({ env })])
       .optional()
       .describe("A URL to GET."),
     command: text(`A bash command that only reads. ${NEEDS_FLAG}`),
+    expect: text('The exit codes or statuses outside which a poll has failed, such as "0" or "2xx,304".'),
+    css: text('A selector, such as "main". The state is the visible text of that part of an HTML page.'),
+    feed: z.boolean().optional().describe("Read RSS or Atom. Each new entry is news."),
+    pages: z.int().min(1).optional().describe("For a url: follow next links, up to this many pages."),
+    redirects: z.boolean().optional().describe("For a url: false follows no redirect."),
+    multiline: z.boolean().optional().describe("For a log: keep a stack trace with its message."),
     select: text('CEL over text, json, exit and status that keeps only what matters, such as "json.state".'),
     mask: z.array(z.string()).optional().describe("RE2 patterns of noise to ignore, such as timestamps."),
     sort: z.boolean().optional().describe("Ignore the order of lines."),
     match: text("For a log: an RE2 pattern that a line must match."),
-    metric: text('For a url: one Prometheus sample, such as up{job="api"}.'),
+    metric: text('For a url: one Prometheus sample, such as up{job="api"}, or a family, such as up{*}.'),
     headers: z
       .record(z.string(), z.union([z.string(), z.strictObject({ env, prefix: z.string().optional() })]))
       .optional()

@@ -53,6 +53,9 @@ export function permitCheck({ project, allowCommands }: Rights, check: JsonCheck
     if (path !== undefined && !staysInside(project.dir, path))
       throw notAllowed(`Reading ${quote(path)} may leave the project's folder`);
   }
+  // A glob's alternatives can hold a way out that resolving the path does not see.
+  if (log !== undefined && /[{(].*(?:\.\.|(?<=[{(,|])\/)/s.test(log))
+    throw notAllowed(`Reading ${quote(log)} may leave the project's folder`);
   if (typeof url === "string" && Object.values(headers).some((value) => typeof value !== "string"))
     throw notAllowed("This sends an environment variable's value to a URL that you chose");
 }

@@ -1,14 +1,29 @@
 import { WatchError } from "@watch/core";
 import type { JsonCheck } from "@watch/runtime/node/internal";
 import { type Command, Option } from "commander";
-import { duration, repeated, variableFor } from "./flags.ts";
+import { duration, repeated, variableFor, wholeNumber } from "./flags.ts";
 
 type Headers = NonNullable<JsonCheck["headers"]>;
 
 export interface ProbeFlags
   extends Pick<
     JsonCheck,
-    "file" | "log" | "timeout" | "select" | "sort" | "method" | "body" | "metric" | "match" | "from"
+    | "file"
+    | "log"
+    | "timeout"
+    | "select"
+    | "sort"
+    | "method"
+    | "body"
+    | "metric"
+    | "match"
+    | "from"
+    | "css"
+    | "feed"
+    | "expect"
+    | "pages"
+    | "redirects"
+    | "multiline"
   > {
   probe?: string;
   url?: string;
@@ -33,7 +48,7 @@ export function addProbeFlags(command: Command, together: readonly string[] = []
       variableFor("--url-env", "STATUS_URL"),
     ),
     new Option("--file <path>", "watch a file's contents, or a folder's listing"),
-    new Option("--log <path>", "watch a log for new lines"),
+    new Option("--log <path>", "watch a log, or a quoted glob of logs, for new lines"),
   ];
   const goesWith = (a: string, b: string) => a === "log" && together.includes(b);
   for (const target of targets) {
@@ -49,14 +64,23 @@ export function addProbeFlags(command: Command, together: readonly string[] = []
     );
   return command
     .option("--timeout <duration>", "how long a poll may take (default: 30s)", duration)
+    .option(
+      "--expect <codes>",
+      "the exit codes or statuses, such as 0 or 2xx,304, outside which a poll has failed",
+    )
+    .option("--css <selector>", "read the visible text of this part of an HTML page, such as main")
+    .option("--feed", "read RSS or Atom, and wake for each new entry")
     .option("--select <cel>", "pick the part that matters, such as json.state")
     .option(
       "--mask <pattern>",
-      "ignore an RE2 pattern, or times, durations, pids, uuids or colours; repeatable",
+      "ignore an RE2 pattern, or times, durations, calendar-dates, relative-ages, pids, uuids or colours; repeatable",
       repeated,
     )
     .option("--sort", "ignore the order of lines, or of an array")
-    .option("--each-key <cel>", "follow each item of a JSON array by this key, such as json.id")
+    .option(
+      "--each-key <cel>",
+      "follow each item of a JSON array, or of JSON Lines, by this key, such as json.id",
+    )
     .option("--each-select <cel>", "with --each-key: pick an item's state")
     .option("--method <method>", "for a URL (default: GET)")
     .option("--body <text>", "for a URL: what to send")
@@ -66,7 +90,16 @@ export function addProbeFlags(command: Command, together: readonly string[] = []
       "a header read from a variable: NAME=VAR, or 'NAME=Bearer $VAR'",
       repeated,
     )
-    .option("--metric <name>", 'for a URL: one Prometheus sample, such as up{job="api"}')
+    .option("--pages <n>", "for a URL: follow its links to a next page, up to this many pages", wholeNumber)
+    .option("--no-redirects", "for a URL: follow no redirect")
+    .option(
+      "--metric <name>",
+      'for a URL: a Prometheus sample, such as up{job="api"}, or a family, such as up{*}',
+    )
+    .option(
+      "--multiline [pattern]",
+      "for a log: keep a trace with its message, or start an event at each line that matches",
+    )
     .option("--match <pattern>", "for a log: keep only the lines that match")
     .addOption(
       new Option("--from <place>", "for a log: where to begin (default: end)").choices(["end", "start"]),
@@ -80,6 +113,9 @@ export function hasProbe(flags: ProbeFlags): boolean {
 /** The options that a `--check` shares with the probe flag. */
 export function probeOptionsFrom({
   timeout,
+  expect,
+  css,
+  feed,
   select,
   mask,
   sort,
@@ -90,29 +126,33 @@ export function probeOptionsFrom({
 }: ProbeFlags): JsonCheck {
   if (eachKey === undefined && eachSelect !== undefined)
     throw new WatchError("usage", "--each-select is for the items of a set. Add --each-key.");
-  const shape = { select, mask, sort, timeout };
+  const shape = { css, feed, select, mask, sort, expect, timeout };
   if (eachKey === undefined) return { ...shape, healthy, ping };
   return { ...shape, each: { key: eachKey, select: eachSelect, healthy, ping } };
 }
 
 export function probeFrom(flags: ProbeFlags): JsonCheck | undefined {
-  const { probe: command, urlEnv, file, log, method, body, metric, match, from } = flags;
-  const own = { method, body, headers: headersFrom(flags), metric, match, from };
+  const { probe: command, urlEnv, file, log, method, body, metric, pages, match, multiline, from } = flags;
+  const redirects = flags.redirects === false ? false : undefined;
+  const own = { method, body, headers: headersFrom(flags), metric, pages, redirects, match, multiline, from };
   const url = urlEnv === undefined ? flags.url : { env: urlEnv };
   if (hasProbe(flags)) return { command, url, file, log, ...own, ...probeOptionsFrom(flags) };
   const [stray] = Object.entries(own).find(([, value]) => value !== undefined) ?? [];
   if (stray === undefined) return undefined;
-  const needed = stray === "match" || stray === "from" ? "--log PATH" : "--url URL";
-  throw new WatchError("usage", `--${stray === "headers" ? "header" : stray} needs ${needed}. Add it.`);
+  const needed = ["match", "multiline", "from"].includes(stray) ? "--log PATH" : "--url URL";
+  throw new WatchError(
+    "usage",
+    `--${{ headers: "header", redirects: "no-redirects" }[stray] ?? stray} needs ${needed}. Add it.`,
+  );
 }
 
 /** The checks that the probe flags describe. Beside a URL, a log takes only its own flags and the timeout. */
 export function checksFrom(name: string, flags: ProbeFlags): Record<string, JsonCheck> {
   const probe = probeFrom(flags);
   if (!probe) return {};
-  const { log, match, from, ...site } = probe;
+  const { log, match, multiline, from, ...site } = probe;
   if (log === undefined || site.url === undefined) return { [name]: probe };
-  return { [name]: site, [`${name}-log`]: { log, match, from, timeout: site.timeout } };
+  return { [name]: site, [`${name}-log`]: { log, match, multiline, from, timeout: site.timeout } };
 }
 
 export function requireProbe(flags: ProbeFlags): JsonCheck {

@@ -60,8 +60,7 @@ export function textOf(state: State | null): string | null {
 
 /** A state as it may be stored and shown. Its fingerprint stays, so a secret that changes is still a change. */
 export function withoutSecrets<Kept extends State | null>(state: Kept, hide: Hide | undefined): Kept {
-  if (!hide || state === null) return state;
-  if (state.kind !== "value") return { ...state, error: hide(state.error) };
+  if (!hide || state?.kind !== "value") return state;
   const { text, json, stderr } = state;
   const safe = json && /^["[{]/.test(text) ? hideInJson(text, hide) : json ? text : hide(text);
   return { ...state, text: safe, ...(stderr !== undefined && { stderr: hide(stderr) }) };

@@ -118,13 +118,8 @@ function wasOverHidden(state: State | null, { source, text, status }: Measured):
 }
 
 /** Takes one poll into a check's track. */
-export function advance(
-  before: Track,
-  reading: Reading,
-  now: number,
-  bounds: StoredBounds,
-  hide?: Hide,
-): Step {
+export function advance(before: Track, given: Reading, now: number, bounds: StoredBounds, hide?: Hide): Step {
+  const reading = given.measured || !hide ? given : { ...given, error: hide(given.error) };
   if (!reading.measured && before.failing === null) {
     const { error, cursor } = reading;
     return {

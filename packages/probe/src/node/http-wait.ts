@@ -1,9 +1,10 @@
 import { HOUR, SECOND } from "@watch/core/internal";
 import type { Reply } from "./http-transport.ts";
 
-/** Whether a reply only refuses a client that has asked too often, and so says nothing of what is watched. */
+/** Whether a reply is GitHub's kind of rate limit, whose JSON body would pass for a value. A plain 429 is a reading. */
 export function isRateLimit({ status, headers }: Reply): boolean {
-  return (status === 403 || status === 429) && ("retry-after" in headers || resetOf(headers) !== undefined);
+  const spent = (status === 403 || status === 429) && resetOf(headers) !== undefined;
+  return spent || (status === 403 && "retry-after" in headers);
 }
 
 /**
@@ -12,7 +13,7 @@ export function isRateLimit({ status, headers }: Reply): boolean {
  */
 export function waitAfter(reply: Reply, now: number): number {
   const { status, headers } = reply;
-  if (status !== 503 && !isRateLimit(reply)) return 0;
+  if (status !== 503 && status !== 429 && !isRateLimit(reply)) return 0;
   const serverNow = parseDate(headers.date ?? "") || now;
   const asked = headers["retry-after"]?.trim() ?? "";
   const retry = NUMBER.test(asked) ? Number(asked) * SECOND : parseDate(asked) - serverNow;

@@ -75,10 +75,10 @@ test("a 304 repeats the reading with the new time", async () => {
 });
 
 test("Retry-After holds requests, for an hour at most", async () => {
-  const { url, seen } = await serve((response) => response.writeHead(503, { "retry-after": "99999" }).end());
+  const { url, seen } = await serve((response) => response.writeHead(429, { "retry-after": "99999" }).end());
   const probe = http(url);
   await readAt(probe, 0);
-  expect((await readAt(probe, 3_599_999)).status).toBe(503);
+  expect((await readAt(probe, 3_599_999)).status).toBe(429);
   expect(seen).toHaveLength(1);
   await readAt(probe, 3_600_000);
   expect(seen).toHaveLength(2);
