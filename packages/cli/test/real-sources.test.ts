@@ -25,7 +25,11 @@ async function world(word) {
   }
   const line = callsIn(code)
     .find((words) => words.includes(word))
-    .map((text) => text.replace("https://example.com", `http://127.0.0.1:${server.address().port}`));
+    .map((text) =>
+      text
+        .replace(/^'(.*)'$/s, "$1")
+        .replace("https://example.com", `http://127.0.0.1:${server.address().port}`),
+    );
   const show = (given, type = "application/json") => {
     reply = { type, body: typeof given === "string" ? given : JSON.stringify(given) };
     app.write("reply", reply.body);
@@ -34,10 +38,17 @@ async function world(word) {
 }
 
 const pods = (phase) => ({
-  items: ["web-1", "web-2"].map((name, n) => ({ metadata: { name }, status: { phase: n ? phase : "Running" } })),
+  items: ["web-1", "web-2"].map((name, n) => ({
+    metadata: { name },
+    status: { phase: n ? phase : "Running" },
+  })),
 });
 const components = (status) => ({
-  components: ["API", "Actions"].map((name, n) => ({ name, status: n ? status : "operational", at: Math.random() })),
+  components: ["API", "Actions"].map((name, n) => ({
+    name,
+    status: n ? status : "operational",
+    at: Math.random(),
+  })),
 });
 const page = (price, day) =>
   `<script nonce="NONCE"></script><main><p>Pro is $${price}</p><p>Updated January ${day}, 2026</p></main>`;
@@ -47,30 +58,53 @@ const metrics = (up) => `up{job="api"} 1\nup{job="db"} ${up}\n`;
 
 test.each([
   ["pods", undefined, pods("Running"), pods("Failed"), /pods\[web-2\]: Running → Failed/],
-  ["status", undefined, components("operational"), components("major_outage"), /\[Actions\]\.status: operational → major_outage/],
-  ["prices", "text/html", page(10, 3), page(12, 4), /: Pro is \$10 → Pro is \$12 \(|\+ Pro is \$12 \| - Pro is \$10 \(/],
-  ["releases", "application/atom+xml", atom(2, 1), atom(3, 2), /Version 3.*example\.com\/3|example\.com\/3.*Version 3/],
+  [
+    "status",
+    undefined,
+    components("operational"),
+    components("major_outage"),
+    /\[Actions\]\.status: operational → major_outage/,
+  ],
+  [
+    "prices",
+    "text/html",
+    page(10, 3),
+    page(12, 4),
+    /: Pro is \$10 → Pro is \$12 \(|\+ Pro is \$12 \| - Pro is \$10 \(/,
+  ],
+  [
+    "releases",
+    "application/atom+xml",
+    atom(2, 1),
+    atom(3, 2),
+    /Version 3.*example\.com\/3|example\.com\/3.*Version 3/,
+  ],
   ["targets", "text/plain", metrics(1), metrics(0), /job=db"?: 1 → 0/],
-])("the probes page's line for %s arms, and its wake says the news", async (name, type, before, after, news) => {
-  const { app, line, show } = await world(name);
-  show(before, type);
-  expect(await app.ctl(...line)).toMatchObject({ code: 0 });
-  expect((await app.ctl("tick", name)).stdout).not.toContain("CHANGE");
-  show(after, type);
-  await app.ctl("trigger", name);
-  const wakes = (await app.ctl("tick", name)).stdout.split("\n").filter((text) => text.startsWith("CHANGE"));
-  expect(wakes).toEqual([expect.stringMatching(news)]);
-});
+])(
+  "the probes page's line for %s arms, and its wake says the news",
+  async (name, type, before, after, news) => {
+    const { app, line, show } = await world(name);
+    show(before, type);
+    expect(await app.ctl(...line)).toMatchObject({ code: 0 });
+    expect((await app.ctl("run", "--once", name)).stdout).not.toContain("CHANGE");
+    show(after, type);
+    const wakes = (await app.ctl("run", "--once", name, "--now")).stdout
+      .split("\n")
+      .filter((text) => text.startsWith("CHANGE"));
+    expect(wakes).toEqual([expect.stringMatching(news)]);
+  },
+);
 
 test("its line for a log gives the cause from tomorrow's file, and no secret", async () => {
   const { app, line } = await world("errors");
   app.write("logs/app-1.log", "ERROR old\n");
   expect(await app.ctl(...line)).toMatchObject({ code: 0 });
-  await app.ctl("tick", "errors");
+  await app.ctl("run", "--once", "errors");
   const trace = 'Traceback (most recent call last):\n  File "a.py", line 1\nKeyError: s3cr3t-t0ken-value';
   app.write("logs/app-2.log", `ERROR job failed\n${trace}\nINFO next\n`);
-  await app.ctl("trigger", "errors");
-  expect((await app.ctl("tick", "errors")).stdout).toMatch(/app-2\.log: ERROR job failed.*KeyError: \*\*\*/);
+  expect((await app.ctl("run", "--once", "errors", "--now")).stdout).toMatch(
+    /app-2\.log: ERROR job failed.*KeyError: \*\*\*/,
+  );
 });
 
 test.each([

@@ -147,7 +147,7 @@ describe("pages", () => {
     [Array(3).fill("x".repeat(6 << 20)), /16 MiB/],
     [["[1]", "<html>Sign in</html>"], /Page 2 cannot be joined/],
     [['{"a":[],"b":[]}', '{"a":[],"b":[]}'], /Page 1 cannot be joined/],
-    [["[1]", [429, { "retry-after": "60" }]], /Page 2 .*rate limit/],
+    [["[1]", [403, { "retry-after": "60" }]], /Page 2 .*rate limit/],
   ])("a list that is not whole is a failed poll (%#)", async (bodies, error) => {
     expect((await readPages(bodies)).error).toMatch(error);
   });
@@ -183,7 +183,6 @@ describe("a server's wait", () => {
     [403, spent],
     [429, spent],
     [403, { "retry-after": "600" }],
-    [429, { "retry-after": "600" }],
     [403, { ...spent, "x-ratelimit-reset": "600" }],
     [403, { ...spent, "x-ratelimit-reset": "1700000600", date: new Date(1.7e12).toUTCString() }],
   ])("a %i with %j gives no value, and no request until its time", async (status, headers) => {
@@ -253,5 +252,29 @@ describe("a body", () => {
     expect(await wakesOf(http(url), 2, await storedGate(former, 200))).toEqual([]);
     const select = (text) => `${text}!`;
     expect(await wakesOf(http(url, { select }), 2, await storedGate(select(former), 200))).toEqual([]);
+  });
+});
+
+describe("a parameter that only looks like a secret", () => {
+  const search = async (body) =>
+    http(`${(await serve(() => body)).url}/?keyword=error&projectKey=OPSX&token=abcd1234`);
+  /** A gate as the first release stored it, which hid all three values. */
+  const stored = async () => {
+    const site = await toReading("*** in *** for ***", { status: 200 });
+    return { ...observe(createGate(), { site }, 0).gate, edition: undefined };
+  };
+
+  test("leaves the body and the source untouched, while a real one is hidden", async () => {
+    expect(await read(await search("error in OPSX for abcd1234"))).toMatchObject({
+      value: "error in OPSX for ***",
+      source: expect.stringContaining("?keyword=error&projectKey=OPSX&token=***"),
+    });
+  });
+
+  test.each([
+    ["error in OPSX for abcd1234", 0],
+    ["fine in OPSX for abcd1234", 1],
+  ])("reads %j after an upgrade with %i wakes", async (body, wakes) => {
+    expect(await wakesOf(await search(body), 2, await stored())).toHaveLength(wakes);
   });
 });

@@ -1,5 +1,5 @@
 import { formatDuration, orThrow, parseDuration, type Reading } from "@watch/core";
-import { count, oneLine, SECOND } from "@watch/core/internal";
+import { count, hideSecrets, oneLine, SECOND } from "@watch/core/internal";
 import type { Command } from "commander";
 import { openProject } from "../operations/project.ts";
 import { type UntilInput, type UntilResult, until } from "../operations/until.ts";
@@ -65,7 +65,7 @@ function showProgress({ deadline, maxPolls }: UntilInput) {
   return {
     onPoll(reading: Reading, polls: number) {
       const state = reading.measured ? reading.text : `cannot measure: ${reading.error}`;
-      last = `poll ${polls}${maxPolls ? ` of ${maxPolls}` : ""}: ${oneLine(state, 200)}`;
+      last = `poll ${polls}${maxPolls ? ` of ${maxPolls}` : ""}: ${oneLine(hideSecrets(state.slice(0, 2000)), 200)}`;
       draw();
     },
     end() {

@@ -1,5 +1,5 @@
 import { type Measured, orThrow, WatchError } from "@watch/core";
-import { count, oneLine, parseTime } from "@watch/core/internal";
+import { count, hideIn, oneLine, parseTime, secretHider } from "@watch/core/internal";
 import { changeText, type Judgment, type WatchForLine, watchFor } from "@watch/probe";
 import { celPredicate } from "@watch/probe/patterns";
 import { probeFromJson } from "@watch/runtime/node/internal";
@@ -60,9 +60,10 @@ async function run(flags: Flags): Promise<void> {
     dir,
     signal,
   });
+  const hide = secretHider();
   for await (const line of lines) {
     if (line.event === "warning") warn(`warning: ${line.message}`);
-    else await show(flags, line, inWords);
+    else await show(flags, hideIn(line, hide, ["event", "judgment"]), inWords);
     if (line.event === "summary" && line.anomalies + line.errors > 0) exitWith(REFUSED);
   }
 }

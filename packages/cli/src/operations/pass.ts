@@ -10,7 +10,7 @@ import {
 } from "@watch/runtime";
 import { type Project, requireRunbook } from "./project.ts";
 
-type Shown<Reading> = Reading extends unknown ? Omit<Reading, "raw" | "fingerprint"> : never;
+type Shown<Reading> = Reading extends unknown ? Omit<Reading, "raw" | "fingerprint" | "formerly"> : never;
 export type ShownReading = Shown<Board[string]>;
 
 export interface Begun extends Omit<Briefing, "board"> {
@@ -70,7 +70,7 @@ export function declaredActions({ actions }: Runbook): ShownAction[] {
 /** `raw` is all that the probe gave, before `select` and masks narrowed it. */
 function shown(reading: Board[string]): ShownReading {
   if (!reading.measured) return reading;
-  const { raw: _raw, fingerprint: _fingerprint, ...rest } = reading;
+  const { raw: _raw, fingerprint: _fingerprint, formerly: _formerly, ...rest } = reading;
   return rest;
 }
 

@@ -1,5 +1,5 @@
 import { orThrow, WatchError } from "@watch/core";
-import { own } from "@watch/core/internal";
+import { hideIn, own, secretHider } from "@watch/core/internal";
 import { cronPreflight, type Every, type Finding } from "@watch/probe";
 import { parseCadence, usualInterval } from "@watch/probe/internal";
 import { gatherCronFacts, preflight as tryChecks } from "@watch/probe/node";
@@ -87,5 +87,9 @@ export async function examine(
   const states = Object.entries(readings).flatMap(([check, reading]) =>
     reading.measured ? [[check, reading.text] as const] : [],
   );
-  return { findings: [...findings, ...runbookFindings(runbook)], states: Object.fromEntries(states) };
+  const examined = {
+    findings: [...findings, ...runbookFindings(runbook)],
+    states: Object.fromEntries(states),
+  };
+  return hideIn(examined, secretHider(), ["code", "level", "check"]);
 }

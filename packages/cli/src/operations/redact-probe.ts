@@ -13,8 +13,8 @@ export function redactProbe(probe: Probe, check?: JsonCheck): Probe {
   const hide = (text: string) => secrets.reduce((safe, secret) => safe.replaceAll(secret, "***"), text);
   const source = hideCredentials(probe.source);
   return {
+    ...probe,
     source,
-    timeout: probe.timeout,
     async read(context) {
       const reading = await probe.read(context);
       if (!reading.measured) return { ...reading, source, error: hide(reading.error) };

@@ -1,4 +1,5 @@
 import { type Duration, type Measured, type Reading, WatchError } from "@watch/core";
+import { hideIn, secretHider } from "@watch/core/internal";
 import { type Every, type UntilOptions, type Verdict, until as waitUntil } from "@watch/probe";
 import { celPredicate } from "@watch/probe/patterns";
 import { type JsonCheck, probeFromJson } from "@watch/runtime/node/internal";
@@ -46,7 +47,9 @@ export async function until(
   const verdict = await waitUntil(probe, { ...options, ...live, ...predicates, onPoll, dir });
   const { cause } = verdict;
   const [sample, previous] = lastTwo;
-  if (!sample || (cause !== "holds" && cause !== "fails")) return verdict;
-  const line = decidingLine(sample.text, (text) => predicates[cause]({ ...sample, text }, previous));
-  return line === undefined ? verdict : { ...verdict, line };
+  const line =
+    sample && (cause === "holds" || cause === "fails")
+      ? decidingLine(sample.text, (text) => predicates[cause]({ ...sample, text }, previous))
+      : undefined;
+  return hideIn(line === undefined ? verdict : { ...verdict, line }, secretHider(), ["verdict", "cause"]);
 }

@@ -131,10 +131,10 @@ function linesText({ added, removed, more = 0, excerpt, folded }: Change, room: 
     else pairs.push({ from, to });
   }
   const signed = (sign: string, lines: readonly string[]) => lines.map((line) => `${sign} ${line.trim()}`);
-  // Lines that hold only a bracket, as in indented JSON, say the least, so they go last.
-  const lines = [...signed("+", fresh), ...signed("-", unpaired)].sort(
-    (a, b) => Number(BRACKET.test(a)) - Number(BRACKET.test(b)),
-  );
+  const all = [...signed("+", fresh), ...signed("-", unpaired)];
+  // Lines that hold only a bracket, as in indented JSON, say nothing beside any other.
+  const telling = all.filter((line) => !BRACKET.test(line));
+  const lines = telling.length + pairs.length > 0 ? telling : all;
   const parts = [
     ...pairs.map(
       ({ from, to }): Part =>

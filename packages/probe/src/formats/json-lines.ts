@@ -1,5 +1,5 @@
 import { oneLine, quote } from "@watch/core/internal";
-import { contentValue, toContent } from "../node/content.ts";
+import { contentValue, toContent } from "../content.ts";
 
 /**
  * A `select` that gives the items of JSON Lines, or of one JSON array, for `each`. No line is no item, and one

@@ -4,10 +4,10 @@ import { hideCredentials, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 import type { Probe } from "../probe.ts";
 import { healthOf, type ProbeOptions, shapeFields, shapeReading } from "../shape.ts";
-import { isBinary, lastFrame, lastFrames, sizeAndHash, toText, withFormer } from "./content.ts";
 import { type Expect, expectSchema } from "./expect.ts";
 import { failureOf } from "./pipelines.ts";
 import { runShell } from "./shell.ts";
+import { isBinary, lastFrame, lastFrames, sizeAndHash, toText, withFormer } from "./text.ts";
 
 /** What a command's `select` and `healthy` are given beside the output. */
 export interface CommandFacts {

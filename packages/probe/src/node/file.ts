@@ -3,20 +3,12 @@ import { resolve } from "node:path";
 import { failedReading, orThrow } from "@watch/core";
 import { formatTime, MAX_OUTPUT_BYTES, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
+import { type Content, contentValue, toContent } from "../content.ts";
 import type { Probe } from "../probe.ts";
 import { healthOf, type ProbeOptions, type Shape, shapeFields, shapeReading } from "../shape.ts";
-import {
-  type Content,
-  contentValue,
-  isBinary,
-  lastFrames,
-  sizeAndHash,
-  toContent,
-  toText,
-  withFormer,
-} from "./content.ts";
 import { faultOf, locate, openRegular, pathSchema, readAt, type Scope } from "./file-access.ts";
 import { listFolder } from "./folder.ts";
+import { isBinary, lastFrames, sizeAndHash, toText, withFormer } from "./text.ts";
 
 /** What a file probe's `select` and `healthy` are given beside the content. */
 export interface FileFacts {

@@ -6,8 +6,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { createGate, observe } from "../index.ts";
 import { poll } from "../probe.ts";
 import { command } from "./command.ts";
-import { toText } from "./content.ts";
 import { file } from "./file.ts";
+import { toText } from "./text.ts";
 
 function holding(content) {
   const dir = mkdtempSync(join(tmpdir(), "frames-"));

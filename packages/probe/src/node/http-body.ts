@@ -1,7 +1,9 @@
 import { isAscii } from "node:buffer";
-import { type Content, isBinary, lastFrames, sizeAndHash, toContent, toText } from "./content.ts";
+import type { Hide } from "@watch/core/internal";
+import { type Content, toContent } from "../content.ts";
 import type { Reply } from "./http-transport.ts";
-import { type Hide, hideInContent } from "./secrets.ts";
+import { hideInContent } from "./secrets.ts";
+import { isBinary, lastFrames, sizeAndHash, toText } from "./text.ts";
 
 /** What a reply holds, free of the request's secrets. */
 export interface Body extends Content {

@@ -1,5 +1,5 @@
 import { count, MAX_OUTPUT_BYTES, messageOf } from "@watch/core/internal";
-import { type Content, contentValue } from "./content.ts";
+import { type Content, contentValue } from "../content.ts";
 import { type Reply, type Request, resolveLocation } from "./http-transport.ts";
 
 const LINK = /<([^<>]*)>((?:"[^"]*"|[^",<])*)/g;

@@ -1,8 +1,9 @@
 import { unescape as percentDecode } from "node:querystring";
 import { WatchError } from "@watch/core";
+import { type Hide, hider } from "@watch/core/internal";
 import * as z from "zod/mini";
 import type { Request } from "./http-transport.ts";
-import { type Hide, headerSecrets, hider, urlSecrets } from "./secrets.ts";
+import { headerSecrets, urlSecrets } from "./secrets.ts";
 
 /** A value that is read from the environment, so that no secret enters a runbook: a URL at the first poll, a header at each. */
 export interface FromEnv {

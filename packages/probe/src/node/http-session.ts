@@ -1,3 +1,4 @@
+import type { Hide } from "@watch/core/internal";
 import { formatTime } from "@watch/core/internal";
 import type { Dispatcher } from "undici";
 import type { OnCutoff } from "../probe.ts";
@@ -6,7 +7,6 @@ import { currentAgent, limitConcurrency, mayKeepAlive } from "./http-connections
 import { followPages, joinPages, nextLink } from "./http-pages.ts";
 import { type Connection, fetchReply, type Reply, type Request } from "./http-transport.ts";
 import { isRateLimit, waitAfter } from "./http-wait.ts";
-import type { Hide } from "./secrets.ts";
 
 export interface Fetched {
   /** The first page's. */

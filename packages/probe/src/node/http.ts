@@ -1,9 +1,10 @@
 import { failedReading, orThrow, type Reading } from "@watch/core";
+import type { Hide } from "@watch/core/internal";
 import { DAY, formatTime, messageOf, oneLine, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
+import { type Content, contentValue } from "../content.ts";
 import { LazyContext, type PollContext, type Probe } from "../probe.ts";
 import { healthOf, type ProbeOptions, type Shape, shapeFields, shapeReading } from "../shape.ts";
-import { type Content, contentValue, withFormer } from "./content.ts";
 import { type Expect, type Expected, expectSchema } from "./expect.ts";
 import type { Body } from "./http-body.ts";
 import { nextLink } from "./http-pages.ts";
@@ -18,7 +19,8 @@ import {
   settingValue,
 } from "./http-request.ts";
 import { type Fetched, openSession } from "./http-session.ts";
-import { type Hide, publicUrl } from "./secrets.ts";
+import { publicUrl } from "./secrets.ts";
+import { withFormer } from "./text.ts";
 
 /** What an HTTP probe's `select` and `healthy` are given beside the body. */
 export interface HttpFacts {

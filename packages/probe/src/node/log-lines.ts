@@ -2,10 +2,10 @@ import { isUtf8 } from "node:buffer";
 import { orThrow } from "@watch/core";
 import { decodeText, encodingOf, MINUTE, messageOf, SECOND, stableJson } from "@watch/core/internal";
 import { SIMPLIFY_PATTERN, timeLimited } from "../time-limit.ts";
-import { isBinary, lastFrame, sizeAndHash } from "./content.ts";
 import { readAt } from "./file-access.ts";
 import { LogEvent } from "./log-event.ts";
 import type { LogFile, Place } from "./log-position.ts";
+import { isBinary, lastFrame, sizeAndHash } from "./text.ts";
 
 const MAX_LINE_BYTES = 64 * 1024;
 const CHUNK_BYTES = 4 * MAX_LINE_BYTES;

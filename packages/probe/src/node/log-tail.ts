@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
-import { toText } from "./content.ts";
 import { readAt } from "./file-access.ts";
 import { openLogFile } from "./log-position.ts";
+import { toText } from "./text.ts";
 
 const TAIL_BYTES = 64 * 1024;
 

@@ -1,6 +1,6 @@
 import { unescape as percentDecode } from "node:querystring";
 import { type Hide, isSecretParameter } from "@watch/core/internal";
-import type { Content } from "./content.ts";
+import type { Content } from "../content.ts";
 
 const PUBLIC_HEADER = /^(accept(-.+)?|content-.+|user-agent|cache-control|host|origin|prefer|.+-version)$/;
 
@@ -46,5 +46,3 @@ export function hideInContent({ text, json }: Content, hide: Hide): Content {
   const safe = JSON.stringify(value);
   return { text: safe, json: safe };
 }
-
-export { type Hide, hider } from "@watch/core/internal";

@@ -3,7 +3,7 @@ import { type Json, type Measured, orThrow, WatchError } from "@watch/core";
 import { clip, codeOf, messageOf, oneLine, quote, stableJson } from "@watch/core/internal";
 import { err, ok, type Result } from "neverthrow";
 import * as z from "zod/mini";
-import { toContent } from "../node/content.ts";
+import { toContent } from "../content.ts";
 import { timeLimited } from "../time-limit.ts";
 import { raiseWarning } from "../warnings.ts";
 import {

@@ -1,7 +1,7 @@
 import { lstat, readdir, readFile, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { toText } from "../node/content.ts";
+import { toText } from "../node/text.ts";
 import type { CronFacts } from "./cron.ts";
 
 export interface CronPlaces {

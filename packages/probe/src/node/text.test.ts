@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { contentValue, toContent } from "./content.ts";
+import { contentValue, toContent } from "../content.ts";
 
 test("a coloured log that starts with a bracket is text, however many brackets it opens", () => {
   const text = "[INFO] \x1b[32mok\x1b[0m\n".repeat(300);
