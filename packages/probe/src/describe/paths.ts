@@ -1,5 +1,5 @@
 import type { Json } from "@watch/core";
-import { MAX_DEPTH } from "@watch/core/internal";
+import { MAX_DEPTH, own } from "@watch/core/internal";
 
 /** One value in a structure that differs. A side is absent where the value is. */
 export interface PathChange {
@@ -25,7 +25,7 @@ export function pathsBetween(
 ): { paths: PathChange[]; more: number } | undefined {
   if (!/^\s*[[{]/.test(before) || !/^\s*[[{]/.test(after)) return undefined;
   const paths: PathChange[] = [];
-  const steps: string[] = [];
+  const steps: Step[] = [];
   let more = 0;
 
   function walk(from: Json | undefined, to: Json | undefined): void {
@@ -37,21 +37,28 @@ export function pathsBetween(
       if (paths.length >= MAX_PATHS) more++;
       else
         paths.push({
-          path: steps.join("").replace(/^\./, "") || "(all)",
+          path: steps.map(stepText).join("").replace(/^\./, "") || "(all)",
           ...(was !== undefined && { from: was }),
           ...(is !== undefined && { to: is }),
         });
     }
-    if (!isContainer(from) && !isContainer(to)) return;
-    const name = nameOfItems([from, to].filter(Array.isArray));
-    const [old, fresh] = [childrenOf(from, name), childrenOf(to, name)];
-    const visit = (step: string) => {
-      steps.push(step);
-      walk(old.get(step), fresh.get(step));
-      steps.pop();
-    };
-    for (const [step, value] of fresh) if (value !== old.get(step)) visit(step);
-    for (const step of old.keys()) if (!fresh.has(step)) visit(step);
+    const [old, fresh] = [fieldsOf(from), fieldsOf(to)];
+    for (const key in fresh) visit(key, own(old, key), fresh[key]);
+    for (const key in old) if (!Object.hasOwn(fresh, key)) visit(key, old[key], undefined);
+    if (Array.isArray(from) || Array.isArray(to)) walkItems(from, to);
+  }
+
+  function walkItems(from: Json | undefined, to: Json | undefined): void {
+    const [old, fresh] = byLabel(Array.isArray(from) ? from : [], Array.isArray(to) ? to : []);
+    for (const [label, item] of fresh) visit([label], old.get(label), item);
+    for (const [label, item] of old) if (!fresh.has(label)) visit([label], item, undefined);
+  }
+
+  function visit(step: Step, from: Json | undefined, to: Json | undefined): void {
+    if (from === to) return;
+    steps.push(step);
+    walk(from, to);
+    steps.pop();
   }
 
   try {
@@ -69,36 +76,40 @@ function leafOf(value: Json | undefined): Json | undefined {
   return value;
 }
 
-/** The field whose value names every item of each list, and no two of one list alike. */
-function nameOfItems(lists: readonly Json[][]): string | undefined {
-  if (lists.length === 0) return undefined;
-  return NAMES.find((name) =>
-    lists.every((items) => {
-      const seen = new Set<string>();
-      return items.every((item) => {
-        const label = labelOf(item, name);
-        return label !== undefined && seen.size < seen.add(label).size;
-      });
-    }),
-  );
-}
+const NO_FIELDS = {};
 
-function labelOf(item: Json, name: string): string | undefined {
-  const label = isContainer(item) && !Array.isArray(item) ? item[name] : undefined;
-  if (typeof label === "number") return String(label);
-  if (typeof label !== "string") return undefined;
-  return /^[^[\]"]+$/.test(label) ? label : JSON.stringify(label);
-}
+const fieldsOf = (value: Json | undefined): Record<string, Json> =>
+  isContainer(value) && !Array.isArray(value) ? value : NO_FIELDS;
 
-/** Each child by its step in a path. A key that is not a plain word is quoted, so no two paths read alike. */
-function childrenOf(value: Json | undefined, name: string | undefined): Map<string, Json> {
-  const children = new Map<string, Json>();
-  if (Array.isArray(value)) {
-    for (const [index, item] of value.entries())
-      children.set(`[${name === undefined ? index : labelOf(item, name)}]`, item);
-  } else if (isContainer(value)) {
-    for (const [key, item] of Object.entries(value))
-      children.set(/^[\p{L}\p{N}_$@-]+$/u.test(key) ? `.${key}` : `.${JSON.stringify(key)}`, item);
+type Items = Map<string | number, Json>;
+
+/** The items of two lists, by the first field that names every one and no two of a list alike, or else by index. */
+function byLabel(from: readonly Json[], to: readonly Json[]): [Items, Items] {
+  for (const name of NAMES) {
+    const old = named(from, name);
+    const fresh = old && named(to, name);
+    if (old && fresh) return [old, fresh];
   }
-  return children;
+  return [new Map(from.entries()), new Map(to.entries())];
+}
+
+function named(list: readonly Json[], name: string): Items | undefined {
+  const items: Items = new Map();
+  for (const item of list) {
+    const label = fieldsOf(item)[name];
+    if (typeof label !== "string" && typeof label !== "number") return undefined;
+    if (items.size === items.set(String(label), item).size) return undefined;
+  }
+  return items;
+}
+
+/** A field's key, or an item's label. */
+type Step = string | [string | number];
+
+/** What is not a plain word is quoted, so that no two paths read alike. */
+function stepText(step: Step): string {
+  if (typeof step === "string")
+    return /^[\p{L}\p{N}_$@-]+$/u.test(step) ? `.${step}` : `.${JSON.stringify(step)}`;
+  const label = String(step[0]);
+  return `[${/^[^[\]"]+$/.test(label) ? label : JSON.stringify(label)}]`;
 }
