@@ -2,6 +2,7 @@ import type { Instant, WatchError } from "@watch/core";
 import { fail, formatTime, quote, validate } from "@watch/core/internal";
 import { ok, type Result } from "neverthrow";
 import * as z from "zod/mini";
+import { endingOf, showEnding } from "./ending.ts";
 import { type Answer, findIncident, type Incident, type Pings, withIncident } from "./state.ts";
 
 const words = z.string().check(z.regex(/\S/, "must not be blank"), z.maxLength(4000));
@@ -37,7 +38,11 @@ export function answer(
     if (!incident) return notOpen(id);
     return optionOf(incident, chosen, +now).map((option) => {
       const given = { ping: id, key: incident.message.key, option, text, by, at: formatTime(now) };
-      return { pings: withIncident(pings, { ...incident, answer: given }), answer: given };
+      const answered = { ...incident, answer: given };
+      return {
+        pings: showEnding(withIncident(pings, answered), answered, endingOf(answered, +now), +now),
+        answer: given,
+      };
     });
   });
 }

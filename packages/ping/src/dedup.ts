@@ -2,6 +2,7 @@ import type { Instant, WatchError } from "@watch/core";
 import { clip, fail, formatAge, formatTime } from "@watch/core/internal";
 import type { Result } from "neverthrow";
 import { type Content, type PingDraft, type ReportDraft, readDraft } from "./draft.ts";
+import { close } from "./ending.ts";
 import { keyText, type PingKey } from "./key.ts";
 import type { Message } from "./message.ts";
 import { enqueue, issue } from "./outbox.ts";
@@ -115,6 +116,8 @@ export interface ResolveOptions {
   note?: string | undefined;
   /** Why an ask is withdrawn. The notice says that, in place of saying that the condition has cleared. */
   withdrawn?: string | undefined;
+  /** What has been done to the watched system. The notice lists what was done while the condition was open. */
+  done?: readonly { at: Instant; what: string }[] | undefined;
   /** The last time that nobody was watching. The notice mentions it if the condition was open then. */
   unobserved?: { from: Instant; to: Instant } | undefined;
 }
@@ -131,30 +134,26 @@ export function resolve(
     if (!incident) return { pings, reason: "not-open" };
     const { id } = incident.message;
     if (options.silent || incident.sinks === null)
-      return { pings: close(pings, incident, +now), id, reason: "silent" };
+      return { pings: close(pings, incident, options.withdrawn, +now), id, reason: "silent" };
     const sent = send(pings, recovery(incident, now, options), incident.sinks, +now);
-    return { ...sent, pings: close(sent.pings, incident, +now), id, reason: "recovered" };
+    return { ...sent, pings: close(sent.pings, incident, options.withdrawn, +now), id, reason: "recovered" };
   });
-}
-
-/** Pings that were held behind this one start their group wait again, which gives them time to recover too. */
-function close(pings: Pings, closed: Incident, now: number): Pings {
-  const freed = (open: Incident) => open.sinks === null && open.parent === closed.message.key;
-  const others = pings.incidents.filter((open) => open !== closed);
-  return { ...pings, incidents: others.map((open) => (freed(open) ? { ...open, waitingSince: now } : open)) };
 }
 
 function recovery(
   { message, answer }: Incident,
   now: Instant,
-  { note, unobserved, withdrawn }: ResolveOptions,
+  { note, unobserved, withdrawn, done = [] }: ResolveOptions,
 ): Content {
   const { id, key, severity, at, title, type, body } = message;
+  const meanwhile = done.filter((one) => +one.at >= Date.parse(at)).map(({ what }) => what);
+  const earlier = meanwhile.length > 5 ? `, and ${meanwhile.length - 5} before those` : "";
   const sentences = [
     `This has cleared. It opened ${formatAge(Date.parse(at), now)}.`,
     type !== "ask"
       ? `It was: ${clip(body, 300).replace(/[^.?!]$/u, "$&.")}`
       : !answer && "The ask needs no answer now.",
+    meanwhile.length > 0 && `Done meanwhile: ${meanwhile.slice(-5).join(", ")}${earlier}.`,
     unobserved &&
       +unobserved.to > Date.parse(at) &&
       `Nothing was observed from ${formatTime(unobserved.from)} to ${formatTime(unobserved.to)}.`,

@@ -1,5 +1,8 @@
 /** What the other `@watch` packages share. It is not for consumers, and may change in any release. */
 
+export { answerSecret, linkSettings, withWayToAnswer } from "./answer-link.ts";
+export { isOfWatch, verifyAsk } from "./ask-id.ts";
+export { endingOf } from "./ending.ts";
 export { messageShape, severitySchema } from "./message.ts";
 export { attemptDelivery } from "./sink.ts";
 export { answerSchema, sinksFor } from "./state.ts";

@@ -32,6 +32,12 @@ const singleSchema = z.object({
   /** What happens if nobody answers. */
   otherwise: z.optional(z.string()),
   evidence: z.array(evidenceSchema),
+  /** How to answer an ask, in words. It is added as the message is sent. */
+  howToAnswer: z.optional(z.string()),
+  /** A signed link at which to answer. It is added as the message is sent, and must not be stored or logged. */
+  answerUrl: z.optional(z.string()),
+  /** How an ask ended, such as who answered what. */
+  ended: z.optional(z.string()),
 });
 
 export const messageShape = z.extend(singleSchema, {

@@ -58,6 +58,9 @@ export function recordAttempt(
   const delivery = pings.outbox[index];
   if (!delivery) return pings;
   if (result.outcome === "accepted") return accept(pings, delivery, result.reference);
+  // A message that cannot be rewritten, as when someone has deleted it, strands nothing.
+  if (result.outcome === "refused" && delivery.rewrites)
+    return { ...pings, outbox: pings.outbox.toSpliced(index, 1) };
 
   const failed = { ...delivery, attempts: delivery.attempts + 1, error: oneLine(result.reason, 300) };
   if (result.outcome === "refused") {
@@ -91,7 +94,7 @@ function accept(before: Pings, delivery: Delivery, reference: string | undefined
     );
 }
 
-function pingsIn(message: Message): readonly Message[] {
+export function pingsIn(message: Message): readonly Message[] {
   return message.items ?? [message];
 }
 
@@ -102,7 +105,7 @@ function pingsIn(message: Message): readonly Message[] {
 export function retryRefused(pings: Pings, now: Instant): Pings {
   const outbox = pings.outbox.flatMap((delivery) => {
     if (!delivery.refused) return [delivery];
-    if (!pings.sinks.some(({ name }) => name === delivery.sink)) return [];
+    if (!pings.sinks.some(({ name }) => name === delivery.sink)) return [delivery];
     return pingsIn(delivery.message)
       .filter((message) => stillNews(pings, message, delivery.sink))
       .map((message) => ({ ...delivery, message, refused: false, attempts: 0, nextAt: +now }));
@@ -110,7 +113,7 @@ export function retryRefused(pings: Pings, now: Instant): Pings {
   return { ...pings, outbox };
 }
 
-function stillNews(pings: Pings, { id, about = id, key, type }: Message, sink: string): boolean {
+export function stillNews(pings: Pings, { id, about = id, key, type }: Message, sink: string): boolean {
   if (type === "notice") return true;
   const open = findIncident(pings, key);
   if (type !== "recovery") return open?.message.id === about;

@@ -1,5 +1,6 @@
 import type { Instant } from "@watch/core";
 import { count, formatAge } from "@watch/core/internal";
+import { endingOf, rewriteAt, showEnding } from "./ending.ts";
 import { type Message, severitySchema } from "./message.ts";
 import { enqueue, issue } from "./outbox.ts";
 import { audibleAt } from "./silence.ts";
@@ -61,6 +62,10 @@ export function release(before: Pings, at: Instant): Released {
   );
 
   for (const incident of pings.incidents) {
+    if ((rewriteAt(pings, incident) ?? Number.POSITIVE_INFINITY) <= now)
+      pings = showEnding(pings, incident, endingOf(incident, now), now);
+  }
+  for (const incident of pings.incidents) {
     if ((reminderAt(pings, incident, now) ?? Number.POSITIVE_INFINITY) > now) continue;
     const { id, key, type, severity, at: opened, title } = incident.message;
     const body = `The ${type} ${id}, opened ${formatAge(Date.parse(opened), now)}, is still open. Acknowledge it to stop these reminders.`;
@@ -94,7 +99,8 @@ export function nextReleaseAt(pings: Pings, at: Instant): number | undefined {
       incident.sinks === null
         ? (holdOn(pings, incident, now) ?? { until: now })
         : { until: reminderAt(pings, incident, now) };
-    if (hold.until !== undefined) next = Math.min(hold.until, next ?? hold.until);
+    for (const at of [hold.until, rewriteAt(pings, incident)])
+      if (at !== undefined) next = Math.min(at, next ?? at);
   }
   return next;
 }
@@ -120,8 +126,12 @@ export function announce(before: Pings, incidents: readonly Incident[], now: num
   }
   const size = before.policy.groupWait === undefined ? 1 : MAX_GROUP;
   const messages = incidents.map(({ message }) => message);
-  for (const { name } of before.sinks) {
-    const routed = messages.filter(({ severity }) => sinksFor(before, severity).includes(name));
+  for (const { name, answers } of before.sinks) {
+    const all = messages.filter(({ severity }) => sinksFor(before, severity).includes(name));
+    // Buttons and replies belong to one ask, so where those are taken, each ask is a message of its own.
+    const isAlone = ({ type }: Message) => answers !== undefined && type === "ask";
+    for (const message of all.filter(isAlone)) pings = enqueue(pings, message, [name], now);
+    const routed = all.filter((message) => !isAlone(message));
     for (let at = 0; at < routed.length; at += size) {
       const sent = asOne(pings, routed.slice(at, at + size), now);
       pings = enqueue(sent.pings, sent.message, [name], now);

@@ -2,7 +2,6 @@ import { type Clock, systemClock } from "@watch/core";
 import { hideSecrets, messageOf, SECOND, within } from "@watch/core/internal";
 import * as z from "zod/mini";
 import type { Message, Severity } from "./message.ts";
-import type { Delivery } from "./state.ts";
 
 const SEND_TIMEOUT = 10 * SECOND;
 
@@ -37,6 +36,61 @@ export interface Sink {
   check?(env: Environment): void;
   // biome-ignore lint/suspicious/noConfusingVoidType: a sink that returns nothing must be assignable
   send(message: Message, context: SendContext): SendResult | void | Promise<SendResult | void>;
+  /** Present if an ask can be answered where this sink shows it. */
+  readonly answerChannel?: AnswerChannel | undefined;
+}
+
+/** How answers come back from a sink's service. */
+export interface AnswerChannel {
+  /** Whose ids `answerers` holds, such as `"telegram"`. */
+  readonly service: string;
+  /** The ids whose replies count. Leave it out only if `receive` proves each reply itself, as by a signed token. */
+  readonly answerers?: readonly string[] | undefined;
+  /** Channels that give the same text share one `receive`. It is never stored or shown, so it may hold a token. */
+  connection(env: Environment): string;
+  /**
+   * Hands each reply to `take`, and only then tells the service that it was taken. It is called again when it
+   * returns, after `afterMs` if the service asked for a wait, and with growing pauses if it throws.
+   */
+  // biome-ignore lint/suspicious/noConfusingVoidType: as for `send`
+  receive(context: ReceiveContext): Promise<{ afterMs: number } | void>;
+  /** Rewrites the message that `replyTo` names, now that its ask has `ended`. */
+  readonly rewrite?: Sink["send"] | undefined;
+}
+
+export interface ReceiveContext {
+  /** Stores a reply. It rejects if the store is away, and then the service must be left holding the reply. */
+  take(reply: Reply): Promise<Receipt>;
+  /** Whether to stay and wait for replies. Otherwise, as under `tick`, fetch what is there and return. */
+  wait: boolean;
+  env: Environment;
+  clock: Clock;
+  signal: AbortSignal;
+}
+
+/** A press or a message, as a service reports it. */
+export interface Reply {
+  /** The service's own id for it, so that it counts once however often it is delivered. */
+  id: string;
+  /** The ask's id, or its `shortId`. */
+  ask: string;
+  /** One of the ask's options, or its index. */
+  option?: string | number | undefined;
+  text?: string | undefined;
+  /** The sender's id at the service, which must be one of the `answerers`. */
+  from?: string | undefined;
+  /** The name that the answer is recorded under. */
+  by: string;
+}
+
+export interface Receipt {
+  counted: boolean;
+  /** What to tell the person. It is safe to show to a stranger. */
+  text: string;
+  /** Set if this same reply was taken before. */
+  repeated?: boolean;
+  /** The ask, if it has now `ended` and the sender may see it. */
+  ask?: Message;
 }
 
 const resultSchema = z.object({
@@ -64,15 +118,21 @@ function readResult(returned: unknown): SendResult {
 /** Makes one attempt, which never throws and ends within ten seconds. Give the result to `recordAttempt`. */
 export async function attemptDelivery(
   sink: Sink,
-  { message, replyTo }: Delivery,
+  {
+    message,
+    replyTo,
+    rewrites,
+  }: { message: Message; replyTo?: string | undefined; rewrites?: boolean | undefined },
   options: { clock?: Clock; env?: Environment; signal?: AbortSignal } = {},
 ): Promise<SendResult> {
   const { clock = systemClock, env = globalThis.process?.env ?? {}, signal } = options;
   try {
     const limit = { what: `The sink ${sink.name}`, timeout: SEND_TIMEOUT, clock, signal };
-    const result = await within(limit, (signal) =>
-      sink.send(message, { signal, env, now: clock.now(), replyTo }),
-    );
+    const result = await within(limit, (signal) => {
+      const context = { signal, env, now: clock.now(), replyTo };
+      if (!rewrites) return sink.send(message, context);
+      return replyTo === undefined ? undefined : sink.answerChannel?.rewrite?.(message, context);
+    });
     return readResult(result);
   } catch (thrown) {
     return { outcome: "retry", reason: hideSecrets(messageOf(thrown)) };

@@ -3,6 +3,7 @@ import { validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 import { messageSchema, type Severity, severitySchema } from "./message.ts";
 import { type PingPolicy, policySchema, storedPolicySchema } from "./policy.ts";
+import type { Sink } from "./sink.ts";
 
 export const answerSchema = z.object({
   /** The id of the ask. */
@@ -30,6 +31,8 @@ const incidentSchema = z.object({
   delivered: z.record(z.string(), z.nullable(z.string())),
   acknowledged: z.optional(z.object({ by: z.string(), at: z.string() })),
   answer: z.optional(answerSchema),
+  /** Set once its messages are to show how the ask ended. */
+  rewritten: z.optional(z.boolean()),
 });
 export type Incident = z.infer<typeof incidentSchema>;
 
@@ -45,13 +48,32 @@ const deliverySchema = z.object({
   refused: z.optional(z.boolean()),
   /** The sink's reference to the message that this one follows up. */
   replyTo: z.optional(z.string()),
+  /** Set where the message that `replyTo` names is to be rewritten, and nothing new sent. */
+  rewrites: z.optional(z.boolean()),
 });
 export type Delivery = z.infer<typeof deliverySchema>;
 
 const muteSchema = z.object({ key: z.optional(z.string()), from: z.number(), until: z.number() });
 export type Mute = z.infer<typeof muteSchema>;
 
-const routeSchema = z.object({ name: z.string(), severities: z.optional(z.array(severitySchema)) });
+const routeSchema = z.object({
+  name: z.string(),
+  severities: z.optional(z.array(severitySchema)),
+  /** Stored, so that whichever process receives a reply can judge it without the runbook. */
+  answers: z.optional(
+    z.object({ service: z.string(), answerers: z.optional(z.array(z.string())), rewrites: z.boolean() }),
+  ),
+});
+
+/** A ping that has closed. */
+const closedSchema = z.object({
+  message: messageSchema,
+  at: z.string(),
+  answer: z.optional(answerSchema),
+  /** Why an ask was withdrawn. */
+  withdrawn: z.optional(z.string()),
+});
+export type Closed = z.infer<typeof closedSchema>;
 
 const pingsShape = z.object({
   format: z.literal(1),
@@ -66,6 +88,10 @@ const pingsShape = z.object({
   outbox: z.array(deliverySchema),
   /** The time before which a sink has asked for nothing to be sent. */
   waits: z.record(z.string(), z.number()),
+  /** The last few pings to close, oldest first. */
+  closed: z.optional(z.array(closedSchema)),
+  /** The last replies that were taken, by service and id, each with whether it counted. */
+  replies: z.optional(z.array(z.object({ id: z.string(), counted: z.boolean() }))),
 });
 /** Everything that dedup and the outbox remember, as plain JSON. */
 export type Pings = z.infer<typeof pingsShape>;
@@ -75,7 +101,7 @@ export const pingsSchema: z.ZodMiniType<Pings> = pingsShape;
 export interface PingsOptions extends PingPolicy {
   watch: string;
   /** Sinks, or just their names. */
-  sinks: readonly (string | { name: string; severities?: readonly Severity[] | undefined })[];
+  sinks: readonly (string | Pick<Sink, "name" | "severities" | "answerChannel">)[];
 }
 
 /**
@@ -84,20 +110,25 @@ export interface PingsOptions extends PingPolicy {
  * @example let pings = createPings({ watch: "deploy", sinks: ["slack"], remindEvery: "4h" });
  */
 export function createPings({ watch, sinks: given, ...wishes }: PingsOptions): Pings {
-  const routes = given.map((sink) => (typeof sink === "string" ? { name: sink } : sink));
+  const routes = given.map((sink) => (typeof sink === "string" ? { name: sink } : routeOf(sink)));
   const sinks = orThrow(validate(z.array(routeSchema), routes, "bad-policy", "The sinks"));
   const policy = orThrow(validate(policySchema, wishes, "bad-policy", "The ping policy"));
   return { format: 1, watch, sinks, policy, issued: 0, incidents: [], mutes: [], outbox: [], waits: {} };
 }
 
-/** Gives stored state the sinks and the policy of a new one. What waited for a sink that is gone shows as refused. */
-export function reconfigure(pings: Pings, { sinks, policy }: Pick<Pings, "sinks" | "policy">): Pings {
-  const outbox = pings.outbox.map((delivery) =>
-    sinks.some(({ name }) => name === delivery.sink)
-      ? delivery
-      : { ...delivery, refused: true, error: "The sink is no longer configured." },
-  );
-  return { ...pings, sinks, policy, outbox };
+function routeOf({
+  name,
+  severities,
+  answerChannel: answers,
+}: Pick<Sink, "name" | "severities" | "answerChannel">) {
+  const { service, answerers, rewrite } = answers ?? {};
+  return {
+    name,
+    ...(severities !== undefined && { severities }),
+    ...(answers && {
+      answers: { service, ...(answerers && { answerers }), rewrites: rewrite !== undefined },
+    }),
+  };
 }
 
 export function sinksFor({ sinks }: Pings, severity: Severity): string[] {

@@ -29,6 +29,7 @@ function linesOf(message: Message, rank: number): Line[] {
     fields.some(Boolean) ? [{ role, label, rank, fields: fields.map((field) => field ?? "") }] : [];
   return [
     ...line("detail", `${type.toUpperCase()} `, watch, ": ", title ?? key),
+    ...line("kept", "Ended: ", message.ended),
     ...line("body", "> ", body.trimEnd()),
     ...line("detail", "Stakes: ", message.stakes),
     ...line("kept", "Options: ", ...options.flatMap((option) => [" | ", option]).slice(1)),
@@ -36,6 +37,7 @@ function linesOf(message: Message, rank: number): Line[] {
     ...line("kept", "Answer by: ", message.expiresAt),
     ...line("detail", "With no answer: ", message.otherwise),
     ...line("id", "Ping id: ", idToAnswer(message)),
+    ...line(message.answerUrl ? "id" : "detail", "To answer: ", message.answerUrl ?? message.howToAnswer),
     ...line("kept", "Evidence: ", ...evidence.flatMap(evidenceFields).slice(1)),
   ];
 }
@@ -43,7 +45,7 @@ function linesOf(message: Message, rank: number): Line[] {
 /** A reminder is not answered itself: it points to the ping that is waiting. */
 function idToAnswer({ type, id, about }: Message): string | undefined {
   if (type === "reminder") return about;
-  return type === "ask" ? id : undefined;
+  return type === "ask" ? (about ?? id) : undefined;
 }
 
 function evidenceFields({ subject, value, source, at }: EvidenceEntry): string[] {

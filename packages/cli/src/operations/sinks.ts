@@ -42,7 +42,7 @@ export async function testSinks(project: Project, name: string): Promise<Tested>
     evidence: [],
   };
   const attempts = sinks.map(async (sink) => {
-    const result = await attemptDelivery(sink, { message, sink: sink.name, attempts: 0, nextAt: now });
+    const result = await attemptDelivery(sink, { message });
     const error = result.outcome === "accepted" ? null : result.reason;
     return { sink: sink.name, delivered: error === null, error };
   });

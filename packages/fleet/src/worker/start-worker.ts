@@ -95,7 +95,12 @@ export function startWorker(options: WorkerOptions): Promise<Result<RunningWorke
         const runbook = await runbookFor(job.name, runbooks, store);
         if (!runbook) return Date.now();
         // Randomised, so that watches taken at the same moment are not all handed back at the same moment.
-        const timing = { linger: LINGER, length: shift * (0.5 + Math.random()), drain: draining.signal };
+        const timing = {
+          linger: LINGER,
+          length: shift * (0.5 + Math.random()),
+          drain: draining.signal,
+          store,
+        };
         const onError = (error: WatchError) => failed(error, job.name);
         return workFor(
           runbook,

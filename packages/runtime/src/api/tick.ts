@@ -3,7 +3,7 @@ import { formatTime, toResult } from "@watch/core/internal";
 import type { Result } from "neverthrow";
 import { slack } from "../decide/poll.ts";
 import { type Mode, Owner } from "../engine/owner.ts";
-import { nextDueAt } from "../engine/tasks.ts";
+import { nextDueAt, replyTasks } from "../engine/tasks.ts";
 import type { Checks } from "../model/board.ts";
 import type { JournalLine, Wake } from "../model/journal.ts";
 import type { Runbook } from "../model/runbook.ts";
@@ -48,10 +48,14 @@ export function tick<Deps>(
       startWithin: limit,
       followsCadence: () => false,
       sending: overdue.signal,
-      prepare({ writer: { book }, poller }, tasks) {
+      prepare(watch, tasks, onError) {
+        const {
+          writer: { book },
+          poller,
+        } = watch;
         poller.triggered =
           trigger || (book.nextPollAt !== null && book.nextPollAt - slack(book) <= startedAt);
-        return tasks;
+        return [...tasks, ...replyTasks(watch, runbook.sinks, { ...options, onError }, owner.stopping)];
       },
       idle: () => void owner.stop(),
       failed: (error) => void owner.stop({ event: "failed", error }),

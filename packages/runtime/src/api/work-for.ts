@@ -6,6 +6,7 @@ import { nextDueAt } from "../engine/tasks.ts";
 import type { OpenWatch } from "../engine/watch.ts";
 import type { Runbook } from "../model/runbook.ts";
 import type { RunOptions } from "../ports/options.ts";
+import type { Store } from "../ports/store.ts";
 
 const RETRY_STORE_AFTER = 2 * SECOND;
 
@@ -16,13 +17,15 @@ export interface WorkTiming {
   length: number;
   /** Asks it to end early. */
   drain: AbortSignal;
+  /** The store that replies go to. They are listened for until `drain`, and so between one watch's turns too. */
+  store?: Store;
 }
 
 /** Owns a watch for as long as it is busy, as a fleet's worker does. It gives when the watch is next due, or `null` for never. */
 export async function workFor(
   runbook: Runbook,
   options: RunOptions,
-  { linger, length, drain }: WorkTiming,
+  { linger, length, drain, store = options.store }: WorkTiming,
 ): Promise<number | null> {
   const { clock = systemClock } = options;
   const endsAt = clock.now() + length;
@@ -32,6 +35,7 @@ export async function workFor(
   const over = () => drain.aborted || (clock.now() >= endsAt && waiting.size === 0);
 
   const { writer } = await owner.start(runbook, options, {
+    listening: { store, until: drain },
     followsCadence: () => !drain.aborted,
     prepare(watch, tasks, onError) {
       takePhase(watch, runbook);

@@ -19,6 +19,7 @@ import {
 } from "@watch/ping";
 import type { Result } from "neverthrow";
 import { type Bookkeeping, type Decision, withEdits } from "../model/bookkeeping.ts";
+import { describeAction } from "../model/intervention.ts";
 import type { Entry, Wake } from "../model/journal.ts";
 import type { OpenPing } from "../model/pass.ts";
 import { pingEdits } from "./ping-lines.ts";
@@ -31,7 +32,7 @@ export type PingRequest = { at?: number } & (
 );
 
 export function decidePing(
-  { pings, gap }: Pick<Bookkeeping, "pings" | "gap">,
+  { pings, gap, interventions }: Pick<Bookkeeping, "pings" | "gap" | "interventions">,
   request: PingRequest,
   now: number,
 ): Result<PingDecision, WatchError> {
@@ -43,7 +44,11 @@ export function decidePing(
       return notify(pings, request.draft, at);
     case "resolve": {
       const unobserved = gap ? { from: gap.from, to: gap.to } : undefined;
-      return resolve(pings, request.key, at, { unobserved, ...request.options });
+      const done = interventions.map((one) => ({
+        at: one.at,
+        what: `${describeAction(one)} (${one.state === "done" || one.state === "failed" ? one.state : "outcome unknown"})`,
+      }));
+      return resolve(pings, request.key, at, { unobserved, done, ...request.options });
     }
   }
 }
@@ -63,7 +68,7 @@ export function applyPings(
   const during = book.lease && book.lease.holder !== "process" ? book.wake?.id : undefined;
   let { pings } = book;
   for (const request of requests) {
-    const decided = decidePing({ pings, gap: book.gap }, request, now).unwrapOr(undefined);
+    const decided = decidePing({ ...book, pings }, request, now).unwrapOr(undefined);
     if (decided && decided.pings.issued > pings.issued) issued.push(decided.message?.id ?? decided.id ?? "");
     pings = decided?.pings ?? pings;
     if (decided?.message) journal.push({ ...pingEntry(decided.message), ...(during && { during }) });
@@ -85,7 +90,7 @@ export function releasable({ end, pings }: Bookkeeping): Pings {
 /** Sends what a mute, a group wait or a parent no longer holds, and the reminders that are due. */
 export function releasePings(book: Bookkeeping, now: number): Decision {
   const { pings, messages } = release(releasable(book), now);
-  if (messages.length === 0) return { book, lazy: true };
+  if (messages.length === 0 && pings.outbox === book.pings.outbox) return { book, lazy: true };
   return { book: withPings(book, { ...pings, policy: book.pings.policy }), journal: messages.map(pingEntry) };
 }
 

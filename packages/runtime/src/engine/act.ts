@@ -224,7 +224,7 @@ function scratchPings(writer: Writer, refuse: Refuse, hide: Hide) {
     // An ask for approval is committed in mid-pass, and takes the next id.
     if (book.pings.issued !== stored.issued)
       [stored, pings] = [book.pings, applyPings(book, requests, at).book.pings];
-    return decidePing({ pings, gap: book.gap }, asked, at)
+    return decidePing({ ...book, pings }, asked, at)
       .map(({ pings: next, reason, id, warnings }) => {
         pings = next;
         requests.push({ ...asked, at });

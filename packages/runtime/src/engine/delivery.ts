@@ -1,7 +1,8 @@
 import { toWatchError } from "@watch/core/internal";
 import { type Environment, nextDelivery, recordAttempt, type Sink } from "@watch/ping";
-import { attemptDelivery } from "@watch/ping/internal";
+import { attemptDelivery, withWayToAnswer } from "@watch/ping/internal";
 import { deliveryDueAt, releasePings, withPings } from "../decide/pings.ts";
+import { findAsk } from "../decide/replies.ts";
 import type { Entry } from "../model/journal.ts";
 import { environmentOf, type RunOptions } from "../ports/options.ts";
 import { IDLE_CLAIMANT } from "../ports/store.ts";
@@ -16,7 +17,12 @@ export async function deliverNext(
 ): Promise<void> {
   const delivery = nextDelivery(writer.book.pings, sink.name)?.delivery;
   if (!delivery) return;
-  const result = await attemptDelivery(sink, delivery, { clock: writer.clock, env, signal });
+  const isOpenAsk = (id: string) => {
+    const ask = findAsk(writer.book, id, writer.clock.now());
+    return ask !== undefined && ask.ended === undefined;
+  };
+  const message = await withWayToAnswer(delivery.message, env, isOpenAsk);
+  const result = await attemptDelivery(sink, { ...delivery, message }, { clock: writer.clock, env, signal });
   const about = { id: delivery.message.id, sink: sink.name };
   const entry: Entry =
     result.outcome === "accepted"
@@ -25,7 +31,7 @@ export async function deliverNext(
   // Kept even if the commit fails, or a full disk would have the message sent again and again.
   await writer.update((book, now) => ({
     book: withPings(book, recordAttempt(book.pings, delivery, result, now)),
-    journal: [entry],
+    journal: delivery.rewrites && result.outcome === "accepted" ? [] : [entry],
     keep: true,
   }));
 }

@@ -1,6 +1,7 @@
-import { systemClock, WatchError } from "@watch/core";
+import { orThrow, systemClock, WatchError } from "@watch/core";
 import { onAbort, toWatchError, within } from "@watch/core/internal";
 import type { Sink } from "@watch/ping";
+import { linkSettings } from "@watch/ping/internal";
 import { adopt, endedError, goneWake, ownedBy, signOff, takeOver } from "../decide/arming.ts";
 import { deliveryDueAt, releaseDueAt } from "../decide/pings.ts";
 import { restored } from "../decide/reconcile.ts";
@@ -8,8 +9,9 @@ import { clockWentBack } from "../decide/rewind.ts";
 import { LEDGER } from "../model/names.ts";
 import type { Runbook } from "../model/runbook.ts";
 import { environmentOf, type RunOptions, shieldListeners } from "../ports/options.ts";
-import { type Claim, type Claimant, fencedError } from "../ports/store.ts";
+import { type Claim, type Claimant, fencedError, type Store } from "../ports/store.ts";
 import type { Meter } from "./meter.ts";
+import { listen } from "./replies.ts";
 import { Scheduler, type Task } from "./scheduler.ts";
 import { tasksOf } from "./tasks.ts";
 import { assemble, type OpenWatch } from "./watch.ts";
@@ -27,6 +29,8 @@ export interface Mode {
   startWithin?: number | undefined;
   /** Whether to poll when the cadence next says so. Default: yes. */
   followsCadence?(): boolean;
+  /** Where replies are stored and until when, if they are listened for beyond this run. */
+  listening?: { store: Store; until: AbortSignal };
   /** Cuts a send short. */
   sending?: AbortSignal;
   /** Called once before any task runs, and gives the tasks to schedule. */
@@ -67,6 +71,7 @@ export class Owner implements Claimant {
     const given = shieldListeners(asked);
     const { store, clock = systemClock, onEvent } = given;
     for (const sink of runbook.sinks) sink.check?.(environmentOf(given));
+    if (runbook.sinks.length > 0) orThrow(linkSettings(environmentOf(given)));
     const limit = {
       what: "Making the deps",
       timeout: mode.startWithin ?? runbook.timeout,
@@ -128,6 +133,11 @@ export class Owner implements Claimant {
         timeout: runbook.timeout,
         unlisten: onAbort(options.signal, () => void this.stop()),
       };
+      const listening = mode.longLived ? { store, until: stopping } : mode.listening;
+      const onAnswer = (watch: string) => watch === runbook.name && this.changed();
+      const { env, onError } = options;
+      if (listening)
+        listen(runbook.sinks, { store: listening.store, clock, env, onError, onAnswer }, listening.until);
       if (options.signal?.aborted) void this.stop();
       scheduler.pump();
       return watch;
@@ -135,6 +145,10 @@ export class Owner implements Claimant {
       await claim.release();
       throw thrown;
     }
+  }
+
+  get stopping(): AbortSignal {
+    return this.#stopping.signal;
   }
 
   signOfLife() {

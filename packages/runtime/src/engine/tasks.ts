@@ -1,15 +1,18 @@
+import { MINUTE } from "@watch/core/internal";
 import type { Sink } from "@watch/ping";
 import { approvalsDueAt, reviewApprovals } from "../decide/approvals.ts";
 import { passDueAt } from "../decide/pass.ts";
 import { deliveryDueAt, releaseDueAt, releasePings } from "../decide/pings.ts";
 import { extraPollAt } from "../decide/poll.ts";
 import { syncDueAt } from "../decide/reconcile.ts";
+import { awaitsReply } from "../decide/replies.ts";
 import type { Bookkeeping } from "../model/bookkeeping.ts";
 import type { Runbook } from "../model/runbook.ts";
 import { environmentOf, type RunOptions } from "../ports/options.ts";
 import { deliverNext } from "./delivery.ts";
 import { runPass } from "./handler.ts";
 import { syncLedger } from "./ledger.ts";
+import { fetchReplies } from "./replies.ts";
 import type { Task } from "./scheduler.ts";
 import type { OpenWatch } from "./watch.ts";
 
@@ -68,6 +71,29 @@ export function tasksOf(
   ];
 }
 
+/** For a run that does not stay: fetches, once, the replies that each service is holding for an open ask. */
+export function replyTasks(
+  { writer }: OpenWatch,
+  sinks: readonly Sink[],
+  options: RunOptions,
+  signal: AbortSignal,
+): Task[] {
+  return sinks.map((sink) => {
+    let due = sink.answerChannel !== undefined && awaitsReply(writer.book, sink.name, writer.clock.now());
+    return {
+      dueAt: (now) => (due ? now : undefined),
+      async run() {
+        due = false;
+        await fetchReplies(sink, { ...options }, signal);
+        await writer.refresh();
+      },
+    };
+  });
+}
+
+/** Telegram drops a press that nobody has fetched after 150 seconds. */
+const FETCH_REPLIES_EVERY = MINUTE;
+
 /** When a watch next has anything to do, or `undefined` if it never will. */
 export function nextDueAt(book: Bookkeeping, sinks: readonly Sink[], now: number): number | undefined {
   const times = [
@@ -78,6 +104,9 @@ export function nextDueAt(book: Bookkeeping, sinks: readonly Sink[], now: number
     approvalsDueAt(book),
     releaseDueAt(book, now),
     ...sinks.map((sink) => deliveryDueAt(book, sink)),
+    sinks.some(({ name, answerChannel }) => answerChannel && awaitsReply(book, name, now))
+      ? now + FETCH_REPLIES_EVERY
+      : undefined,
   ];
   const due = times.filter((at) => typeof at === "number");
   return due.length === 0 || book.end?.event === "gone" ? undefined : Math.min(...due);
