@@ -10,16 +10,27 @@ export interface SinkOptions {
   name?: string;
 }
 
+/** The options of a sink at which an ask can be answered. */
+export interface AnsweringOptions extends SinkOptions {
+  /** Who may answer, by their ids at the service. Without it, an ask has no buttons. */
+  answerers?: readonly (string | number)[] | undefined;
+}
+
+const answerersSchema = z
+  .array(z.union([z.string().check(z.regex(/\S/, "must not be blank")), z.int()]))
+  .check(z.minLength(1, "must list someone, or be left out"));
+
 /** Also keeps a URL that was given in place of its variable out of the sink's name, which is stored. */
 const variableSchema = z
   .string()
   .check(z.regex(/^[A-Za-z_]\w*$/, "expected the name of an environment variable, not its value"));
 
 /** Checks a sink's options, and gives its name and readers of its variables, whose errors hold no value. */
-export function settingsOf(kind: string, options: SinkOptions, ...moreVariables: string[]) {
+export function settingsOf(kind: string, options: AnsweringOptions, ...moreVariables: string[]) {
   const schema = z.strictObject({
     env: variableSchema,
     name: z.optional(z.string().check(z.minLength(1))),
+    ...(["telegram", "slack", "ntfy"].includes(kind) && { answerers: z.optional(answerersSchema) }),
     ...Object.fromEntries(moreVariables.map((key) => [key, z.optional(variableSchema)])),
   });
   orThrow(validate(schema, options, "bad-sink", `The ${kind} sink`));
@@ -49,5 +60,5 @@ export function settingsOf(kind: string, options: SinkOptions, ...moreVariables:
     });
   }
 
-  return { name, read, readUrl };
+  return { name, read, readUrl, answerers: options.answerers?.map((id) => String(id).trim()) };
 }
