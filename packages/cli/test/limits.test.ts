@@ -146,7 +146,7 @@ describe("200 levels of nesting", () => {
     app.write("state", nested(201, 1));
     expect(await app.refusal()).toMatch(/cannot measure: .*limit of 200 levels/);
     app.write("state", nested(200, 2));
-    expect(await app.poll()).toMatch(/\+ 2 \| - 1 \[measurable again/);
+    expect(await app.poll()).toMatch(/\[0\]: 1 → 2 \[measurable again/);
   });
 
   test("around a megabyte of items do not multiply it", async () => {

@@ -44,23 +44,20 @@ export function linkSettings(
 export async function withWayToAnswer(
   message: Message,
   env: Environment,
-  isAsk: (id: string) => boolean,
+  openAsk: (id: string) => Message | undefined,
 ): Promise<Message> {
-  const { items, type, watch, about, options } = message;
+  const { items, type, watch, about } = message;
   if (items)
-    return { ...message, items: await Promise.all(items.map((item) => withWayToAnswer(item, env, isAsk))) };
+    return { ...message, items: await Promise.all(items.map((item) => withWayToAnswer(item, env, openAsk))) };
   const id = type === "reminder" ? about : message.id;
-  if (id === undefined || !isAsk(id)) return message;
-  const reply = options?.length
-    ? "--option OPTION"
-    : type === "ask"
-      ? "--text TEXT"
-      : "--option OPTION, or --text TEXT";
+  const ask = id === undefined ? undefined : openAsk(id);
+  if (!ask) return message;
+  const reply = ask.options?.length ? "--option OPTION" : "--text TEXT";
   const told = { ...message, howToAnswer: `watchctl ping answer ${watch} ${id} ${reply}` };
   // A wrong setting stops the watch from starting. Any other process still gets the ask out.
   const link = linkSettings(env).unwrapOr(undefined);
   if (!link) return told;
   const url = new URL(link.url);
-  url.searchParams.set("ask", await signAsk(id, link.secret));
+  url.searchParams.set("ask", await signAsk(ask.id, link.secret));
   return { ...told, answerUrl: url.href };
 }

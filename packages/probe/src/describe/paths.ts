@@ -49,7 +49,14 @@ export function pathsBetween(
   }
 
   function walkItems(from: Json | undefined, to: Json | undefined): void {
-    const [old, fresh] = byLabel(Array.isArray(from) ? from : [], Array.isArray(to) ? to : []);
+    const [was, is] = [Array.isArray(from) ? from : [], Array.isArray(to) ? to : []];
+    const labelled = byLabel(was, is);
+    if (!labelled) {
+      for (let index = 0; index < Math.max(was.length, is.length); index++)
+        visit([index], was[index], is[index]);
+      return;
+    }
+    const [old, fresh] = labelled;
     for (const [label, item] of fresh) visit([label], old.get(label), item);
     for (const [label, item] of old) if (!fresh.has(label)) visit([label], item, undefined);
   }
@@ -72,6 +79,7 @@ export function pathsBetween(
 
 function leafOf(value: Json | undefined): Json | undefined {
   if (!isContainer(value)) return value;
+  if (Array.isArray(value)) return value.length === 0 ? value : undefined;
   for (const _ in value) return undefined;
   return value;
 }
@@ -81,16 +89,16 @@ const NO_FIELDS = {};
 const fieldsOf = (value: Json | undefined): Record<string, Json> =>
   isContainer(value) && !Array.isArray(value) ? value : NO_FIELDS;
 
-type Items = Map<string | number, Json>;
+type Items = Map<string, Json>;
 
-/** The items of two lists, by the first field that names every one and no two of a list alike, or else by index. */
-function byLabel(from: readonly Json[], to: readonly Json[]): [Items, Items] {
+/** The items of two lists, by the first field that names every one and no two of a list alike. */
+function byLabel(from: readonly Json[], to: readonly Json[]): [Items, Items] | undefined {
   for (const name of NAMES) {
     const old = named(from, name);
     const fresh = old && named(to, name);
     if (old && fresh) return [old, fresh];
   }
-  return [new Map(from.entries()), new Map(to.entries())];
+  return undefined;
 }
 
 function named(list: readonly Json[], name: string): Items | undefined {

@@ -61,7 +61,7 @@ export function changeText(change: Change, room = 200): string {
   return whatMoved(change, Math.max(20, room - suffix.length)) + suffix;
 }
 
-/** An error's cause is usually its last line. */
+/** The end of an error is usually its cause, and the end of a path says the most. */
 function endOf(text: string, room: number): string {
   const line = oneLine(text.trim());
   return line.length <= room ? line : `…${line.slice(1 - room).replace(/^[\udc00-\udfff]/, "")}`;
@@ -93,7 +93,7 @@ function whatMoved(change: Change, room: number): string {
 }
 
 function pathText({ path, from, to }: PathChange, room: number): string {
-  const name = oneLine(path, Math.max(40, Math.floor(room * 0.6)));
+  const name = endOf(path, Math.max(40, Math.floor(room * 0.6)));
   const [was, is] = [from, to].map((value) =>
     value === undefined ? "(none)" : typeof value === "string" ? value : JSON.stringify(value),
   );

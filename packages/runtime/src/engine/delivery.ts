@@ -17,11 +17,11 @@ export async function deliverNext(
 ): Promise<void> {
   const delivery = nextDelivery(writer.book.pings, sink.name)?.delivery;
   if (!delivery) return;
-  const isOpenAsk = (id: string) => {
+  const openAsk = (id: string) => {
     const ask = findAsk(writer.book, id, writer.clock.now());
-    return ask !== undefined && ask.ended === undefined;
+    return ask?.ended === undefined ? ask : undefined;
   };
-  const message = await withWayToAnswer(delivery.message, env, isOpenAsk);
+  const message = await withWayToAnswer(delivery.message, env, openAsk);
   const result = await attemptDelivery(sink, { ...delivery, message }, { clock: writer.clock, env, signal });
   const about = { id: delivery.message.id, sink: sink.name };
   const entry: Entry =
