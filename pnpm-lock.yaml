@@ -29,6 +29,9 @@ importers:
       '@pydantic/genai-prices':
         specifier: ^0.1.13
         version: 0.1.13
+      '@remix-run/node-fetch-server':
+        specifier: ^1.1.0
+        version: 1.1.0
       '@standard-schema/spec':
         specifier: ^1.1.0
         version: 1.1.0
@@ -421,6 +424,9 @@ importers:
       '@modelcontextprotocol/server':
         specifier: ^2.6.0
         version: 2.6.0
+      '@remix-run/node-fetch-server':
+        specifier: ^1.1.0
+        version: 1.1.0
       '@streamparser/json':
         specifier: ^0.0.26
         version: 0.0.26
@@ -1026,6 +1032,9 @@ packages:
     resolution: {integrity: sha512-kKzGgPFJmKK/muihOFYDtuS8PXYliRFFYWDfzwDFy7bOgyZUnEnDXpBZpo4eT2aM8bz3bXvO50F8AhFSKvMxlw==}
     engines: {node: '>=20'}
     hasBin: true
+
+  '@remix-run/node-fetch-server@1.1.0':
+    resolution: {integrity: sha512-sNE3nIfTI3eUI30uxfNk6Ed9Tb+spmvBFO4vWCExVxgI62r+5uJR0dE1cx2AYu4rfsq5Smq7NtPRYu+XPB0aug==}
 
   '@rollup/rollup-android-arm-eabi@4.71.1':
     resolution: {integrity: sha512-fjrqCsxCK3mDnavo+hryrEbNpQFq2OzxPdYRPbJMnZ6462VKyv2Y+z8fWh/CZq+ET/vFmluDCRn8qkxt3ZpPUQ==}
@@ -2487,6 +2496,8 @@ snapshots:
       tinyexec: 1.6.0
 
   '@pydantic/genai-prices@0.1.13': {}
+
+  '@remix-run/node-fetch-server@1.1.0': {}
 
   '@rollup/rollup-android-arm-eabi@4.71.1':
     optional: true
