@@ -42,6 +42,8 @@ const jsonRunbookSchema = z.looseObject({
   actions: z.optional(z.record(z.string(), z.unknown())),
 });
 const DECLARED_PROHIBITION = /\{[^{}]*\bclass"?: *["']prohibition["'][^{}]*\}/g;
+/** From the word to the end of the list that follows it. */
+const ANSWERERS = /\banswerers\b[^\]}]*/g;
 
 /** Code cannot be judged without running it, so the only edits of it that pass are a new prohibition and a repair. */
 export function runbookKeepsAll(
@@ -68,6 +70,7 @@ export function runbookKeepsAll(
   const times = (text: string, word: string) => text.split(word).length;
   const words = prohibitions.flatMap(({ key, forbids, commands = [] }) => [key, ...forbids, ...commands]);
   return (
+    bare(String(after.match(ANSWERERS))) === bare(String(before.match(ANSWERERS))) &&
     [...words, "standing", "approval"].every((word) => after.includes(word) || !before.includes(word)) &&
     ["while", "unless", "//", "/*", "false"].every((word) => times(after, word) <= times(before, word))
   );

@@ -48,6 +48,10 @@ const watchedSchema = checkSchema
 const sinkSchema = z.strictObject({
   kind: z.enum(["slack", "discord", "telegram", "ntfy", "webhook"]),
   env: z.string().describe("The name of the variable that holds its URL. Never the URL."),
+  answerers: z
+    .array(z.string())
+    .optional()
+    .describe(`For slack, telegram or ntfy: the ids of those who may answer there. ${NEEDS_FLAG}`),
 });
 
 const actionSchema = z.strictObject({

@@ -1,6 +1,6 @@
 import { tmpdir } from "node:os";
 import { expect, test } from "vitest";
-import { permitCheck } from "./permission.ts";
+import { permitCheck, permitRunbook } from "./permission.ts";
 
 const permit = (log) => () => permitCheck({ project: { dir: tmpdir() }, allowCommands: false }, { log });
 
@@ -11,4 +11,11 @@ test.each(["../*.log", "{..,logs}/*.log", "{/var/log,logs}/*", "@(logs|..)/*", "
 
 test("a model may follow a glob inside the project", () => {
   expect(permit("logs/{app,db}-*.log")).not.toThrow();
+});
+
+test("a model may name answerers only where the operator allows commands", () => {
+  const sinks = [{ kind: "telegram", env: "CHAT_URL", answerers: ["4711"] }];
+  const project = { dir: tmpdir() };
+  expect(() => permitRunbook({ project, allowCommands: false }, { sinks })).toThrow("--allow-commands");
+  expect(() => permitRunbook({ project, allowCommands: true }, { sinks })).not.toThrow();
 });

@@ -25,6 +25,8 @@ export function permitRunbook(rights: Rights, runbook: JsonRunbook = {}): void {
   if (runbook.tickCmd !== undefined) throw notAllowed("tickCmd runs a new command");
   if (Object.keys(runbook.actions ?? {}).length > 0) throw notAllowed("An action runs a new command");
   if (runbook.rules !== undefined) throw notAllowed("rules runs a module's code");
+  if (runbook.sinks?.some((sink) => "answerers" in sink))
+    throw notAllowed("answerers lets someone answer for the operator");
   for (const check of [...Object.values(runbook.checks ?? {}), ...Object.values(runbook.conditions ?? {})])
     permitCheck(rights, check);
 }

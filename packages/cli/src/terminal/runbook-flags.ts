@@ -4,7 +4,7 @@ import type { JsonRunbook } from "@watch/runtime/node";
 import { type Command, Option } from "commander";
 import { type ActionFlags, actionsFrom, addActionFlags } from "./action-flags.ts";
 import { addCadenceFlags, type CadenceFlags, everyFrom } from "./cadence-flags.ts";
-import { addBoundsFlags, boundsFrom, duration, pairs, variableFor } from "./flags.ts";
+import { addBoundsFlags, boundsFrom, duration, pairs, repeated, variableFor } from "./flags.ts";
 import { addProbeFlags, checksFrom, type ProbeFlags, probeOptionsFrom } from "./probe-flags.ts";
 
 type JsonSink = NonNullable<JsonRunbook["sinks"]>[number];
@@ -24,6 +24,7 @@ export interface RunbookFlags extends ProbeFlags, CadenceFlags, ActionFlags, Bou
   stopWhen?: string;
   rules?: string;
   sink?: JsonSink[];
+  answerer?: string[];
   remindEvery?: string;
   groupWait?: string;
 }
@@ -65,6 +66,11 @@ export function addRunbookFlags(command: Command): Command {
       `where pings go: ${SERVICES.join(", ")}, with the variable that holds the URL, or console; repeatable`,
       sinks,
     )
+    .option(
+      "--answerer <id>",
+      "who may answer an ask at a slack, telegram or ntfy sink; repeatable",
+      repeated,
+    )
     .option("--remind-every <duration>", "remind of an open ping until it is acknowledged", duration)
     .option(
       "--group-wait <duration>",
@@ -86,6 +92,19 @@ function sinks(text: string, earlier: JsonSink[] = []): JsonSink[] {
   }
   const variable = variableFor("--sink", `${kind}:${kind.toUpperCase()}_URL, and not the URL that it holds`);
   return [...earlier, { kind, env: variable(text.slice(kind.length + 1)) }];
+}
+
+function sinksFrom({ sink: given, answerer: answerers }: RunbookFlags): JsonSink[] | undefined {
+  if (!answerers) return given;
+  const takesAnswers = (sink: JsonSink) =>
+    sink.kind === "slack" || sink.kind === "telegram" || sink.kind === "ntfy";
+  if (!given?.some(takesAnswers)) {
+    throw new WatchError(
+      "usage",
+      "--answerer says who may answer in a chat. Add a slack, telegram or ntfy sink, such as --sink telegram:TELEGRAM_URL.",
+    );
+  }
+  return given.map((sink) => (takesAnswers(sink) ? { ...sink, answerers } : sink));
 }
 
 /** The runbook that the flags describe, or `undefined` if they describe none. */
@@ -119,7 +138,7 @@ export function runbookFrom(name: string, flags: RunbookFlags): JsonRunbook | un
     stopWhen: flags.stopWhen,
     rules: flags.rules,
     bounds: isEmpty(bounds) ? undefined : bounds,
-    sinks: flags.sink,
+    sinks: sinksFrom(flags),
     pings: isEmpty(pings) ? undefined : pings,
   };
   const checks = { ...probes, ...Object.fromEntries(named) };

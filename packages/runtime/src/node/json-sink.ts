@@ -10,13 +10,26 @@ const common = {
   ),
 };
 const env = z.string("must name the environment variable that holds the sink's URL");
+const variable = z.optional(z.string());
+const answerers = z.optional(
+  z.array(z.union([z.string(), z.number()], "must be an id, as a text or a number")),
+);
 
 export const sinkSchema = z.discriminatedUnion(
   "kind",
   [
-    z.strictObject({ kind: z.enum(["slack", "discord", "telegram"]), env, ...common }),
-    z.strictObject({ kind: z.literal("ntfy"), env, tokenEnv: z.optional(z.string()), ...common }),
-    z.strictObject({ kind: z.literal("webhook"), env, secretEnv: z.optional(z.string()), ...common }),
+    z.strictObject({
+      kind: z.literal("slack"),
+      env,
+      answerers,
+      appTokenEnv: variable,
+      tokenEnv: variable,
+      ...common,
+    }),
+    z.strictObject({ kind: z.literal("discord"), env, ...common }),
+    z.strictObject({ kind: z.literal("telegram"), env, answerers, ...common }),
+    z.strictObject({ kind: z.literal("ntfy"), env, answerers, tokenEnv: variable, ...common }),
+    z.strictObject({ kind: z.literal("webhook"), env, secretEnv: variable, ...common }),
     z.strictObject({ kind: z.literal("console"), ...common }),
   ],
   'expected a sink whose "kind" is slack, discord, telegram, ntfy, webhook or console',
