@@ -170,8 +170,8 @@ test.each(["slack", "discord", "telegram", "ntfy"])("%s's own words explain a re
   expect((await send()).reason).toMatch(/answered 403: not_allowed\.$/);
 });
 
-test("Discord is not called again after a 404", async () => {
-  const { send, requests } = await start("discord", () => [404, { message: "Unknown Webhook", code: 10015 }]);
+test.each([401, 404])("Discord is not called again after a %i", async (status) => {
+  const { send, requests } = await start("discord", () => [status, { message: "No such webhook" }]);
   expect([(await send()).outcome, (await send()).outcome]).toEqual(["refused", "refused"]);
   expect(requests).toHaveLength(1);
 });

@@ -27,8 +27,8 @@ const service: Service = {
 export function discord(options: SinkOptions): Sink {
   const { name, readUrl } = settingsOf("discord", options);
   const urlFrom = (env: Environment) => readUrl(env, "the URL of a channel's webhook");
-  // Discord restricts a client that keeps calling a deleted webhook.
-  const post = postUntilGone(service, 404, options.env);
+  // Discord restricts a client that keeps calling a deleted webhook, or one whose token is wrong.
+  const post = postUntilGone(service, [401, 404], options.env);
   return {
     name,
     check: (env) => void urlFrom(env),

@@ -21,7 +21,8 @@ export interface Request {
   headers?: Record<string, string>;
   /** What a reason must not hold, besides the URL and the `Authorization` header. */
   secrets?: string[];
-  onStatus?: (status: number) => void;
+  /** The longest reply that is read. Default: 64 KiB. */
+  maxBytes?: number;
 }
 
 /** A schema that checks a reply and gives one thing from it. */
@@ -31,7 +32,19 @@ export function pick<Reply, Value>(schema: z.ZodMiniType<Reply>, take: (reply: R
 
 /** Posts JSON once and says what came of it. It follows no redirect, and no reason holds a secret. */
 export async function post(service: Service, request: Request, context: SendContext): Promise<SendResult> {
-  const { url, body, secrets = [] } = request;
+  return (await exchange(service, request, context)).result;
+}
+
+export interface Exchange {
+  result: SendResult;
+  status?: number;
+  /** The reply's JSON, or else its text. Unlike a reason, it may hold a secret. */
+  reply?: unknown;
+}
+
+/** `post`, for a caller that needs the reply too. */
+export async function exchange(service: Service, request: Request, context: SendContext): Promise<Exchange> {
+  const { url, body, secrets = [], maxBytes = MAX_REPLY_BYTES } = request;
   const headers = { "content-type": "application/json", ...basicAuth(url), ...request.headers };
   const target = url.origin + url.pathname + url.search;
   let response: Response;
@@ -46,12 +59,24 @@ export async function post(service: Service, request: Request, context: SendCont
   } catch (thrown) {
     // The error's message can hold the URL, so only its code is kept.
     const code = codeOf(thrown instanceof Error ? thrown.cause : undefined)?.match(/^[A-Z][A-Z\d_]*$/);
-    return { outcome: "retry", reason: `${service.title} did not answer${code ? ` (${code[0]})` : ""}.` };
+    const reason = `${service.title} did not answer${code ? ` (${code[0]})` : ""}.`;
+    return { result: { outcome: "retry", reason } };
   }
 
+  const reply = await readReply(response, maxBytes).catch(() => undefined);
+  const credential = headers.authorization?.split(" ").slice(1) ?? [];
+  const isSafe = (words: string) => !revealsSecret(words, url, [...secrets, ...credential]);
+  return { result: resultOf(service, response, reply, isSafe, context.now), status: response.status, reply };
+}
+
+function resultOf(
+  service: Service,
+  response: Response,
+  reply: unknown,
+  isSafe: (words: string) => boolean,
+  now: number,
+): SendResult {
   const { status } = response;
-  request.onStatus?.(status);
-  const reply = await readReply(response).catch(() => undefined);
   const answered = `${service.title} answered ${status}`;
   if (response.ok) {
     const { success, data: reference } = service.accepted.safeParse(reply);
@@ -62,24 +87,23 @@ export async function post(service: Service, request: Request, context: SendCont
     return { outcome: "retry", reason: `${answered}, a redirect, which is not followed. Check the URL.` };
 
   const words = service.complaint?.safeParse(reply).data;
-  const credential = headers.authorization?.split(" ").slice(1) ?? [];
-  const quotable = words && !revealsSecret(words, url, [...secrets, ...credential]);
+  const quotable = words && isSafe(words);
   const reason = quotable ? `${answered}: ${oneLine(words, 200).replace(/\.$/, "")}.` : `${answered}.`;
   if (status < 500 && status !== 408 && status !== 429) return { outcome: "refused", reason };
 
-  const afterMs = askedWait(service.wait?.safeParse(reply).data, response.headers, context.now);
+  const afterMs = askedWait(service.wait?.safeParse(reply).data, response.headers, now);
   return { outcome: "retry", reason, ...(afterMs !== undefined && { afterMs }) };
 }
 
 /** The reply's JSON, or else its text. One that is too long to be a service's gives nothing. */
-async function readReply({ body }: Response): Promise<unknown> {
+async function readReply({ body }: Response, maxBytes: number): Promise<unknown> {
   const reader = body?.getReader();
   const decoder = new TextDecoder();
   let text = "";
   let bytes = 0;
   for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) {
     bytes += chunk.value.length;
-    if (bytes > MAX_REPLY_BYTES) return reader?.cancel();
+    if (bytes > maxBytes) return reader?.cancel();
     text += decoder.decode(chunk.value, { stream: true });
   }
   const json = jsonOrNothing(text);
@@ -102,19 +126,18 @@ function parseDate(text: string): number {
   return Date.parse(/:\d\d \d{4}$/.test(text) ? `${text} GMT` : text);
 }
 
-/** Gives a `post` that does not call a URL again once it has answered `status`. `variable` holds the URL. */
-export function postUntilGone(service: Service, status: number, variable: string) {
-  let gone: string | undefined;
+/** Gives a `post` that does not call a URL again once it has answered one of `statuses`. `variable` holds it. */
+export function postUntilGone(service: Service, statuses: number[], variable: string) {
+  let gone: { href: string; status: number } | undefined;
   return async (request: Request, context: SendContext): Promise<SendResult> => {
     const { href } = request.url;
-    if (href === gone) {
-      const reason = `${service.title} answered ${status} before. Put a new URL in ${variable}.`;
+    if (href === gone?.href) {
+      const reason = `${service.title} answered ${gone.status} before. Put a new URL in ${variable}.`;
       return { outcome: "refused", reason };
     }
-    const onStatus = (answered: number) => {
-      if (answered === status) gone = href;
-    };
-    return post(service, { ...request, onStatus }, context);
+    const { result, status } = await exchange(service, request, context);
+    if (status && statuses.includes(status)) gone = { href, status };
+    return result;
   };
 }
 
@@ -130,7 +153,7 @@ function percentDecode(text: string): string {
 }
 
 /** Parts of a service's URLs that are the same for everyone, and that its errors use as plain words. */
-const COMMON_PART = /^(api|webhooks|services|triggers|workflows|sendMessage)$/;
+const COMMON_PART = /^(api|webhooks|services|triggers|workflows|sendMessage|getUpdates)$/;
 
 /**
  * Whether a text repeats a part of the URL or of another secret. Runs of letters and digits are

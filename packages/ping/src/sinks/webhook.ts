@@ -20,7 +20,7 @@ export function webhook(options: WebhookOptions): Sink {
     url: readUrl(env, "an http or https URL"),
     key: secretEnv ? read(env, secretEnv, "a signing secret (whsec_ and base64)", parseSecret) : undefined,
   });
-  const post = postUntilGone(service, 410, options.env);
+  const post = postUntilGone(service, [410], options.env);
   return {
     name,
     check: (env) => void secretsFrom(env),
