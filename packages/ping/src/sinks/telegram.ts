@@ -1,38 +1,28 @@
-import * as z from "zod/mini";
-import type { Environment, Sink } from "../sink.ts";
+import { WatchError } from "@watch/core";
+import type { Message } from "../message.ts";
+import type { AnswerChannel, Environment, Sink } from "../sink.ts";
 import { renderMessage } from "../template.ts";
-import { pick, post, type Service } from "./post.ts";
-import { type SinkOptions, settingsOf } from "./settings.ts";
+import { type AnsweringOptions, settingsOf } from "./settings.ts";
+import { BOT_PATH, call, plainText, replyingTo, saidThat, withoutChat } from "./telegram-api.ts";
+import { receiver } from "./telegram-receive.ts";
+import { buttonsFor } from "./telegram-replies.ts";
 
 const LIMIT = 4096;
-const MAX_ENTITIES = 100;
-const BOT_PATH = /(\/bot[^/]+)(?:\/sendMessage)?\/?$/i;
-
-const service: Service = {
-  title: "Telegram",
-  accepted: pick(z.object({ ok: z.literal(true), result: z.object({ message_id: z.int() }) }), ({ result }) =>
-    String(result.message_id),
-  ),
-  complaint: z.union([
-    // A group's id changes when it becomes a supergroup, and the new one is hard to find elsewhere.
-    pick(
-      z.object({ parameters: z.object({ migrate_to_chat_id: z.int() }) }),
-      ({ parameters }) => `the group is now a supergroup. Change chat_id to ${parameters.migrate_to_chat_id}`,
-    ),
-    pick(z.object({ description: z.string() }), ({ description }) => description),
-  ]),
-  wait: pick(
-    z.object({ parameters: z.object({ retry_after: z.number() }) }),
-    ({ parameters }) => parameters.retry_after,
-  ),
-};
 
 /**
  * Sends each ping through a Telegram bot, and a follow-up as a reply to it. The environment variable
- * `env` holds `https://api.telegram.org/botTOKEN?chat_id=ID`.
+ * `env` holds `https://api.telegram.org/botTOKEN?chat_id=ID`. The users whose ids are in `answerers` can answer
+ * an ask with a button or a reply. The sink then reads the bot's updates, so no other program may.
+ *
+ * @example telegram({ env: "TELEGRAM_URL", answerers: [4711] })
  */
-export function telegram(options: SinkOptions): Sink {
-  const { name, readUrl } = settingsOf("telegram", options);
+export function telegram(options: AnsweringOptions): Sink {
+  const { name, readUrl, answerers } = settingsOf("telegram", options);
+  if (answerers?.some((id) => !/^[1-9]\d*$/.test(id)))
+    throw new WatchError(
+      "bad-sink",
+      "The telegram sink's answerers must be users' numeric ids, such as 4711, not names or a group's id.",
+    );
   const urlFrom = (env: Environment) =>
     readUrl(
       env,
@@ -44,28 +34,46 @@ export function telegram(options: SinkOptions): Sink {
     check: (env) => void urlFrom(env),
     async send(message, context) {
       const url = urlFrom(context.env);
-      const token = url.pathname.match(BOT_PATH)?.[1]?.slice("/bot".length) ?? "";
-      const text = renderMessage(message, { limit: LIMIT });
-      const repliesTo = Number(context.replyTo);
-      const body = JSON.stringify({
-        chat_id: url.searchParams.get("chat_id"),
-        text,
-        entities: mentionsAsCode(text),
-        link_preview_options: { is_disabled: true },
-        ...(repliesTo > 0 && {
-          reply_parameters: { message_id: repliesTo, allow_sending_without_reply: true },
-        }),
-      });
-      url.pathname = url.pathname.replace(BOT_PATH, "$1/sendMessage");
-      for (const key of ["chat_id", "text", "parse_mode"]) url.searchParams.delete(key);
-      return post(service, { url, body, secrets: [token] }, context);
+      const buttons = answerers ? buttonsFor(message) : [];
+      const parameters = {
+        ...showing(answerers ? answeredHere(message, buttons.length > 0) : message, url),
+        ...replyingTo(Number(context.replyTo)),
+        ...(buttons.length > 0 && { reply_markup: { inline_keyboard: buttons } }),
+      };
+      return (await call(url, "sendMessage", parameters, context)).result;
+    },
+    ...(answerers && { answerChannel: channel(urlFrom, answerers) }),
+  };
+}
+
+function channel(urlFrom: (env: Environment) => URL, answerers: string[]): AnswerChannel {
+  const receive = receiver();
+  return {
+    service: "telegram",
+    answerers,
+    connection: (env) => withoutChat(urlFrom(env)).href,
+    receive: (context) => receive(withoutChat(urlFrom(context.env)), context),
+    async rewrite(message, context) {
+      const url = urlFrom(context.env);
+      const parameters = {
+        ...showing(message, url),
+        message_id: Number(context.replyTo),
+        reply_markup: { inline_keyboard: [] },
+      };
+      const edit = await call(withoutChat(url), "editMessageText", parameters, context);
+      // An earlier attempt got through, or someone deleted the message. Either way no button is left.
+      return saidThat(/message is not modified|message to edit not found/, edit) ? undefined : edit.result;
     },
   };
 }
 
-/** Telegram finds `@name` even in plain text, except where that is marked as code. */
-function mentionsAsCode(text: string) {
-  const mentions = [...text.matchAll(/(?<!\w)@\w+/g)];
-  if (mentions.length > MAX_ENTITIES) return [{ type: "pre", offset: 0, length: text.length }];
-  return mentions.map((found) => ({ type: "code", offset: found.index, length: found[0].length }));
+function showing(message: Message, url: URL) {
+  return { chat_id: url.searchParams.get("chat_id"), ...plainText(renderMessage(message, { limit: LIMIT })) };
+}
+
+/** Says to answer in the chat. A link would let anyone in the chat answer, so it is left out. */
+function answeredHere({ answerUrl, ...message }: Message, hasButtons: boolean): Message {
+  if (hasButtons)
+    return { ...message, howToAnswer: "Press a button, or reply to this message with an option." };
+  return message.howToAnswer ? { ...message, howToAnswer: "Reply to this message." } : message;
 }
