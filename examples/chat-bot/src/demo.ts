@@ -13,7 +13,7 @@ async function show(index: number) {
 }
 
 console.log("# A long-lived bot, against a stand-in for Telegram on loopback");
-const { watch, done } = await startBot(telegram.chat, brokenService(), { store: memoryStore() });
+const watch = await startBot(brokenService(), [7], { store: memoryStore(), env: telegram.env });
 const ask = await show(0);
 console.log(`A bystander presses restart: ${(await telegram.press(ask, "restart", 99)).text}`);
 console.log(`The operator presses restart: ${(await telegram.press(ask, "restart")).text}`);
@@ -21,14 +21,13 @@ watch.trigger();
 await show(1);
 console.log(`The operator presses it again, too late: ${(await telegram.press(ask, "restart")).text}`);
 await watch.stop();
-await done;
 
 console.log("\n# The same runbook, serverless. Each call is a cold start");
 const [service, database] = [brokenService(), memoryDatabase()];
 const cold = () => handlers(telegram.chat, service, database, "secret");
 orThrow(await cold().cron());
-await cold().webhook(webhookRequest(telegram.update(await show(2), "restart"), "secret"));
-console.log(`The webhook brings a press: ${telegram.toasts.at(-1)?.text}`);
+await cold().webhook(webhookRequest(telegram.command(await show(2), "restart"), "secret"));
+console.log(`The webhook brings the command: ${telegram.messages.at(-1)?.text}`);
 const { nextAt } = orThrow(await cold().cron());
 console.log(`The next tick acts on it. Restarts: ${service.restarts}. Call again at ${nextAt}.`);
 telegram.close();

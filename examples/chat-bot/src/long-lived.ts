@@ -1,13 +1,10 @@
 import { orThrow } from "@watch/core";
+import { telegram } from "@watch/ping/sinks";
 import { type RunOptions, startWatch } from "@watch/runtime";
 import { type Service, serviceWatch } from "./runbook.ts";
-import { buttonBot, buttonSink, type Chat } from "./telegram.ts";
 
-/** Runs the watch and the bot in this process. `done` settles when both have stopped. */
-export async function startBot(chat: Chat, service: Service, options: RunOptions) {
-  const watch = orThrow(await startWatch(serviceWatch(service, [buttonSink(chat)]), options));
-  const bot = buttonBot(chat, watch.answer);
-  bot.catch(({ message }) => console.error(message));
-  const polling = bot.start({ allowed_updates: ["callback_query"] }).finally(watch.stop);
-  return { watch, done: Promise.all([polling, watch.done.then(() => bot.stop())]) };
+/** Runs the watch in this process. The sink draws the buttons, and takes the presses of the `operators`. */
+export async function startBot(service: Service, operators: (string | number)[], options: RunOptions) {
+  const sink = telegram({ env: "TELEGRAM_URL", answerers: operators });
+  return orThrow(await startWatch(serviceWatch(service, [sink]), options));
 }

@@ -20,11 +20,9 @@ test("the program takes its settings from the environment, restarts over HTTP an
   const cwd = mkdtempSync(join(tmpdir(), "chat-bot-"));
   const env = {
     PATH: process.env.PATH,
-    BOT_TOKEN: telegram.chat.token,
-    CHAT_ID: "-100",
+    ...telegram.env,
     OPERATORS: "6, 7",
     SERVICE_URL: `http://127.0.0.1:${service.address().port}`,
-    API_ROOT: telegram.chat.apiRoot,
   };
   const bot = spawn(path("../node_modules/.bin/jiti"), [path("main.ts")], { cwd, env, stdio: "inherit" });
   onTestFinished(() => {

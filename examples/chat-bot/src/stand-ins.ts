@@ -20,9 +20,8 @@ type Shown = z.infer<typeof Sent> & { message_id: number };
 export async function loopbackTelegram() {
   const messages: Shown[] = [];
   const toasts: z.infer<typeof Toast>[] = [];
-  const updates: { update_id: number }[] = [];
-  /** Replies to give in place of the next real ones. */
-  const failures: { error_code: number; description: string; parameters?: object }[] = [];
+  const updates: { update_id: number; callback_query: object }[] = [];
+  let confirmed = 0;
   const events = new EventEmitter();
   async function nth<Item>(list: Item[], index: number): Promise<Item> {
     return list[index] ?? once(events, "call").then(() => nth(list, index));
@@ -30,10 +29,11 @@ export async function loopbackTelegram() {
 
   const methods: Record<string, (body: unknown) => unknown> = {
     getMe: () => ({ id: 1, is_bot: true, first_name: "watch", username: "watch_bot" }),
-    deleteWebhook: () => true,
+    editMessageText: () => true,
     async getUpdates(body) {
       const { offset, timeout } = Poll.parse(body);
-      const unseen = () => updates.filter(({ update_id }) => update_id >= offset);
+      confirmed = Math.max(confirmed, offset);
+      const unseen = () => updates.filter(({ update_id }) => update_id >= confirmed);
       if (timeout > 0 && unseen().length === 0) await once(events, "update");
       return unseen();
     },
@@ -45,7 +45,7 @@ export async function loopbackTelegram() {
   };
   const server = createServer(async (request, response) => {
     const method = methods[request.url?.split("/").at(-1) ?? ""];
-    let failure = method ? failures.shift() : { error_code: 404, description: "Not Found" };
+    let failure = method ? undefined : { error_code: 404, description: "Not Found" };
     let result: unknown;
     try {
       if (!failure) result = await method?.(await json(request).catch(() => ({})));
@@ -59,24 +59,32 @@ export async function loopbackTelegram() {
   const { port } = z.object({ port: z.number() }).parse(server.address());
   const chat = { token: "1:loopback", chatId: -100, operators: [7], apiRoot: `http://127.0.0.1:${port}` };
 
-  /** The update that Telegram makes when a user presses a button. */
-  function update(shown: Shown, label: string, user = 7) {
-    const data = shown.reply_markup?.inline_keyboard.flat().find(({ text }) => text === label)?.callback_data;
-    const message = { ...shown, date: 1, chat: { id: chat.chatId, type: "group" } };
-    const update_id = updates.length + 1;
-    return { update_id, callback_query: { id: `${update_id}`, from: { id: user }, message, data } };
-  }
+  const place = { date: 1, chat: { id: chat.chatId, type: "group" } };
   return {
     chat,
+    env: { TELEGRAM_URL: `${chat.apiRoot}/bot${chat.token}?chat_id=${chat.chatId}` },
     messages,
-    toasts,
-    failures,
-    update,
+    /** The update that Telegram makes when a user types the command that an ask shows. */
+    command(shown: Shown, option: string, user = 7) {
+      const text = `${shown.text.match(/\/answer \S+/)} ${option}`;
+      const entities = [{ type: "bot_command", offset: 0, length: "/answer".length }];
+      return { update_id: 1, message: { ...place, message_id: 1, from: { id: user }, text, entities } };
+    },
     /** Waits for the bot's message of this index. */
     message: (index: number) => nth(messages, index),
     /** Presses a button for a bot that polls, and gives what the user is then shown. */
-    press(shown: Shown, label: string, user?: number) {
-      updates.push(update(shown, label, user));
+    press(shown: Shown, label: string, user = 7) {
+      const data = shown.reply_markup?.inline_keyboard
+        .flat()
+        .find(({ text }) => text === label)?.callback_data;
+      const update_id = updates.length + 1;
+      const callback_query = {
+        id: `${update_id}`,
+        from: { id: user },
+        message: { ...shown, ...place },
+        data,
+      };
+      updates.push({ update_id, callback_query });
       events.emit("update");
       return nth(toasts, toasts.length);
     },
