@@ -1,9 +1,11 @@
 export { armWatch, disarmWatch, triggerWatch } from "./api/arming.ts";
 export { guardCall } from "./api/guard.ts";
+export { type HandlerOptions, watchHandler } from "./api/handler.ts";
 export { addInstance, type RunningInstances, startInstances } from "./api/instances.ts";
 export { readJournal } from "./api/journal.ts";
 export { editLedger, type LedgerOptions, loadLedger, loadLedgerHistory, pruneLedger } from "./api/ledger.ts";
 export { exportLedger, importLedger } from "./api/ledger-export.ts";
+export { type ListenOptions, listenForAnswers } from "./api/listen.ts";
 export { moveWatch } from "./api/move.ts";
 export { type Briefing, beginPass, endPass, intervene, type PassEnding } from "./api/pass.ts";
 export {

@@ -1,13 +1,13 @@
 import { WatchError } from "@watch/core";
 import { count, formatAge, oneLine } from "@watch/core/internal";
 import { needsAttention, type Status } from "@watch/runtime";
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { cronNotes } from "../operations/crons.ts";
 import { openProject } from "../operations/project.ts";
 import { status, type Unreadable } from "../operations/status.ts";
 import { checkNotes } from "../terminal/check-notes.ts";
 import { exitWith, REFUSED } from "../terminal/exit-status.ts";
-import { example, type SharedFlags } from "../terminal/flags.ts";
+import { example, portNumber, type SharedFlags } from "../terminal/flags.ts";
 import { section, show, table } from "../terminal/output.ts";
 import { muteNote, openPingNote, undeliveredNote } from "../terminal/ping-notes.ts";
 import { interruption } from "../terminal/signals.ts";
@@ -31,11 +31,6 @@ export function declare(program: Command): void {
     .option("--port <n>", "with --serve: the port (default: any that is free)", portNumber)
     .addHelpText("after", example("watchctl status deploy --json", "watchctl status --serve --port 9470"))
     .action(run);
-}
-
-function portNumber(text: string): number {
-  if (/^\s*\d{1,5}\s*$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new InvalidArgumentError("Give a port from 0 to 65535.");
 }
 
 async function run(name: string | undefined, flags: Flags): Promise<void> {

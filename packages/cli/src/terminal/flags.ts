@@ -65,6 +65,11 @@ export function zeroOrMore(text: string): number {
   throw new InvalidArgumentError("Give a whole number from 0 up.");
 }
 
+export function portNumber(text: string): number {
+  if (/^\s*\d{1,5}\s*$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("Give a port from 0 to 65535.");
+}
+
 /** It does not throw for commander to report, which would echo a secret given by mistake. */
 export function variableFor(flag: string, sample: string): (text: string) => string {
   return (text) => {

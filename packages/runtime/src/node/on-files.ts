@@ -1,5 +1,7 @@
 import type { WatchError } from "@watch/core";
 import type { Result } from "neverthrow";
+import { type HandlerOptions, watchHandler as handler } from "../api/handler.ts";
+import { type ListenOptions, listenForAnswers as listen } from "../api/listen.ts";
 import { type RunningWatch, startWatch as start } from "../api/start.ts";
 import { type Ticked, type TickOptions, tick as tickOnce } from "../api/tick.ts";
 import type { Checks } from "../model/board.ts";
@@ -48,4 +50,19 @@ export function tick<Deps>(
   options: InProject<TickOptions<NoInfer<Deps>>> = {},
 ): Promise<Result<Ticked, WatchError>> {
   return tickOnce(runbook, { ...options, ...defaults(options) });
+}
+
+/** `watchHandler`, with the project's file store as the default. */
+export function watchHandler(
+  options: InProject<HandlerOptions> = {},
+): (request: Request) => Promise<Response> {
+  return handler({ ...options, ...defaults(options) });
+}
+
+/** `listenForAnswers`, with the project's file store as the default. */
+export function listenForAnswers(
+  runbooks: readonly Pick<Runbook, "sinks">[],
+  options: InProject<ListenOptions>,
+): Promise<Result<void, WatchError>> {
+  return listen(runbooks, { ...options, ...defaults(options) });
 }
