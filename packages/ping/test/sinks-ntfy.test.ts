@@ -1,30 +1,18 @@
-import { spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
-import { createServer } from "node:net";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { eventually } from "../../repo-checks/test/eventually.ts";
 import { ntfy } from "../src/sinks.ts";
+import { hasNtfy, startNtfy } from "./ntfy-server.ts";
 import { ask, send } from "./sinks-rig.ts";
 
-const program = process.env.NTFY_BIN ?? "ntfy";
-const present = String(spawnSync(program, ["serve", "--help"]).stdout).includes("--listen-http");
-
-describe.skipIf(!present)("a real ntfy server (skipped unless on PATH or in NTFY_BIN)", () => {
+describe.skipIf(!hasNtfy)("a real ntfy server (skipped unless on PATH or in NTFY_BIN)", () => {
   let server;
   let origin;
 
   beforeAll(async () => {
-    const spare = createServer().listen(0, "127.0.0.1");
-    await once(spare, "listening");
-    const address = `127.0.0.1:${spare.address().port}`;
-    await once(spare.close(), "close");
-    origin = `http://${address}`;
-    server = spawn(program, ["serve", "--config", "/dev/null", "--listen-http", address], {
-      stdio: "ignore",
-    });
-    await eventually(() => fetch(`${origin}/v1/health`));
+    server = await startNtfy();
+    origin = server.origin;
   });
-  afterAll(() => void server?.kill());
+  afterAll(() => server?.stop());
 
   test.each(["😀", "部署", "<&>", '"'])("stores a long ask in %s as a message", async (unit) => {
     const TO = `${origin}/topic${unit.codePointAt(0)}`;
@@ -36,6 +24,21 @@ describe.skipIf(!present)("a real ntfy server (skipped unless on PATH or in NTFY
     expect(stored.message).toMatch(
       /^Correction: .*\nASK deploy: a → b\n> [^\ufffd]+…\[cut\]\n.*\n.*\nEvidence: .*\)$/,
     );
+  });
+
+  test.each(["😀", '"', "\\", "\u0001"])("takes the longest ask in %j with three buttons", async (unit) => {
+    const TO = `${origin}/${String(unit.codePointAt(0)).padEnd(56, "t")}`;
+    const long = unit.repeat(100);
+    const message = ask({ id: "w".repeat(80), body: long.repeat(90), options: [long, long, long] });
+    const result = await send(ntfy({ env: "TO", answerers: [long] }), { TO }, message);
+    expect(result.outcome).toBe("accepted");
+  });
+
+  test("an option that looks like an encoded header stays text in its button", async () => {
+    const [TO, option] = [`${origin}/labels`, "=?utf-8?q?=22?="];
+    await send(ntfy({ env: "TO", answerers: ["ann"] }), { TO }, ask({ options: [option, "a, b; c"] }));
+    const { actions } = await eventually(async () => (await fetch(`${TO}/json?poll=1`)).json());
+    expect(actions.map(({ label }) => label.replaceAll("\u200b", ""))).toEqual([option, "a, b; c"]);
   });
 
   test("a burst meets its rate limit, which is retried", async () => {

@@ -142,7 +142,7 @@ export function postUntilGone(service: Service, statuses: number[], variable: st
 }
 
 /** The `Authorization` header for a URL's user and password, which `fetch` refuses to send itself. */
-function basicAuth({ username, password }: URL): { authorization?: string } {
+export function basicAuth({ username, password }: URL): { authorization?: string } {
   if (!username && !password) return {};
   return { authorization: `Basic ${btoa(percentDecode(`${username}:${password}`))}` };
 }
