@@ -131,7 +131,7 @@ function routeOf({
   };
 }
 
-export function sinksFor({ sinks }: Pings, severity: Severity): string[] {
+export function sinksFor({ sinks }: Pick<Pings, "sinks">, severity: Severity): string[] {
   return sinks.filter(({ severities }) => severities?.includes(severity) ?? true).map(({ name }) => name);
 }
 

@@ -20,7 +20,7 @@ export {
 } from "./api/pings.ts";
 export { type Report, readReport } from "./api/report.ts";
 export { runbookPage } from "./api/runbook-page.ts";
-export { type RunningWatch, startWatch } from "./api/start.ts";
+export { type RunningWatch, type StartOptions, startWatch } from "./api/start.ts";
 export { readStatus } from "./api/status.ts";
 export { type Ticked, type TickOptions, tick } from "./api/tick.ts";
 export { type Health, needsAttention, type Status } from "./decide/status.ts";

@@ -1,11 +1,12 @@
 import type { Command } from "commander";
-import { arm } from "../operations/arm.ts";
+import { type Armed, arm } from "../operations/arm.ts";
 import { cronNotes } from "../operations/crons.ts";
 import { openProject } from "../operations/project.ts";
+import type { Uptake } from "../operations/rearming.ts";
 import { exitWith, REFUSED } from "../terminal/exit-status.ts";
 import { findingLines } from "../terminal/findings.ts";
 import { example, pairs, type SharedFlags } from "../terminal/flags.ts";
-import { show } from "../terminal/output.ts";
+import { section, show } from "../terminal/output.ts";
 import { addRunbookFlags, type RunbookFlags, runbookFrom } from "../terminal/runbook-flags.ts";
 import { interruption } from "../terminal/signals.ts";
 
@@ -35,10 +36,31 @@ export function declare(program: Command): void {
         const input = { name, definition: runbookFrom(name, flags), params: flags.param, force: flags.force };
         const result = await arm(openProject(flags), input, interruption().signal);
         if (!result.armed) exitWith(REFUSED);
-        const outcome = result.armed
-          ? `Armed ${name} in ${result.runbook}. Start it with: watchctl ${flags.database ? `fleet worker --store ${flags.database.spec}` : `run ${name}`}`
-          : `${name} was not armed, and nothing was written. To arm it as it is, add --force.`;
-        await show(flags, result, () => [...findingLines(result), ...cronNotes(result), outcome].join("\n"));
+        const start = flags.database ? `fleet worker --store ${flags.database.spec}` : `run ${name}`;
+        await show(flags, result, () =>
+          [
+            ...findingLines(result),
+            ...cronNotes(result),
+            ...section(
+              "Dropped from the runbook that was there, since these flags write a whole one:",
+              result.dropped ?? [],
+            ),
+            outcomeOf(name, result, start),
+          ].join("\n"),
+        );
       },
     );
+}
+
+const UPTAKE: Record<Uptake, string> = {
+  "taken-up": "The process that runs it has taken this runbook up.",
+  pending:
+    "The process that runs it has not taken this runbook up yet. `watchctl run` does when its handler has finished; restart any other.",
+  "not-taken-up":
+    "The process that runs it has not taken this runbook up, and goes on with the one that it had. Restart that process.",
+};
+
+function outcomeOf(name: string, { armed, runbook, running }: Armed, start: string): string {
+  if (!armed) return `${name} was not armed, and nothing was written. To arm it as it is, add --force.`;
+  return `Armed ${name} in ${runbook}. ${running ? UPTAKE[running] : `Start it with: watchctl ${start}`}`;
 }

@@ -1,12 +1,14 @@
 import { userInfo } from "node:os";
 import { WatchError } from "@watch/core";
 import { oneLine } from "@watch/core/internal";
+import { renderMessage } from "@watch/ping";
 import { severitySchema } from "@watch/ping/internal";
 import { type Command, Option } from "commander";
 import {
   acknowledge,
   answer,
-  list,
+  type FullPingList,
+  listInFull,
   mute,
   refusedPing,
   resolve,
@@ -209,16 +211,13 @@ function declareUpkeep(ping: Command): void {
   ping
     .command("list")
     .summary("show open pings, mutes and what is undelivered")
-    .description("Show open pings, mutes and what is undelivered. It only reads.")
+    .description(
+      "Show open pings, with each ask in full, the last few to close, mutes and what is undelivered. It only reads.",
+    )
     .argument("<name>", "the watch")
     .addHelpText("after", example("watchctl ping list deploy --json"))
     .action(async (name: string, flags: SharedFlags) => {
-      await show(flags, await list(openProject(flags), name), ({ openPings, mutes, undelivered }) =>
-        lines(
-          [...openPings.map(openPingNote), ...mutes.map(muteNote), ...undelivered.map(undeliveredNote)],
-          "Nothing is open, muted or undelivered.",
-        ),
-      );
+      await show(flags, await listInFull(openProject(flags), name), listInWords);
     });
 
   ping
@@ -250,6 +249,23 @@ function declareUpkeep(ping: Command): void {
         ),
       );
     });
+}
+
+function listInWords({ openPings, closedPings, mutes, undelivered }: FullPingList): string {
+  const open = openPings.flatMap((ping) => {
+    const { message, ended } = ping;
+    const ask =
+      message?.type === "ask" ? renderMessage({ ...message, ended: ended ?? undefined }).split("\n") : [];
+    return [lines([openPingNote(ping)]), ...ask.map((line) => `  ${line}`)];
+  });
+  const upkeep = lines([...mutes.map(muteNote), ...undelivered.map(undeliveredNote)]);
+  const current = [...open, upkeep].filter(Boolean).join("\n") || "Nothing is open, muted or undelivered.";
+  const closed = closedPings.map(({ message: { id, key, type, body }, closedAt, ended }) =>
+    [`closed ${type}: ${key} (${id}, at ${closedAt}): ${oneLine(body, 200)}`, type === "ask" && ended]
+      .filter(Boolean)
+      .join(" "),
+  );
+  return [current, lines(closed)].filter(Boolean).join("\n");
 }
 
 function lines(notes: readonly string[], otherwise = ""): string {

@@ -11,7 +11,7 @@ import {
 import { runbookFor } from "@watch/runtime/internal";
 import { findRunbooks } from "@watch/runtime/node/internal";
 import type { Command } from "commander";
-import { openProject } from "../operations/project.ts";
+import { findRunbook, openProject, type Project } from "../operations/project.ts";
 import { selectRunbooks } from "../operations/runbooks.ts";
 import { exitStatusOf, exitWith, REFUSED } from "../terminal/exit-status.ts";
 import { duration, example, type SharedFlags } from "../terminal/flags.ts";
@@ -58,7 +58,7 @@ async function run(targets: string[], flags: Flags): Promise<void> {
     const onError = ({ message }: WatchError) => warn(`${runbook.name}: ${message}`);
     const options = { ...shared, onEvent: troubleShower(runbook), onError };
     const ran = await toResult(() =>
-      flags.once ? runOnce(runbook, options, flags) : runOn(runbook, options),
+      flags.once ? runOnce(runbook, options, flags) : runOn(project, runbook, options),
     );
     if (ran.isOk() || (signal.aborted && ran.error.code === "stopped")) return true;
     if (ifOver && ["disarmed", "ended"].includes(ran.error.code)) ifOver(ran.error.message);
@@ -95,9 +95,26 @@ async function run(targets: string[], flags: Flags): Promise<void> {
   if (!(await Promise.all(kept)).includes(true)) exitWith(REFUSED);
 }
 
-async function runOn(runbook: Runbook, options: RunOptions): Promise<void> {
-  const ending = await orThrow(await startWatch(runbook, options)).done;
-  if (ending.event === "failed") throw ending.error;
+/** Each time the watch is armed again, it goes on with the runbook that was armed, or else with the last good one. */
+async function runOn(project: Project, first: Runbook, options: RunOptions): Promise<void> {
+  const start = async (runbook: Runbook) => {
+    const started = await startWatch(runbook, {
+      ...options,
+      onEvent: troubleShower(runbook),
+      untilRearmed: true,
+    });
+    return { runbook, done: orThrow(started).done };
+  };
+  let running = await start(first);
+  for (;;) {
+    const ending = await running.done;
+    if (ending.event === "failed") throw ending.error;
+    if (!ending.rearmed) return;
+    const last = running.runbook;
+    const next = await toResult(async () => start((await findRunbook(project, last.name)) ?? last));
+    running = next.isOk() ? next.value : await start(last);
+    if (next.isErr()) warn(`${last.name}: it keeps the runbook that it had. ${next.error.message}`);
+  }
 }
 
 async function runInstances(template: Template, options: RunOptions): Promise<void> {

@@ -111,6 +111,7 @@ export const definitionShape = {
     })
     .optional(),
   sinks: z.array(sinkSchema).optional().describe("Where pings to the operator go."),
+  notify: z.boolean().optional().describe("Send each change to the sinks."),
   stopWhen: text(`A command. The watch is done when it exits 0. ${NEEDS_FLAG}`),
   tickCmd: text(`A command that gets each wake as JSON on stdin. ${NEEDS_FLAG}`),
   rules: text(`A module in the project that exports a rule set for the ledger. ${NEEDS_FLAG}`),

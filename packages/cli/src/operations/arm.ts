@@ -1,14 +1,16 @@
+import { statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { type Json, orThrow, WatchError } from "@watch/core";
 import { findSecrets, quote, toResult, typedValue } from "@watch/core/internal";
 import { addInstance, armWatch, type Runbook, type Status, type Template } from "@watch/runtime";
-import { runbookFor } from "@watch/runtime/internal";
+import { checkName, runbookFor } from "@watch/runtime/internal";
 import type { JsonRunbook } from "@watch/runtime/node";
-import { runbookFromJson } from "@watch/runtime/node/internal";
+import { readJsonFile, runbookFromJson } from "@watch/runtime/node/internal";
 import { refuseCredentials } from "./credentials.ts";
 import { cronsField } from "./crons.ts";
 import { type Examined, examine, isBlocked, runbookFindings } from "./preflight.ts";
 import { findTemplate, loadNamed, type Project, runbookFile } from "./project.ts";
+import { awaitUptake, droppedFrom, isRunning, type Uptake } from "./rearming.ts";
 import { writeWhole } from "./write-whole.ts";
 
 export interface ArmInput {
@@ -19,15 +21,33 @@ export interface ArmInput {
   params?: Record<string, string> | undefined;
   /** Skips the preflight. */
   force?: boolean | undefined;
+  /** Called once it is armed, for a caller that may be running the watch itself. */
+  restart?(): Promise<void>;
 }
 
 export interface Armed extends Examined, Pick<Status, "crons"> {
   armed: boolean;
   runbook: string;
+  /** The settings of the runbook that was replaced which the new one lacks. It is absent if there are none. */
+  dropped?: string[];
+  /** Whether the process that was running the watch has the runbook now. It is absent if there was none. */
+  running?: Uptake;
 }
 
 /** Runs the preflight, writes a runbook and arms it. After a block, nothing is written. */
-export async function arm(
+export async function arm(project: Project, input: ArmInput, signal?: AbortSignal): Promise<Armed> {
+  const { name, params, restart } = input;
+  const wasRunning = await isRunning(project, orThrow(checkName(name)));
+  const startedAt = Date.now();
+  const result = await writeAndArm(project, input, signal);
+  if (!result.armed) return result;
+  await restart?.();
+  if (!wasRunning) return result;
+  const savedAt = params ? startedAt : statSync(join(project.dir, result.runbook)).ctimeMs;
+  return { ...result, running: await awaitUptake(project, name, savedAt, signal) };
+}
+
+async function writeAndArm(
   project: Project,
   { name, definition, params, force }: ArmInput,
   signal?: AbortSignal,
@@ -72,9 +92,21 @@ export async function arm(
     ? { findings: runbookFindings(runbook), states: {} }
     : await examine(project, runbook, { name, definition, signal });
   if (isBlocked(examined)) return { armed: false, ...examined, runbook: shown };
+  const dropped = json && existing ? await droppedFromFile(existing, json) : [];
   if (json) writeWhole(file, `${JSON.stringify(json, null, 2)}\n`);
   orThrow(await armWatch(runbook, project));
-  return { armed: true, ...examined, runbook: shown, ...cronsField(runbook) };
+  return {
+    armed: true,
+    ...examined,
+    runbook: shown,
+    ...cronsField(runbook),
+    ...(dropped.length > 0 && { dropped }),
+  };
+}
+
+async function droppedFromFile(file: string, next: object): Promise<string[]> {
+  const old = await toResult(async () => readJsonFile(file));
+  return old.isOk() ? droppedFrom(old.value, next) : ["all of it, since it could not be read"];
 }
 
 /** Each ambiguous parameter doubles the interpretations. Past this many, only two are tried: all inferred, and all text. */

@@ -1,7 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Duration, orThrow, WatchError } from "@watch/core";
-import { SECOND } from "@watch/core/internal";
-import type { AnswerDraft, AskDraft, PingReason, ResolveOptions, Severity } from "@watch/ping";
+import { formatTime, SECOND } from "@watch/core/internal";
+import type {
+  Answer,
+  AnswerDraft,
+  AskDraft,
+  Message,
+  PingReason,
+  ResolveOptions,
+  Severity,
+} from "@watch/ping";
+import { endingOf, withWayToAnswer } from "@watch/ping/internal";
 import {
   acknowledgePing,
   answerPing,
@@ -17,6 +26,7 @@ import {
   sendNotice,
   sendPing,
 } from "@watch/runtime";
+import { loadBookkeeping } from "@watch/runtime/internal";
 import type { Result } from "neverthrow";
 import type { Listen } from "./pass.ts";
 import { type Project, requireRunbook, requireWatch } from "./project.ts";
@@ -135,6 +145,48 @@ export async function list(project: Project, name: string): Promise<PingList> {
   await requireWatch(project, name);
   const { openPings, mutes, undelivered } = orThrow(await readStatus({ name }, project));
   return { openPings, mutes, undelivered };
+}
+
+interface InFull {
+  /** As it was sent, with nothing cut. */
+  message: Message;
+  answer: Answer | null;
+  /** Who answered what, or that it expired or closed. It is `null` until then. */
+  ended: string | null;
+}
+
+export interface FullPingList extends PingList {
+  openPings: (PingList["openPings"][number] & Partial<InFull>)[];
+  /** The last few to close, oldest first. */
+  closedPings: (InFull & { closedAt: string })[];
+}
+
+/** `list`, with all that a person needs to answer an ask, and with how each has ended. */
+export async function listInFull(project: Project, name: string): Promise<FullPingList> {
+  const listed = await list(project, name);
+  const { book } = await loadBookkeeping(project.store, name);
+  const { incidents = [], closed = [] } = book?.pings ?? {};
+  const now = Date.now();
+  const closedAt = book?.end ? formatTime(book.end.at) : undefined;
+
+  const inFull = async ({ message, answer }: (typeof incidents)[number]): Promise<InFull> => {
+    const isAsk = message.type === "ask";
+    const ended = (isAsk && endingOf({ message, answer, at: closedAt }, now)) || null;
+    // It is given no environment, so that no signed link is printed.
+    const told = isAsk && !ended ? await withWayToAnswer(message, {}, () => message) : message;
+    return { message: told, answer: answer ?? null, ended };
+  };
+  const openPings = listed.openPings.map(async (ping) => {
+    const incident = incidents.find(({ message }) => message.id === ping.id);
+    return { ...ping, ...(incident && (await inFull(incident))) };
+  });
+  const closedPings = closed.map((one) => ({
+    message: one.message,
+    answer: one.answer ?? null,
+    ended: endingOf(one, now) ?? null,
+    closedAt: one.at,
+  }));
+  return { ...listed, openPings: await Promise.all(openPings), closedPings };
 }
 
 /** Answers an ask, and the watch wakes for it once. A refused answer throws. */

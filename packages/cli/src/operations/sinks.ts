@@ -2,9 +2,10 @@ import { randomUUID } from "node:crypto";
 import { WatchError } from "@watch/core";
 import { formatTime, messageOf } from "@watch/core/internal";
 import type { Message } from "@watch/ping";
-import { attemptDelivery } from "@watch/ping/internal";
+import { attemptDelivery, sinksFor } from "@watch/ping/internal";
 import type { Finding } from "@watch/probe";
 import type { Runbook } from "@watch/runtime";
+import { thresholdOf } from "@watch/runtime/internal";
 import { type Project, requireRunbook } from "./project.ts";
 
 export interface Tested {
@@ -22,6 +23,33 @@ export function sinkFindings({ sinks }: Runbook): Finding[] {
       return [{ level: "warn", code: "missing-secret", message }];
     }
   });
+}
+
+/** Warns of sinks that would wait for ever. A handler is taken to ping, since its code cannot be judged. */
+export function idleSinkFindings({
+  sinks,
+  act,
+  tickCmd,
+  notify,
+  checks,
+  actions,
+  pings,
+}: Runbook): Finding[] {
+  const isUsed =
+    act !== undefined ||
+    tickCmd !== undefined ||
+    (notify && sinksFor(pings, "info").length > 0) ||
+    Object.values(checks).some(
+      (probe) => (probe.health && probe.health.ping !== false) || thresholdOf(probe)?.pings,
+    ) ||
+    Object.values(actions).some(({ approval }) => approval !== undefined);
+  if (sinks.length === 0 || isUsed) return [];
+  const fix = notify
+    ? '--notify sends changes as "info", so add that to a sink\'s severities, or use --healthy.'
+    : "Add --healthy to be pinged when a check breaks and heals, or --notify to be sent each change.";
+  const names = sinks.map(({ name }) => name).join(", ");
+  const message = `Nothing would send this watch's news to ${names}, unless an agent pings. ${fix}`;
+  return [{ level: "warn", code: "idle-sinks", message }];
 }
 
 /** Sends one message straight to each sink, whatever its severities. It touches no state. */

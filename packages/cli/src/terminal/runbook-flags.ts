@@ -24,6 +24,7 @@ export interface RunbookFlags extends ProbeFlags, CadenceFlags, ActionFlags, Bou
   stopWhen?: string;
   rules?: string;
   sink?: JsonSink[];
+  notify?: boolean;
   answerer?: string[];
   remindEvery?: string;
   groupWait?: string;
@@ -66,6 +67,7 @@ export function addRunbookFlags(command: Command): Command {
       `where pings go: ${SERVICES.join(", ")}, with the variable that holds the URL, or console; repeatable`,
       sinks,
     )
+    .option("--notify", "send each change to the sinks")
     .option(
       "--answerer <id>",
       "who may answer an ask at a slack, telegram or ntfy sink; repeatable",
@@ -139,6 +141,7 @@ export function runbookFrom(name: string, flags: RunbookFlags): JsonRunbook | un
     rules: flags.rules,
     bounds: isEmpty(bounds) ? undefined : bounds,
     sinks: sinksFrom(flags),
+    notify: flags.notify,
     pings: isEmpty(pings) ? undefined : pings,
   };
   const checks = { ...probes, ...Object.fromEntries(named) };

@@ -11,6 +11,11 @@ import type { RunOptions } from "../ports/options.ts";
 import type { Store } from "../ports/store.ts";
 import { answerPing } from "./pings.ts";
 
+export interface StartOptions<Deps = unknown> extends RunOptions<Deps> {
+  /** Stops it with `rearmed: true` once the watch is armed again and no handler is running, so that you can start the new runbook. */
+  untilRearmed?: boolean | undefined;
+}
+
 export interface RunningWatch {
   readonly name: string;
   /** Settles when the watch has stopped, and never rejects. */
@@ -30,12 +35,15 @@ export interface RunningWatch {
  */
 export function startWatch<Deps>(
   runbook: Runbook<Checks, string, Deps>,
-  options: RunOptions<NoInfer<Deps>>,
+  options: StartOptions<NoInfer<Deps>>,
 ): Promise<Result<RunningWatch, WatchError>> {
   return toResult(async () => {
     const owner = new Owner();
     const { poller } = await owner.start(runbook, options, {
       longLived: true,
+      // A module that is saved with no change is not run again.
+      loadedAt: Math.max(runbook.definedAt, runbook.savedAt ?? 0),
+      untilRearmed: options.untilRearmed,
       prepare: (watch, tasks) => spreadOut(watch, runbook, tasks),
     });
     return {

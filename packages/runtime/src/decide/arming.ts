@@ -28,7 +28,12 @@ export function adopt(book: Bookkeeping, runbook: Runbook, now: number): Bookkee
   const { sinks, policy } = runbook.pings;
   const { gate, pings, timers } = book;
   const schedules = ensureSchedules(timers.schedules, runbook, now);
+  const kept = Object.entries(gate.tracks).filter(([name, { inSet }]) =>
+    Object.hasOwn(checks, inSet?.check ?? name),
+  );
   if (
+    // An owner with an older runbook may have polled a check since it was dropped.
+    kept.length === Object.keys(gate.tracks).length &&
     sameJson(
       [profile, runbook.bounds, sinks, policy, schedules],
       [book.profile, gate.bounds, pings.sinks, pings.policy, timers.schedules],
@@ -36,9 +41,6 @@ export function adopt(book: Bookkeeping, runbook: Runbook, now: number): Bookkee
   )
     return book;
 
-  const kept = Object.entries(gate.tracks).filter(([name, { inSet }]) =>
-    Object.hasOwn(checks, inSet?.check ?? name),
-  );
   const dropped = Object.keys(book.profile.checks).filter((name) => !Object.hasOwn(checks, name));
   return {
     ...book,
@@ -106,10 +108,12 @@ export function takeOver(before: Bookkeeping, last?: { polls: number; polledAt: 
 }
 
 /** Records whether the owner means to stay. It gives the same book if that is recorded already. */
-export function ownedBy(book: Bookkeeping, owner: { longLived?: boolean }): Bookkeeping {
+export function ownedBy(book: Bookkeeping, owner: { longLived?: boolean; loadedAt?: number }): Bookkeeping {
   const { longLived, ...rest } = book;
   if (!owner.longLived) return longLived ? rest : book;
-  return longLived && longLived.stoppedAt === undefined ? book : { ...rest, longLived: {} };
+  const { loadedAt } = owner;
+  const isRecorded = longLived && longLived.stoppedAt === undefined && longLived.loadedAt === loadedAt;
+  return isRecorded ? book : { ...rest, longLived: { loadedAt } };
 }
 
 /** A long-lived owner's last word, which tells a stop from a crash. */

@@ -8,6 +8,8 @@ import type { PingRequest } from "./pings.ts";
 
 const PREFIX = "unhealthy:";
 
+export const unhealthyKey = (name: string) => PREFIX + name;
+
 /** `unhandled` says that nothing else will act on the wake, which is when a check is pinged unless it says otherwise. */
 export function unhealthyOn(
   { tracks }: Gate,
@@ -40,7 +42,7 @@ export function healthPings(unhealthy: readonly Unhealthy[], { pings, gate }: Bo
   const healed = pings.incidents.flatMap(({ message: { key, body } }): PingRequest[] => {
     const name = key.slice(PREFIX.length);
     // A runbook may send pings of its own under such a key.
-    if (key !== PREFIX + name || body !== reportOf(name) || still.has(name)) return [];
+    if (key !== unhealthyKey(name) || body !== reportOf(name) || still.has(name)) return [];
     const { state, health } = own(gate.tracks, name) ?? {};
     const watched = state && health && state.fingerprint !== ABSENT;
     const note = watched ? `Now: ${stateInWords(state) || "(empty)"}` : "Its health is no longer watched.";
@@ -48,7 +50,7 @@ export function healthPings(unhealthy: readonly Unhealthy[], { pings, gate }: Bo
   });
   const raised = unhealthy.flatMap(({ name, evidence }): PingRequest[] =>
     evidence
-      ? [{ type: "raise", draft: { key: PREFIX + name, report: reportOf(name), evidence: [evidence] } }]
+      ? [{ type: "raise", draft: { key: unhealthyKey(name), report: reportOf(name), evidence: [evidence] } }]
       : [],
   );
   return [...healed, ...raised];

@@ -19,6 +19,7 @@ import type { Runbook } from "../model/runbook.ts";
 import { endedError } from "./arming.ts";
 import { boardOf, typedChanges, withChanges } from "./board.ts";
 import { healthPings, unhealthyOn } from "./health.ts";
+import { changeNotices, noticesOn } from "./notices.ts";
 import { type Original, restore } from "./originals.ts";
 import { boardLines, outcomeRecords, quietStreakLine } from "./own-lines.ts";
 import { applyPings, type PingRequest } from "./pings.ts";
@@ -95,7 +96,7 @@ export interface Opened {
 /** Freezes the board, and stores the wake and the lease before any handler starts. It opens nothing if another pass got in first. */
 export function openPass(
   before: Bookkeeping,
-  runbook: Pick<Runbook, "act" | "checks" | "tickCmd">,
+  runbook: Pick<Runbook, "act" | "checks" | "notify" | "tickCmd">,
   { ledger, remeasured, latest, originals }: Findings,
   wanted: Lease & { continuing: boolean },
   now: number,
@@ -134,11 +135,19 @@ export function openPass(
   const unhandled = wanted.holder === "process" && !runbook.act && runbook.tickCmd === undefined;
   const unhealthy = unhealthyOn(book.gate, runbook.checks, unhandled);
   const records = outcomeRecords(attempt?.wake.reasons ?? [], board, now);
+  const notices =
+    runbook.notify && attempt && noticesOn(attempt.wake.changes, book.gate, runbook.checks, now);
   const lease = {
     holder,
     token,
     until,
-    board: { lines, records, thresholds: thresholdsOn(board, runbook.checks), unhealthy },
+    board: {
+      lines,
+      records,
+      thresholds: thresholdsOn(board, runbook.checks),
+      unhealthy,
+      ...(notices && { notices }),
+    },
   };
   return {
     book: withEdits({ ...book, lease, lastChanges }, atOnce),
@@ -345,14 +354,17 @@ function complete(
     ...cured.map((key) => ({ type: "resolve", key }) as const),
     ...(retire ? [retirement(watch, quietStreak)] : []),
   ];
-  const { book: pinged, journal, issued } = applyPings(edited, requests, now);
+  const pinged = applyPings(edited, requests, now);
+  const notices = changeNotices(board?.notices ?? [], before.pings, pinged.book.pings);
+  const notified = applyPings(pinged.book, notices, now);
+  const issued = [...pinged.issued, ...notified.issued];
   const entry = {
     event: "pass",
     quiet,
     ...(wake && { id: wake.id }),
     ...(issued.length > 0 && { pings: issued }),
   } as const;
-  return { book: pinged, journal: [...journal, entry] };
+  return { book: notified.book, journal: [...pinged.journal, ...notified.journal, entry] };
 }
 
 function retirement(watch: string, streak: number): PingRequest {

@@ -23,13 +23,16 @@ export function thresholdsOn(board: Board, checks: Readonly<Record<string, Probe
 
 export const isRed = ({ state }: ThresholdReading) => state.startsWith("red");
 
+export const thresholdKeys = (name: string) => ({ red: `red:${name}`, unknown: `unknown:${name}` });
+
 /** One ping for each red, and one notice for each long unknown. */
 export function thresholdPings(reading: ThresholdReading, report = `${reading.name} is red.`): PingRequest[] {
   const { name, when, metric, state, value } = reading;
   const evidence = [{ subject: metric, value: value ?? state, source: when }];
-  const red = { key: `red:${name}`, report, title: when, evidence };
+  const keys = thresholdKeys(name);
+  const red = { key: keys.red, report, title: when, evidence };
   const unknown = {
-    key: `unknown:${name}`,
+    key: keys.unknown,
     report: `${metric} has been unknown for a long time, so ${name} can neither turn red nor clear.`,
     severity: "info",
     evidence,

@@ -19,12 +19,21 @@ import { Writer } from "./writer.ts";
 
 /** How a watch came to stop. */
 export type Ending =
-  { event: "done" | "ended" | "gone" | "stopped" } | { event: "failed"; error: WatchError };
+  | {
+      event: "done" | "ended" | "gone" | "stopped";
+      /** Present if `untilRearmed` stopped it. */
+      rearmed?: true;
+    }
+  | { event: "failed"; error: WatchError };
 
 /** How one way of running a watch differs from another. The decisions do not. */
 export interface Mode {
   /** Whether it means to stay, so that the watch is dead once it has gone. Default: no. */
   longLived?: boolean;
+  /** When a long-lived owner loaded its runbook. */
+  loadedAt?: number;
+  /** Whether a long-lived owner stops when the watch is armed again. Default: no. */
+  untilRearmed?: boolean | undefined;
   /** How long making the deps may take. Default: the runbook's timeout. */
   startWithin?: number | undefined;
   /** Whether to poll when the cadence next says so. Default: yes. */
@@ -226,7 +235,7 @@ export class Owner implements Claimant {
           await writer.refresh();
           await this.#tellIfRestored(writer);
           // Arming again forgets who runs the watch.
-          if (mode.longLived && !writer.book.longLived)
+          if (mode.longLived && !mode.untilRearmed && !writer.book.longLived)
             await writer.update((book) => ({ book: ownedBy(book, mode) }));
         } catch (thrown) {
           this.#stale = true;
@@ -245,7 +254,12 @@ export class Owner implements Claimant {
   }
 
   #changed(): void {
-    if (this.#held?.writer.book.end?.event === "gone") void this.stop({ event: "gone" });
+    if (!this.#held) return;
+    const { end, longLived, lease } = this.#held.writer.book;
+    // A handler that is running may be in the middle of an action, so it finishes first.
+    const rearmed = this.#held.mode.untilRearmed && !longLived && !end && lease?.holder !== "process";
+    if (end?.event === "gone") void this.stop({ event: "gone" });
+    else if (rearmed) void this.stop({ event: "stopped", rearmed });
     else this.pump();
   }
 }

@@ -65,6 +65,13 @@ const unhealthySchema = z.object({
 });
 export type Unhealthy = z.infer<typeof unhealthySchema>;
 
+/** A change of a check, or of an item of a set, that is to be sent to the sinks. */
+const changeNoticeSchema = z.object({
+  check: z.string(),
+  evidence: z.object({ subject: z.string(), value: z.string(), source: z.string(), at: z.number() }),
+});
+export type ChangeNotice = z.infer<typeof changeNoticeSchema>;
+
 /** Held by the attempt that is running, so that one pass runs at a time. */
 const leaseSchema = z.object({
   /** `awaiting` is a wake that was handed to an agent, which has not begun its pass yet. */
@@ -78,6 +85,7 @@ const leaseSchema = z.object({
       records: z.array(editSchema),
       thresholds: z.array(thresholdReadingSchema),
       unhealthy: z.optional(z.array(unhealthySchema)),
+      notices: z.optional(z.array(changeNoticeSchema)),
     }),
   ),
 });
@@ -134,7 +142,13 @@ export const bookkeepingSchema = z.object({
     z.object({ event: z.enum(["done", "ended", "gone"]), reason: z.optional(z.string()), at: time }),
   ),
   /** Present if its last owner meant to stay, so that nothing polls once that one has gone. `tick` and a fleet leave none. */
-  longLived: z.optional(z.object({ stoppedAt: z.optional(time) })),
+  longLived: z.optional(
+    z.object({
+      stoppedAt: z.optional(time),
+      /** When it loaded its runbook. It knows nothing of a file that was saved later. */
+      loadedAt: z.optional(z.number()),
+    }),
+  ),
 
   gate: gateSchema,
   polls: z.int(),

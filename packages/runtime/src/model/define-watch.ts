@@ -79,6 +79,7 @@ const definitionSchema = z.strictObject({
     z.array(sinkSchema).check(z.refine(distinctNames, "two have the same name. Give each its own")),
     [],
   ),
+  notify: z._default(z.boolean(), false),
   pings: z.optional(z.custom<PingPolicy>()),
   heartbeat: z._default(positiveDurationSchema, HOUR),
   afterHeartbeat: z.optional(checkSchema),

@@ -53,6 +53,8 @@ export interface WatchDefinition<
     replyWindow: Duration;
   };
   sinks?: readonly Sink[];
+  /** Sends each change to the sinks as a notice, unless a health or threshold ping tells of it. Default: no. */
+  notify?: boolean;
   /** Reminders, grouping and quiet hours. */
   pings?: PingPolicy;
 
@@ -109,6 +111,7 @@ export interface Runbook<Given extends Checks = Checks, Condition extends string
   readonly savedAt?: number;
   /** @internal */ readonly dispatches?: { list: Probe; window: number; replyWindow: number } | undefined;
   /** @internal */ readonly sinks: readonly Sink[];
+  /** @internal */ readonly notify: boolean;
   /** @internal */ readonly pings: Pick<Pings, "sinks" | "policy">;
   /** @internal */ readonly heartbeat: number;
   /** @internal */ readonly afterHeartbeat?: Probe | undefined;

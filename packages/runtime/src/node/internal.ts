@@ -2,6 +2,7 @@
 
 export { readCitedFile } from "./cited-file.ts";
 export { type JsonCheck, probeFromJson } from "./json-check.ts";
+export { readJsonFile } from "./json-file.ts";
 export { runbookFromJson } from "./json-runbook.ts";
 export { watchedSources } from "./json-sources.ts";
 export { findRunbooks } from "./load-runbook.ts";

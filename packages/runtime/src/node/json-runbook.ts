@@ -67,6 +67,7 @@ const jsonRunbookSchema = z.strictObject({
   /** A module, from the project's folder, that exports a rule set as `default` or as `rules`. */
   rules: text,
   sinks: z.optional(z.array(sinkSchema)),
+  notify: z.optional(z.boolean()),
   pings: z.optional(z.custom<PingPolicy>()),
 });
 

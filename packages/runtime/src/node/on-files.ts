@@ -2,7 +2,7 @@ import type { WatchError } from "@watch/core";
 import type { Result } from "neverthrow";
 import { type HandlerOptions, watchHandler as handler } from "../api/handler.ts";
 import { type ListenOptions, listenForAnswers as listen } from "../api/listen.ts";
-import { type RunningWatch, startWatch as start } from "../api/start.ts";
+import { type RunningWatch, type StartOptions, startWatch as start } from "../api/start.ts";
 import { type Ticked, type TickOptions, tick as tickOnce } from "../api/tick.ts";
 import type { Checks } from "../model/board.ts";
 import type { Runbook } from "../model/runbook.ts";
@@ -39,7 +39,7 @@ function defaults({
 /** `startWatch`, with the project's file store and folder as the defaults. */
 export function startWatch<Deps>(
   runbook: Runbook<Checks, string, Deps>,
-  options: InProject<RunOptions<NoInfer<Deps>>> = {},
+  options: InProject<StartOptions<NoInfer<Deps>>> = {},
 ): Promise<Result<RunningWatch, WatchError>> {
   return start(runbook, { ...options, ...defaults(options) });
 }

@@ -52,15 +52,28 @@ export function armingTools(session: Session): Tool[] {
         ...definitionShape,
         force: z.boolean().optional().describe("Skip the preflight, as for a file that does not exist yet."),
       },
-      output: { armed: z.boolean(), runbook: z.string(), crons: z.unknown().optional(), ...examined },
+      output: {
+        armed: z.boolean(),
+        runbook: z.string(),
+        crons: z.unknown().optional(),
+        dropped: z
+          .array(z.string())
+          .optional()
+          .describe("What the replaced runbook had, and this one lacks."),
+        running: z
+          .enum(["taken-up", "pending", "not-taken-up"])
+          .optional()
+          .describe("Whether the process that runs it has this runbook."),
+        ...examined,
+      },
       watched: ["findings", "states"],
       async run({ name, force, ...given }, signal) {
         const definition = permitted(given);
         if (definition) await permitReplacing(session, name);
-        const result = await arm(project, { name, force, definition }, signal);
-        // A running watch keeps the runbook that it started with.
-        if (result.armed && (await runners.stop(name))) await runners.ensure(name);
-        return result;
+        const restart = async () => {
+          if (await runners.stop(name)) await runners.ensure(name);
+        };
+        return arm(project, { name, force, definition, restart }, signal);
       },
     }),
 
