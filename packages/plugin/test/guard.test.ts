@@ -184,6 +184,8 @@ describe("the agent is not the operator", () => {
       "watchctl ping send db --key k --ask 'Go on?' --subject a --value b --source c --json",
     );
     expect(await project.bash(`watchctl ping answer db ${ping} --option yes`)).toMatch(/^ask: .*approval/);
+    expect(await project.bash("watchctl status --serve --allow-answers")).toMatch(/^ask: .*approval/);
+    expect(await project.bash("watchctl status --serve")).toBe("allow");
     expect(await project.bash(`watchctl ping answer db ${JSON.parse(sent.stdout).id} --text ok`)).toBe(
       "allow",
     );

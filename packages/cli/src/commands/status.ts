@@ -16,6 +16,7 @@ interface Flags extends SharedFlags {
   html?: string;
   serve?: boolean;
   port?: number;
+  allowAnswers?: boolean;
 }
 
 export function declare(program: Command): void {
@@ -29,20 +30,28 @@ export function declare(program: Command): void {
     .option("--html <file>", "write the status page, as one private file")
     .option("--serve", "keep the page live on 127.0.0.1, with /metrics and /health")
     .option("--port <n>", "with --serve: the port (default: any that is free)", portNumber)
+    .option("--allow-answers", "with --serve: let whoever opens the page answer, acknowledge and mute")
     .addHelpText("after", example("watchctl status deploy --json", "watchctl status --serve --port 9470"))
     .action(run);
 }
 
 async function run(name: string | undefined, flags: Flags): Promise<void> {
-  const { html, serve, port } = flags;
+  const { html, serve, port, allowAnswers = false } = flags;
   if (serve && html !== undefined) throw new WatchError("usage", "Give --html or --serve, not both.");
   if (!serve && port !== undefined)
     throw new WatchError("usage", "--port is for the live page. Add --serve.");
+  if (!serve && allowAnswers)
+    throw new WatchError("usage", "--allow-answers is for the live page. Add --serve.");
   const project = openProject(flags);
   const result = await status(project, name);
   if (serve) {
     const { servePage } = await import("../page/serve.ts");
-    const { url, closed } = await servePage(project, { name, port, signal: interruption().signal });
+    const { url, closed } = await servePage(project, {
+      name,
+      port,
+      allowAnswers,
+      signal: interruption().signal,
+    });
     await show(flags, { url }, () => url);
     return closed;
   }
@@ -92,7 +101,7 @@ function notesOn(watch: Status): string[] {
       `budget: ${budget.left} of ${count(budget.of, "wake")} left${budget.quietUntil ? `, quiet until ${budget.quietUntil}` : ""}`,
     watch.spendToday && `spend: ${watch.spendToday.words}`,
     pending &&
-      `pending: wake ${pending.id}, attempt ${pending.attempt}, ${count(pending.failures, "failure")}`,
+      `pending: wake ${pending.id}, attempt ${pending.attempt}, ${count(pending.failures, "failure")}${pending.error ? `: ${pending.error}` : ""}`,
     ...cronNotes(watch),
     ...checkNotes(watch.checks),
     ...watch.openPings.filter(({ answered }) => !answered).map(openPingNote),

@@ -22,7 +22,8 @@ export function onlyReadsOrRepairs(call: HostCall, shell: Shell | undefined): bo
   return !mcp || watchctlReads(mcp);
 }
 
-const watchctlReads = ({ words }: WatchctlCall) => WATCHCTL_READS.test(words.join(" "));
+const watchctlReads = ({ words, options }: WatchctlCall) =>
+  !options.has("allow-answers") && WATCHCTL_READS.test(words.join(" "));
 
 function onlyReads(command: ShellCommand): boolean {
   const { words, wraps } = command;

@@ -53,6 +53,12 @@ function byWatchctl({ words, options }: WatchctlCall, watch: GuardedWatch): stri
       !watch.runbooks.includes(resolve(watch.project.dir, file));
     return operands.some(isOther) ? "replace the runbook" : undefined;
   }
+  if (verb === "status") {
+    const isShown = name === "" || name === watch.name || isUnknown(name);
+    return options.has("allow-answers") && isShown && mayAskApproval(watch)
+      ? "serve a page that can answer an approval"
+      : undefined;
+  }
   if (name !== watch.name && !isUnknown(name) && !options.has("all")) return undefined;
 
   const last = (option: string) => options.get(option)?.at(-1);
@@ -61,10 +67,7 @@ function byWatchctl({ words, options }: WatchctlCall, watch: GuardedWatch): stri
     case "ping answer": {
       // An id that is not open yet may be that of an ask which the same text is about to raise.
       const isOrdinary = watch.openPings.some(({ id, key }) => id === target && !isApproval(key));
-      const canAsk =
-        watch.prohibitions.some(({ unless }) => unless) ||
-        Object.values(watch.actions).some(({ approval }) => approval);
-      return !isOrdinary && (canAsk || watch.fault) ? "answer an approval" : undefined;
+      return !isOrdinary && mayAskApproval(watch) ? "answer an approval" : undefined;
     }
     case "ledger retire": {
       const line = lineAt(target);
@@ -95,6 +98,14 @@ function byWatchctl({ words, options }: WatchctlCall, watch: GuardedWatch): stri
     default:
       return undefined;
   }
+}
+
+function mayAskApproval({ prohibitions, actions, fault }: GuardedWatch): boolean {
+  return (
+    Boolean(fault) ||
+    prohibitions.some(({ unless }) => unless) ||
+    Object.values(actions).some(({ approval }) => approval)
+  );
 }
 
 /** The files that a watch's prohibitions and approvals rest on. */
@@ -130,7 +141,7 @@ function namesFiles(text: string, { runbooks }: GuardedWatch): boolean {
 
 /** Text such as a Python program, of which only the words are known. */
 function byUnreadText(text: string, watch: GuardedWatch): string | undefined {
-  const usesWatchctl = text.includes("watchctl") && /\b(answer|retire|import|disarm)\b/.test(text);
+  const usesWatchctl = text.includes("watchctl") && /\b(answers?|retire|import|disarm)\b/.test(text);
   const writes = namesFiles(text, watch) && /write|unlink|remove|rename|truncate|\brm|·[wa]\b/i.test(text);
   return usesWatchctl || writes || /answerPing|disarmWatch/.test(text)
     ? "change, as far as can be told, the rules"

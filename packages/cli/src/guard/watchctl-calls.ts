@@ -13,7 +13,9 @@ export interface WatchctlCall {
 
 const PROGRAM = /^(watchctl(\.c?js)?|@watch\/cli(@.*)?)$/;
 const RUNNERS = new Set(["node", "npx", "npm", "pnpm", "pnpx", "yarn", "bun", "bunx", "deno", "bash"]);
-const SWITCHES = new Set("json all force help withdrawal narrative unless-approved once now ack".split(" "));
+const SWITCHES = new Set(
+  "json all force help withdrawal narrative unless-approved once now ack serve allow-answers".split(" "),
+);
 
 export function typedCall({ words: typed }: ShellCommand): WatchctlCall | undefined {
   const [program = ""] = typed;

@@ -155,8 +155,8 @@ interface InFull {
   ended: string | null;
 }
 
-export interface FullPingList extends PingList {
-  openPings: (PingList["openPings"][number] & Partial<InFull>)[];
+export interface FullPingList extends Omit<PingList, "openPings"> {
+  openPings: (Omit<PingList["openPings"][number], "ended"> & Partial<InFull>)[];
   /** The last few to close, oldest first. */
   closedPings: (InFull & { closedAt: string })[];
 }

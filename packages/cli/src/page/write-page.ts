@@ -6,7 +6,7 @@ import type { Status } from "@watch/runtime";
 import type { Project } from "../operations/project.ts";
 import type { Unreadable } from "../operations/status.ts";
 import { renderPage } from "./document.ts";
-import { withDetails } from "./snapshot.ts";
+import { snapshots } from "./snapshot.ts";
 
 /** Replaces `file` whole, with a page that only its owner can read. */
 export async function writePage(
@@ -23,7 +23,7 @@ export async function writePage(
   if ((await stat(file).catch(() => undefined))?.isFile() === false) throw refusal("not a regular file");
 
   const now = Date.now();
-  const page = renderPage(await withDetails(project, watches, now), now, false);
+  const page = renderPage(await snapshots(project)(watches, () => true, now), now, { live: false });
   const target = await realpath(file).catch(() => file);
   const aside = `${target}.${randomUUID()}.new`;
   try {

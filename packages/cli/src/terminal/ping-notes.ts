@@ -1,6 +1,6 @@
 import type { PingList } from "../operations/ping.ts";
 
-export function openPingNote(ping: PingList["openPings"][number]): string {
+export function openPingNote(ping: Omit<PingList["openPings"][number], "ended">): string {
   const { id, key, type, at, body, options, expiresAt, held, answered, acknowledged } = ping;
   const facts = [
     id,

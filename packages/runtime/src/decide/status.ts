@@ -1,12 +1,14 @@
 import { clip, formatTime, MINUTE } from "@watch/core/internal";
 import type { Spending } from "@watch/measure";
 import type { Message } from "@watch/ping";
+import { endingOf } from "@watch/ping/internal";
 import { type GateView, viewGate } from "@watch/probe";
 import type { Bookkeeping } from "../model/bookkeeping.ts";
 import type { OpenIntervention } from "../model/intervention.ts";
 import { type CronInUse, cronsOf } from "./crons.ts";
 import { openInterventions } from "./interventions.ts";
 import { deadlineAt } from "./poll.ts";
+import { findAsk } from "./replies.ts";
 import { nextTimerAt } from "./timers.ts";
 
 export type Health =
@@ -35,17 +37,28 @@ export interface Status extends GateView {
   nextWake: string | null;
   /** Its cron expressions, each with its time zone. It is absent if there are none. */
   crons?: CronInUse[];
-  pendingWake: { id: string; attempt: number; failures: number } | null;
+  /** `error` is why its last attempt failed. */
+  pendingWake: { id: string; attempt: number; failures: number; error?: string } | null;
   quietStreak: number;
   /** What it has spent since midnight in UTC. It is absent if that is nothing. */
   spendToday?: Spending;
   /** The checks that are thresholds. */
   thresholds: string[];
-  openPings: (Pick<Message, "id" | "key" | "type" | "severity" | "at" | "body" | "options" | "expiresAt"> & {
-    answered: boolean;
-    acknowledged: boolean;
-    /** Whether a mute, a group wait or a parent is holding it. */
-    held: boolean;
+  openPings: (Pick<Message, "id" | "key" | "type" | "severity" | "at" | "body" | "options" | "expiresAt"> &
+    Partial<
+      Pick<
+        Message,
+        "title" | "stakes" | "recommendation" | "otherwise" | "corrections" | "evidence" | "ended"
+      >
+    > & {
+      answered: boolean;
+      acknowledged: boolean;
+      /** Whether a mute, a group wait or a parent is holding it. */
+      held: boolean;
+    })[];
+  /** The last few pings to close, oldest first. An ask has `ended`. It is absent if there are none. */
+  closedPings?: (Pick<Message, "id" | "key" | "type" | "at" | "title" | "body" | "ended"> & {
+    closedAt: string;
   })[];
   mutes: { key: string | null; from: string; until: string }[];
   undelivered: { id: string; sink: string; error: string | null; retryAt: string | null }[];
@@ -86,6 +99,27 @@ function healthOf(book: Bookkeeping, vanished: boolean, now: number): Pick<Statu
   return { health: polledAt === null && passedAt === null ? "armed" : "alive" };
 }
 
+function pingsOf(book: Bookkeeping, now: number): Pick<Status, "openPings" | "closedPings"> {
+  const openPings = book.pings.incidents.map(({ message, answer, sinks, acknowledged }) => {
+    const { id, key, type, severity, at, body, options, expiresAt } = message;
+    const { title, stakes, recommendation, otherwise, corrections, evidence } = message;
+    return {
+      ...{ id, key, type, severity, at, body, options, expiresAt },
+      ...{ title, stakes, recommendation, otherwise, corrections, evidence },
+      ended: findAsk(book, id, now)?.ended,
+      answered: answer !== undefined,
+      acknowledged: acknowledged !== undefined,
+      held: sinks === null,
+    };
+  });
+  const closedPings = book.pings.closed?.map((closed) => {
+    const { id, key, type, at, title, body } = closed.message;
+    const ended = type === "ask" ? endingOf(closed, now) : undefined;
+    return { id, key, type, at, title, body: clip(body, 500), ended, closedAt: closed.at };
+  });
+  return { openPings, ...(closedPings && { closedPings }) };
+}
+
 export function statusOf(
   stored: Bookkeeping,
   damaged: readonly { document: string; reason: string }[],
@@ -112,25 +146,17 @@ export function statusOf(
     lastPass: timeOrNull(book.passedAt),
     nextWake: book.end ? null : formatTime(Math.max(dueAt, book.brakedUntil ?? 0)),
     ...(crons.length > 0 && { crons }),
-    pendingWake: wake && { id: wake.id, attempt: wake.attempt, failures: wake.failures },
+    pendingWake: wake && {
+      id: wake.id,
+      attempt: wake.attempt,
+      failures: wake.failures,
+      ...(wake.error !== undefined && { error: wake.error }),
+    },
     quietStreak,
     thresholds: book.profile.thresholds,
     budget,
     checks: checks.map((check) => ({ ...check, state: check.state && clip(check.state, 500) })),
-    openPings: pings.incidents.map(
-      ({
-        message: { id, key, type, severity, at, body, options, expiresAt },
-        answer,
-        sinks,
-        acknowledged,
-      }) => ({
-        ...{ id, key, type, severity, at, options, expiresAt },
-        body: clip(body, 500),
-        answered: answer !== undefined,
-        acknowledged: acknowledged !== undefined,
-        held: sinks === null,
-      }),
-    ),
+    ...pingsOf(book, now),
     mutes: pings.mutes
       .filter(({ until }) => until > now)
       .map(({ key = null, from, until }) => ({ key, from: formatTime(from), until: formatTime(until) })),
