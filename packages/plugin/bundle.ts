@@ -9,9 +9,9 @@ const OUT = "packages/plugin/dist";
 
 /**
  * These cannot be bundled. The first two find their own files at run time, and undici, being CommonJS,
- * would lose its named exports as a chunk that is loaded on demand.
+ * would lose its named exports as a chunk that is loaded on demand. Slack's client is required by name.
  */
-const COPIED = ["jiti", "fs-native-extensions", "undici"];
+const COPIED = ["jiti", "fs-native-extensions", "undici", "@slack/socket-mode"];
 
 /** The plugin is for one machine, so it leaves out the database driver and the queue. */
 const EXTERNAL = [...COPIED, "@watch/fleet", "@watch/fleet/postgres"];
@@ -88,5 +88,6 @@ function copyPackage(name: string, neededBy: string, into: string): void {
   const { dependencies = {} } = manifestSchema.parse(
     JSON.parse(readFileSync(join(source, "package.json"), "utf8")),
   );
-  for (const dependency of Object.keys(dependencies)) copyPackage(dependency, source, target);
+  const needed = Object.keys(dependencies).filter((dependency) => !dependency.startsWith("@types/"));
+  for (const dependency of needed) copyPackage(dependency, source, target);
 }

@@ -78,6 +78,8 @@ class Connection {
         wait = (await this.#receive(true, signal))?.afterMs ?? 0;
         failures = 0;
       } catch (thrown) {
+        // A socket that held for this long was working, so its failure is a new one.
+        if (this.clock.now() - began > 5 * MINUTE) failures = 0;
         if (failures === 0) this.#report(thrown);
         wait = Math.min(MINUTE, SECOND * 2 ** failures++);
       }

@@ -14,6 +14,7 @@ const PROVIDED = [
   "probe/node",
   "ping",
   "ping/sinks",
+  "ping/node",
   "runtime",
   "runtime/measuring",
   "runtime/node",

@@ -1,6 +1,7 @@
 import type { Sink } from "@watch/ping";
 import { severitySchema } from "@watch/ping/internal";
-import { consoleSink, discord, ntfy, slack, telegram, webhook } from "@watch/ping/sinks";
+import { slack } from "@watch/ping/node";
+import { consoleSink, discord, ntfy, telegram, webhook } from "@watch/ping/sinks";
 import * as z from "zod/mini";
 
 const common = {
