@@ -12,4 +12,5 @@ export { sendLine } from "./engine/ledger.ts";
 export { loadBookkeeping } from "./engine/writer.ts";
 export { parseJournalLine } from "./model/journal.ts";
 export { BOOKKEEPING, BOOKKEEPING_COPY, checkName, JOURNAL, LEDGER } from "./model/names.ts";
+export { isSkill } from "./model/skill.ts";
 export { IDLE_CLAIMANT } from "./ports/store.ts";

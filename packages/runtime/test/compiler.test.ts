@@ -5,7 +5,7 @@ import * as z from "zod";
 import { defineRules } from "@watch/core";
 import type { Sink } from "@watch/ping";
 import { command, http } from "@watch/probe/node";
-import { defineWatch, givenAtStart, memoryStore, startWatch } from "@watch/runtime";
+import { defineSkill, defineWatch, givenAtStart, memoryStore, startWatch } from "@watch/runtime";
 declare const url: string, slack: (options: { env: string }) => Sink, rollBack: () => Promise<void>;
 const Deploy = z.object({ state: z.enum(["BUILDING", "ERROR", "READY"]) });
 type State = z.infer<typeof Deploy>["state"];
@@ -40,7 +40,37 @@ const withActions = (act) => `defineWatch({
   async act(pass) { ${act} },
 });`;
 
+const withSkills = (act, members = "") => `const base = defineSkill({
+  name: "base",
+  rules,
+  checks: { disk: () => 40 },
+  conditions: { live: () => true },
+  actions: { restart: { subjects: ["web"], run: () => 1 } },
+});
+const bare = defineSkill({ name: "bare" });
+const given = defineSkill({
+  name: "given",
+  params: z.object({ to: z.string() }),
+  skill: ({ to }, name) => defineSkill({ name, extends: [base], actions: { page: { run: () => to } } }),
+});
+defineWatch({
+  name: "api",
+  extends: [given({ to: "me" }), bare],
+  checks: { api: async () => "up" },
+  actions: { flush: { affects: ["disk"], run: () => 1 } },
+  async act(pass) { ${act} },
+  ${members}
+});`;
+
 const ACCEPTED = {
+  "the parts of skills beside a runbook's own": withSkills(
+    `if (pass.board.disk.measured && pass.board.api.measured) exactly<number>()(pass.board.disk.value);
+    await pass.intervene({ action: "restart", subject: "web" });
+    await pass.intervene({ action: "page" });
+    await pass.intervene({ action: "flush" });
+    exactly<string | undefined>()(pass.lines("legal-hold")[0]?.fields.matter);`,
+    'standing: [{ class: "legal-hold", key: "k", text: "t", while: "live", fields: { matter: "m" } }]',
+  ),
   "declared actions with no annotation":
     withActions(`await pass.intervene({ action: "restart", subject: "web" });
     await pass.intervene({ action: "scale", input: {} });
@@ -84,6 +114,13 @@ const ACCEPTED = {
     if (result.outcome === "done") exactly<number>()(result.value);`),
 };
 const REJECTED = {
+  "a misspelt action of a skill": [withSkills('pass.intervene({ action: "paeg" });'), /"paeg".*"page"/s],
+  "a wrong subject of a skill": [
+    withSkills('pass.intervene({ action: "restart", subject: "db" });'),
+    /"db".*"web"/s,
+  ],
+  "a misspelt class of a skill": [withSkills('pass.lines("legal-hlod");'), /"legal-hlod"' is not assignable/],
+  "a wrong parameter of a skill": [`${withSkills("")} given({ to: 1 });`, /'number' is not assignable/],
   "an action that is not declared": [withActions('pass.intervene({ action: "reboot" });'), /"reboot"/],
   "a subject that is not declared": [
     withActions('pass.intervene({ action: "restart", subject: "db" });'),

@@ -17,7 +17,7 @@ import type { Declaring } from "../model/declared-lines.ts";
 import { describeAction, interventionKey, same } from "../model/intervention.ts";
 import type { Wake } from "../model/journal.ts";
 import type { OpenPing, Remeasured } from "../model/pass.ts";
-import type { Runbook } from "../model/runbook.ts";
+import { fromSkill, type Runbook } from "../model/runbook.ts";
 import { isApproval } from "./approvals.ts";
 import { needsApproval, obstacleTo } from "./guard.ts";
 import type { Attempt } from "./pass.ts";
@@ -40,7 +40,7 @@ export interface Situation {
   remeasured: Remeasured;
 }
 
-type Briefed = Pick<Runbook, "name" | "description" | "meanings" | "actions"> & Declaring;
+type Briefed = Pick<Runbook, "name" | "description" | "meanings" | "actions" | "procedures"> & Declaring;
 
 interface Section {
   title: string;
@@ -125,8 +125,11 @@ function sectionsOf(
   const standing = bindingLines(book, runbook, ledger);
   const forbids = (line: StandingLine) =>
     line.inWakePrompt || line.forbids.length > 0 || line.commands !== undefined;
+  const from = (part: string) => fromSkill(runbook, part);
   const standingLine = (line: StandingLine) => ({
-    text: standingText(line, remeasured, book, fence),
+    text:
+      standingText(line, remeasured, book, fence) +
+      (line.source === "runbook" ? from(`line ${line.key}`) : ""),
     kept: line.exempt || forbids(line),
   });
   const section = (title: string, lines: readonly string[]) => ({
@@ -144,12 +147,21 @@ function sectionsOf(
       lines: standing.filter((line) => !forbids(line)).map(standingLine),
     },
     section(
+      "How to proceed",
+      runbook.procedures.map(
+        ({ skill, text }) =>
+          `${skill ? `From the skill ${skill}: ` : ""}${inert(text.trim().replace(/\s*\n\s*/g, " "))}`,
+      ),
+    ),
+    section(
       `Why you woke, at ${formatTime(attempt ? Date.parse(attempt.wake.at) : now)}`,
       whyWoken(attempt?.wake, fence),
     ),
     section("The board: each check as it is now", [
-      ...Object.values(board).map((reading) =>
-        readingText(reading, own(runbook.meanings, reading.subject), since(reading.subject), fence),
+      ...Object.values(board).map(
+        (reading) =>
+          readingText(reading, own(runbook.meanings, reading.subject), since(reading.subject), fence) +
+          from(`check ${reading.subject}`),
       ),
       ...(remeasured.dispatches ?? []).map(
         ({ id, verdict }) => `The dispatched agent ${fence(id)} is ${verdict}.`,
@@ -307,7 +319,7 @@ function pingText({ key, message, answer, expired }: OpenPing, fence: Fence, now
 }
 
 function actionTexts(
-  { name: watch, actions }: Briefed,
+  { name: watch, actions, origins }: Briefed,
   book: Bookkeeping,
   lines: readonly StandingLine[],
   { conditions, dispatches }: Remeasured,
@@ -344,6 +356,9 @@ function actionTexts(
       limit !== undefined &&
       per !== undefined &&
       `At most ${count(limit, "run")} in ${formatDuration(per)}${subjects ? " on each" : ""}.`;
-    return [`${action}:`, description && inert(description), limited, ...states].filter(Boolean).join(" ");
+    return (
+      [`${action}:`, description && inert(description), limited, ...states].filter(Boolean).join(" ") +
+      fromSkill({ origins }, `action ${action}`)
+    );
   });
 }

@@ -16,7 +16,7 @@ import type { Entry } from "../model/journal.ts";
 import { LEDGER } from "../model/names.ts";
 import { interventionLine, reconcileInterventions } from "./interventions.ts";
 import { pingLine, pingsFromLines } from "./ping-lines.ts";
-import { applyPings } from "./pings.ts";
+import { applyPings, type PingRequest } from "./pings.ts";
 import { standingLines } from "./standing.ts";
 
 const LEDGER_DAMAGED = "watch:ledger-damaged";
@@ -87,16 +87,30 @@ export function reconcile(
       reason: "Someone changed that line meanwhile.",
     }),
   );
+  const told = tellOfRetired(before.declared, declared.book, now);
   return {
-    book: { ...declared.book, edits: [], doubts: doubts.length > 0 ? doubts : undefined },
+    book: { ...told.book, edits: [], doubts: doubts.length > 0 ? doubts : undefined },
     journal: [
       ...journal,
       ...overruled,
+      ...told.journal,
       ...fresh.map((reason): Entry => ({ event: "warning", what: LEDGER, reason })),
     ],
     ledger: ok(ledger),
     save: { text, retired: [...edited.retired, ...retired] },
   };
+}
+
+/** A skill's lines go without anyone having read them, perhaps because a package was updated, so the operator is told. */
+function tellOfRetired(before: Bookkeeping["declared"], book: Bookkeeping, now: number) {
+  const gone = before.filter(({ key }) => !book.declared.some((line) => line.key === key));
+  const requests = [...new Set(gone.flatMap(({ skill }) => skill ?? []))].map((skill): PingRequest => {
+    const keys = gone.flatMap((line) => (line.skill === skill ? line.key : [])).join(", ");
+    const report = `These lines of the skill ${skill} are retired, and bind no more, because the runbook no longer has them: ${keys}.`;
+    const evidence = [{ subject: `the skill ${skill}`, value: keys, source: "the runbook" }];
+    return { type: "notify", draft: { key: `watch:skill:${skill}`, severity: "warning", report, evidence } };
+  });
+  return applyPings(book, requests, now);
 }
 
 /** The prohibitions that may not do what their writer meant. */

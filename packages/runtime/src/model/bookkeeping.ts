@@ -202,7 +202,12 @@ export const bookkeepingSchema = z.object({
   edits: z.array(editSchema),
   /** A tag of each standing line as the runbook last declared it. One whose key is taken is kept here, `unwritten`. */
   declared: z.array(
-    z.object({ key: z.string(), tag: z.string(), unwritten: z.optional(editSchema.shape.line) }),
+    z.object({
+      key: z.string(),
+      tag: z.string(),
+      skill: z.optional(z.string()),
+      unwritten: z.optional(editSchema.shape.line),
+    }),
   ),
   /** The `definedAt` of the runbook that last changed the declared lines or actions. */
   definedAt: z.optional(z.number()),

@@ -5,7 +5,7 @@ import type { Runbook } from "./runbook.ts";
 
 const RUNBOOK = "runbook";
 
-export type Declaring = Pick<Runbook, "standing" | "rules" | "definedAt" | "savedAt">;
+export type Declaring = Pick<Runbook, "standing" | "rules" | "definedAt" | "savedAt" | "origins">;
 
 const decide = (
   draft: DraftBasics,
@@ -19,8 +19,9 @@ const decide = (
 export function checkDeclared(runbook: Declaring): void {
   const keys = new Set<string>();
   for (const [index, draft] of runbook.standing.entries()) {
-    const wrong = (message: string) =>
-      new WatchError("bad-runbook", `The runbook: standing.${index}: ${message}`);
+    const skill = runbook.origins[`line ${draft?.key}`];
+    const where = skill ? `the line "${draft.key}" of the skill "${skill}"` : `standing.${index}`;
+    const wrong = (message: string) => new WatchError("bad-runbook", `The runbook: ${where}: ${message}`);
     const decided = decide(draft, runbook, () => undefined, 0);
     if (decided.isErr()) throw wrong(decided.error.message);
     if (decided.value.line.kind !== "standing")
@@ -52,7 +53,8 @@ export function declareLines(
   const lineAt = (key: string) => lines.find((line) => line.key === key);
   const edits: Edit[] = [];
   const declared = runbook.standing.map((draft): Bookkeeping["declared"][number] => {
-    const current = { key: draft.key, tag: tag(JSON.stringify(draft)) };
+    const skill = runbook.origins[`line ${draft.key}`];
+    const current = { key: draft.key, tag: tag(JSON.stringify(draft)), ...(skill && { skill }) };
     const line = lineAt(draft.key);
     const anothers = line?.kind === "standing" && line.exempt && line.source !== RUNBOOK;
     if (line && !anothers && book.declared.some(({ key, tag }) => key === current.key && tag === current.tag))

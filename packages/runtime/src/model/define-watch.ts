@@ -20,10 +20,12 @@ import { everySchema } from "@watch/probe/internal";
 import * as z from "zod/mini";
 import { actionSchema, checkActions } from "./action.ts";
 import type { Check, Checks } from "./board.ts";
+import { compose } from "./compose.ts";
 import { checkDeclared } from "./declared-lines.ts";
 import { readMemo } from "./memo.ts";
 import { checkName } from "./names.ts";
 import type { Runbook, WatchDefinition } from "./runbook.ts";
+import type { Inherited, Skill } from "./skill.ts";
 
 const label = z
   .string()
@@ -51,9 +53,11 @@ const durationText = z
   .check(z.refine((text) => parseDuration(text).isOk(), 'expected a duration, such as "90s"'));
 const isPace = (ms: number) => ms >= PACE.shortest && ms <= PACE.longest;
 
-const definitionSchema = z.strictObject({
+export const definitionSchema = z.strictObject({
   name: z.string(),
   description: z.optional(z.string()),
+  extends: z.optional(z.array(z.unknown())),
+  procedure: z.optional(z.string()),
   every: z._default(everySchema, { kind: "interval", ms: 2 * MINUTE }),
   startAfter: z._default(durationSchema, 0),
   schedules: z._default(
@@ -117,13 +121,25 @@ export function defineWatch<
   Name extends string = never,
   const Subjects = unknown,
   Schemas = unknown,
+  const Skills extends readonly Skill[] = readonly Skill[],
 >(
-  definition: WatchDefinition<Given, Classes, Condition, Memo, Deps, Name, Subjects, Schemas>,
-): Runbook<Given, Condition, Deps> {
-  const parsed = orThrow(validate(definitionSchema, definition, "bad-runbook", "The runbook"));
+  definition: WatchDefinition<Given, Classes, Condition, Memo, Deps, Name, Subjects, Schemas, Skills>,
+): Runbook<Given & Inherited<Skills>["checks"], Condition | Inherited<Skills>["condition"], Deps> {
+  const parse = (given: unknown) => orThrow(validate(definitionSchema, given, "bad-runbook", "The runbook"));
+  const own = parse(definition);
+  const { definition: joined, ...sources } = own.extends?.length
+    ? compose({ ...definition }, own.extends, "the runbook")
+    : {
+        definition: undefined,
+        skills: [],
+        origins: {},
+        procedures: own.procedure ? [{ text: own.procedure }] : [],
+      };
+  const { extends: _, procedure, ...parsed } = joined ? parse(joined) : own;
   const { name, checks, conditions, bounds, stopWhen, afterHeartbeat, dispatches, ...rest } = parsed;
   const runbook = {
     ...rest,
+    ...sources,
     name: orThrow(checkName(name)),
     definedAt: loadTime(),
     checks: toProbes(checks, "check"),

@@ -6,7 +6,9 @@ import type { Bounds, Every, Gate, PollContext, Probe } from "@watch/probe";
 import type { Cadence } from "@watch/probe/internal";
 import type { Action, ActionDefinitions, CallsOf } from "./action.ts";
 import type { Check, Checks } from "./board.ts";
+import type { Composed } from "./compose.ts";
 import type { Pass } from "./pass.ts";
+import type { Inherited } from "./skill.ts";
 
 /** A standing line that the runbook itself is the source of. */
 export type DeclaredLine<Classes, Condition> = {
@@ -22,10 +24,15 @@ export interface WatchDefinition<
   Name extends string = never,
   Subjects = unknown,
   Schemas = unknown,
+  Skills = [],
 > {
   /** 1 to 64 characters of `a-z 0-9 . _ -`. */
   name: string;
   description?: string;
+  /** The skills whose parts join these. Their prohibitions and actions cannot be overridden. */
+  extends?: Skills;
+  /** How to handle a wake, in words. It is in the brief and on the runbook's page. */
+  procedure?: string;
   /** When to poll: a duration, a cron expression, `{ cron, zone }` or `{ trigger }`. Default: `"2m"`. */
   every?: Every;
   /** How long `startWatch` waits before it does anything. Default: not at all. */
@@ -35,7 +42,7 @@ export interface WatchDefinition<
   /** What to poll, in order. */
   checks?: Given & Checks;
   /** What each check's results mean, for the runbook's page. */
-  meanings?: { readonly [Name in keyof NoInfer<Given>]?: string };
+  meanings?: { readonly [Name in keyof NoInfer<Given & Inherited<Skills>["checks"]>]?: string };
   bounds?: Bounds;
   /** Ends the watch when it holds. */
   stopWhen?: Check;
@@ -43,9 +50,18 @@ export interface WatchDefinition<
   rules?: RuleSet<Classes>;
   /** What a standing line's `while` can cite: a command that exits 0 or 1, or anything that gives a boolean. */
   conditions?: Readonly<Record<Condition, Check>>;
-  standing?: readonly DeclaredLine<NoInfer<Classes>, NoInfer<Condition>>[];
+  standing?: readonly DeclaredLine<
+    NoInfer<Classes & Inherited<Skills>["classes"]>,
+    NoInfer<Condition | Inherited<Skills>["condition"]>
+  >[];
   /** What may be done to the watched system, by name. A runbook that declares any refuses every other. */
-  actions?: ActionDefinitions<Name, Subjects, Schemas, NoInfer<Deps>, keyof NoInfer<Given> & string>;
+  actions?: ActionDefinitions<
+    Name,
+    Subjects,
+    Schemas,
+    NoInfer<Deps>,
+    keyof NoInfer<Given & Inherited<Skills>["checks"]> & string
+  >;
   /** Agents in flight. One is wedged after `window` with no life, and `replyWindow` with no answer to a message. */
   dispatches?: {
     list(context: PollContext): readonly Dispatch[] | Promise<readonly Dispatch[]>;
@@ -83,7 +99,15 @@ export interface WatchDefinition<
   /** A command that handles each wake in a fresh process. It gets the wake as JSON on stdin. */
   tickCmd?: string;
   /** Runs when there is a reason to. */
-  act?(pass: Pass<Given, Classes, Memo, Deps, CallsOf<Name, Subjects, Schemas>>): unknown;
+  act?(
+    pass: Pass<
+      Given & Inherited<Skills>["checks"],
+      Classes & Inherited<Skills>["classes"],
+      Memo,
+      Deps,
+      CallsOf<Name, Subjects, Schemas> | Inherited<Skills>["calls"]
+    >,
+  ): unknown;
 }
 
 /** What `defineWatch` gives: a checked definition, to start, tick or simulate. */
@@ -105,6 +129,9 @@ export interface Runbook<Given extends Checks = Checks, Condition extends string
   /** @internal */ readonly conditions: Readonly<Record<string, Probe>>;
   /** @internal */ readonly standing: readonly DraftBasics[];
   /** @internal */ readonly actions: Readonly<Record<string, Action>>;
+  /** @internal */ readonly skills: Composed["skills"];
+  /** @internal */ readonly origins: Composed["origins"];
+  /** @internal */ readonly procedures: Composed["procedures"];
   /** @internal When its code was loaded, which says which of two processes has the newer one. */
   readonly definedAt: number;
   /** @internal When its file was last changed, if `loadRunbook` read it from one. */
@@ -127,4 +154,9 @@ export interface Runbook<Given extends Checks = Checks, Condition extends string
   /** @internal */ readonly act?:
     | ((pass: Pass<Checks, BuiltInClasses, unknown, unknown>) => unknown)
     | undefined;
+}
+
+/** A sentence that names the skill which a part such as `action restart` came from, or nothing. */
+export function fromSkill({ origins }: Pick<Runbook, "origins">, part: string): string {
+  return origins[part] === undefined ? "" : ` From the skill ${origins[part]}.`;
 }

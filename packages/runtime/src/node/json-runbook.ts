@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { type BuiltInClasses, orThrow, type RuleSet } from "@watch/core";
 import { quote, validate } from "@watch/core/internal";
 import type { MeasureOptions } from "@watch/measure";
@@ -9,7 +8,7 @@ import * as z from "zod/mini";
 import type { ActionDefinition } from "../model/action.ts";
 import { defineWatch } from "../model/define-watch.ts";
 import type { DeclaredLine, Runbook } from "../model/runbook.ts";
-import { loadRules } from "./import-module.ts";
+import { loadRules, loadSkill } from "./import-module.ts";
 import { checkSchema, type JsonCheck, probeFromJson } from "./json-check.ts";
 import { sinkFromJson, sinkSchema } from "./json-sink.ts";
 import { thresholdsFromJson, thresholdsSchema } from "./json-threshold.ts";
@@ -45,6 +44,17 @@ const jsonRunbookSchema = z.strictObject({
   ),
   name: text,
   description: text,
+  /** Each a package, or a path from the project's folder, whose default export is a skill. */
+  extends: z.optional(
+    z.array(
+      z.union(
+        [z.string(), z.strictObject({ skill: z.string(), params: z.optional(z.unknown()) })],
+        'expected a package or a path, or { "skill", "params" }',
+      ),
+      'expected a list, such as ["./skills/safety.ts"]',
+    ),
+  ),
+  procedure: text,
   every: z.optional(everySchema),
   schedules: z.optional(z.record(z.string(), scheduleSchema)),
   heartbeat: text,
@@ -64,7 +74,7 @@ const jsonRunbookSchema = z.strictObject({
   tickCmd: text,
   bounds: z.optional(z.custom<Bounds>()),
   stopWhen: text,
-  /** A module, from the project's folder, that exports a rule set as `default` or as `rules`. */
+  /** A package, or a path from the project's folder, that exports a rule set as `default` or as `rules`. */
   rules: text,
   sinks: z.optional(z.array(sinkSchema)),
   notify: z.optional(z.boolean()),
@@ -78,6 +88,7 @@ export type JsonRunbook = z.infer<typeof jsonRunbookSchema>;
 export async function runbookFromJson(json: unknown, defaultName: string, dir: string): Promise<Runbook> {
   const {
     format,
+    extends: extended = [],
     name = defaultName,
     checks = {},
     thresholds = {},
@@ -90,9 +101,17 @@ export async function runbookFromJson(json: unknown, defaultName: string, dir: s
   } = orThrow(validate(jsonRunbookSchema, json, "bad-runbook", "The runbook"));
   // Its classes are known only now, so they have no part in the types.
   const ruleSet: Omit<RuleSet, "~classes"> | undefined =
-    rules === undefined ? undefined : await loadRules(resolve(dir, rules));
+    rules === undefined ? undefined : await loadRules(rules, dir);
+  const skills = [];
+  for (const one of extended)
+    skills.push(
+      await (typeof one === "string"
+        ? loadSkill(one, undefined, dir)
+        : loadSkill(one.skill, one.params, dir)),
+    );
   return defineWatch({
     ...rest,
+    extends: skills,
     name,
     checks: {
       ...(await probesFromJson(checks, "check")),

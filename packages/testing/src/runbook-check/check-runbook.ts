@@ -10,11 +10,12 @@ import {
   validate,
 } from "@watch/core/internal";
 import type { Probe } from "@watch/probe";
-import type { Checks, Runbook, ValueOf } from "@watch/runtime";
+import type { Checks, Runbook, Skill, ValueOf } from "@watch/runtime";
 import * as z from "zod/mini";
 import type { SimulateOptions } from "../simulator/options.ts";
 import { type Step, toStep } from "../simulator/script.ts";
 import { readStep } from "../simulator/scripted-probe.ts";
+import { asRunbook } from "../simulator/simulate.ts";
 import type { Simulation } from "../simulator/simulation.ts";
 import { mayAskApproval } from "./approvals.ts";
 import { type History, histories, plainHistories, type Values } from "./history.ts";
@@ -75,9 +76,10 @@ const optionsSchema = z.object({
  * @example await checkRunbook(deploy, { values: { deploy: ["READY", "BUILDING", "ERROR"] } });
  */
 export async function checkRunbook<Given extends Checks, Condition extends string, Deps>(
-  runbook: Runbook<Given, Condition, Deps>,
+  tested: Runbook<Given, Condition, Deps> | Skill<Given, unknown, Condition>,
   options: NoInfer<CheckRunbookOptions<Given, Condition, Deps>> = {},
 ): Promise<void> {
+  const runbook = asRunbook(tested);
   const given = orThrow(validate(optionsSchema, options, "bad-options", "The options of checkRunbook"));
   const { runs, steps, seed, patience = patienceFor(runbook) } = given;
   const values = valuesFor(runbook, options, given);
