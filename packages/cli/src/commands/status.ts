@@ -104,7 +104,7 @@ function notesOn(watch: Status): string[] {
       `pending: wake ${pending.id}, attempt ${pending.attempt}, ${count(pending.failures, "failure")}${pending.error ? `: ${pending.error}` : ""}`,
     ...cronNotes(watch),
     ...checkNotes(watch.checks),
-    ...watch.openPings.filter(({ answered }) => !answered).map(openPingNote),
+    ...watch.openPings.filter(({ answered, ended }) => !answered && !ended).map(openPingNote),
     ...watch.mutes.map(muteNote),
     ...watch.undelivered.map(undeliveredNote),
     ...watch.openInterventions.map(

@@ -32,18 +32,21 @@ export function permitRunbook(rights: Rights, runbook: JsonRunbook = {}): void {
 }
 
 /**
- * Throws if the watch's runbook declares actions, and the server lacks `--allow-commands`. Keeping the actions
+ * Throws if the watch's runbook declares actions or extends a skill, and the server lacks `--allow-commands`. Keeping the actions
  * would not be enough, since an approval is tied to the checks, and its ask goes to the sinks.
  */
 export async function permitReplacing({ project, allowCommands }: Rights, name: string): Promise<void> {
   const file = allowCommands ? undefined : runbookFile(project, name);
   if (!file?.endsWith(".json")) return;
   const declares = (await toResult(() => loadNamed(project, file, name))).match(
-    (runbook) => declaredActions(runbook).length > 0,
-    // One that will not load may be replaced, unless it seems to have actions.
-    () => /\bactions["']?\s*:/.test(decodeText(readFileSync(file))),
+    (runbook) => declaredActions(runbook).length > 0 || ("skills" in runbook && runbook.skills.length > 0),
+    // One that will not load may be replaced, unless it seems to have either.
+    () => /\b(actions|extends)["']?\s*:/.test(decodeText(readFileSync(file))),
   );
-  if (declares) throw notAllowed(`${name} declares actions, so replacing its runbook changes what may run`);
+  if (declares)
+    throw notAllowed(
+      `${name} declares actions or extends a skill, so replacing its runbook changes what may run`,
+    );
 }
 
 /** Throws if a probe that the model wrote needs `--allow-commands`, and the server lacks it. */

@@ -23,6 +23,7 @@ export interface RunbookFlags extends ProbeFlags, CadenceFlags, ActionFlags, Bou
   tickCmd?: string;
   stopWhen?: string;
   rules?: string;
+  extends?: string[];
   sink?: JsonSink[];
   notify?: boolean;
   answerer?: string[];
@@ -61,7 +62,12 @@ export function addRunbookFlags(command: Command): Command {
     .option("--lease <duration>", "how long a handler or an agent's pass may take (default: 10m)", duration)
     .option("--tick-cmd <command>", "handle each wake with this command, which gets it as JSON on stdin")
     .option("--stop-when <command>", "end the watch when this exits 0")
-    .option("--rules <file>", "a module in the project that exports a rule set")
+    .option(
+      "--extends <skill>",
+      "a package, or a path in the project, whose default export is a skill; repeatable",
+      repeated,
+    )
+    .option("--rules <file>", "a package, or a module in the project, that exports a rule set")
     .option(
       "--sink <kind:ENV_VAR>",
       `where pings go: ${SERVICES.join(", ")}, with the variable that holds the URL, or console; repeatable`,
@@ -138,6 +144,7 @@ export function runbookFrom(name: string, flags: RunbookFlags): JsonRunbook | un
     timeout: flags.lease,
     tickCmd: flags.tickCmd,
     stopWhen: flags.stopWhen,
+    extends: flags.extends,
     rules: flags.rules,
     bounds: isEmpty(bounds) ? undefined : bounds,
     sinks: sinksFrom(flags),
@@ -145,7 +152,8 @@ export function runbookFrom(name: string, flags: RunbookFlags): JsonRunbook | un
     pings: isEmpty(pings) ? undefined : pings,
   };
   const checks = { ...probes, ...Object.fromEntries(named) };
-  if (!isEmpty(checks) || (flags.threshold && flags.healthy === undefined)) return { checks, ...rest };
+  if (!isEmpty(checks) || ((flags.threshold || flags.extends) && flags.healthy === undefined))
+    return { checks, ...rest };
   if (isEmpty(rest) && isEmpty(probeOptionsFrom(flags))) return undefined;
   throw new WatchError(
     "usage",
