@@ -8,6 +8,11 @@ import type { Project } from "./project.ts";
 
 const settingsSchema = z.record(z.string(), z.unknown());
 const listedSchema = z.union([
+  z.string().check(z.regex(/^[\w@./-]+$/)),
+  z.pipe(
+    z.object({ skill: z.string() }),
+    z.transform(({ skill }) => skill),
+  ),
   z.pipe(
     z.object({ name: z.string() }),
     z.transform(({ name }) => name),
@@ -27,7 +32,7 @@ const listedSchema = z.union([
   ),
 ]);
 
-/** The parts of a setting, by name. Sinks and standing lines are listed, and go by their names and keys. */
+/** The parts of a setting, by name. Skills, sinks and standing lines are listed, and go by their names and keys. */
 function partsOf(setting: unknown): Map<string, unknown> {
   if (!Array.isArray(setting)) return new Map(Object.entries(settingsSchema.safeParse(setting).data ?? {}));
   return new Map(
