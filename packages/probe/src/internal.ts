@@ -12,6 +12,7 @@ export {
   usualInterval,
 } from "./cadence.ts";
 export { type Cadence, cadenceSchema } from "./cadence-schema.ts";
+export { BACKLOG_LIMIT } from "./gate/backlog.ts";
 export { describeMove } from "./gate/delta.ts";
 export { pendingShape } from "./gate/pending.ts";
 export { LISTED } from "./gate/sets.ts";

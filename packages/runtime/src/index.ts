@@ -18,6 +18,7 @@ export {
   sendNotice,
   sendPing,
 } from "./api/pings.ts";
+export { type Pushed, type PushOptions, pushEvent } from "./api/push.ts";
 export { type Report, readReport } from "./api/report.ts";
 export { runbookPage } from "./api/runbook-page.ts";
 export { type RunningWatch, type StartOptions, startWatch } from "./api/start.ts";
@@ -29,6 +30,7 @@ export type { ActionCall, ActionContext, ActionDefinition } from "./model/action
 export type { Board, Changes, Check, Checks, ValueOf } from "./model/board.ts";
 export { defineSkill, type SkillTemplate } from "./model/define-skill.ts";
 export { defineWatch, givenAtStart } from "./model/define-watch.ts";
+export { type InboxOptions, inbox } from "./model/inbox.ts";
 export type { Intervention, InterventionResult, OpenIntervention } from "./model/intervention.ts";
 export type { JournalLine, Wake } from "./model/journal.ts";
 export type { JudgedDispatch, OpenPing, Pass, PassLine, Spend } from "./model/pass.ts";

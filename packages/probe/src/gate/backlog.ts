@@ -1,7 +1,6 @@
 import * as z from "zod/mini";
 
-const MAX_ITEMS = 1000;
-const MAX_CHARACTERS = 1024 * 1024;
+export const BACKLOG_LIMIT = { items: 1000, characters: 1024 * 1024 };
 
 /** A stream's items that have not been told yet. */
 export const backlogSchema = z.object({
@@ -20,11 +19,11 @@ export function hasNews(backlog: Backlog | undefined): backlog is Backlog {
 /** Appends newer items. Past the bound the oldest are dropped, and counted. */
 export function joinBacklogs(older: Backlog, newer: Backlog): Backlog {
   const all = older.items.concat(newer.items);
-  let room = MAX_CHARACTERS;
+  let room = BACKLOG_LIMIT.characters;
   const tooOld = all.findLastIndex((item, index) => {
     room -= item.length;
     const newest = index === all.length - 1;
-    return !newest && (room < 0 || all.length - index > MAX_ITEMS);
+    return !newest && (room < 0 || all.length - index > BACKLOG_LIMIT.items);
   });
   const note = newer.note ?? older.note;
   return {

@@ -4,8 +4,10 @@ import { reconfigure } from "@watch/ping";
 import { usualInterval } from "@watch/probe/internal";
 import { type Bookkeeping, type Decision, newBookkeeping, nothingQueued } from "../model/bookkeeping.ts";
 import { isOutdated } from "../model/declared-lines.ts";
+import { inboxOf } from "../model/inbox.ts";
 import type { Wake } from "../model/journal.ts";
 import type { Runbook } from "../model/runbook.ts";
+import { settleInboxes, unreadInboxes } from "./inbox.ts";
 import { thresholdOf } from "./thresholds.ts";
 import { ensureSchedules } from "./timers.ts";
 
@@ -23,6 +25,7 @@ export function adopt(book: Bookkeeping, runbook: Runbook, now: number): Bookkee
     maxSpend: runbook.maxSpend,
     actions: isOutdated(book, runbook) ? book.profile.actions : summarise(runbook.actions),
     checks,
+    inboxes: inboxesIn(runbook.checks),
     thresholds: Object.entries(runbook.checks).flatMap(([name, probe]) => (thresholdOf(probe) ? [name] : [])),
   };
   const { sinks, policy } = runbook.pings;
@@ -52,6 +55,14 @@ export function adopt(book: Bookkeeping, runbook: Runbook, now: number): Bookkee
     timers: { ...timers, schedules, heartbeatAt: Math.min(book.timers.heartbeatAt, now + runbook.heartbeat) },
     edits: [...book.edits, ...dropped.map((name) => ({ key: ownKey("board", name), line: null }))],
   };
+}
+
+function inboxesIn(checks: Runbook["checks"]): Bookkeeping["profile"]["inboxes"] {
+  const inboxes = Object.entries(checks).flatMap(([name, probe]) => {
+    const options = inboxOf(probe);
+    return options ? [[name, options] as const] : [];
+  });
+  return inboxes.length > 0 ? Object.fromEntries(inboxes) : undefined;
 }
 
 function summarise(actions: Runbook["actions"]): Bookkeeping["profile"]["actions"] {
@@ -85,15 +96,19 @@ export function arm(before: Bookkeeping, runbook: Runbook, now: number): Decisio
   const nextPollAt = book.profile.interval === null ? null : now;
   // It may be run in another way next. A long-lived owner that is still there says so again.
   const armed = ownedBy({ ...book, ...reopened, armedAt: now, nextPollAt }, { longLived: false });
-  return { book: armed, journal: [{ event: "armed" }] };
+  return { book: settleInboxes(armed), journal: [{ event: "armed" }] };
 }
 
-/** Timers and queued wakes are dropped. The ledger and the archive stay. */
+/** Timers and queued wakes are dropped. The ledger, the archive and unhandled events stay. */
 export function disarm(book: Bookkeeping, now: number): Decision & { disarmed: boolean } {
   if (book.end?.event === "gone") return { book, disarmed: false };
   const end = { event: "gone", reason: "the watch was disarmed", at: now } as const;
   const dropped = { queued: nothingQueued, wake: null, lease: null, nextPollAt: null };
-  return { book: { ...book, ...dropped, end }, journal: [goneWake(book.watch, end)], disarmed: true };
+  return {
+    book: { ...unreadInboxes(book), ...dropped, end },
+    journal: [goneWake(book.watch, end)],
+    disarmed: true,
+  };
 }
 
 /**

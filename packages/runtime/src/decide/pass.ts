@@ -19,6 +19,7 @@ import type { Runbook } from "../model/runbook.ts";
 import { endedError } from "./arming.ts";
 import { boardOf, typedChanges, withChanges } from "./board.ts";
 import { healthPings, unhealthyOn } from "./health.ts";
+import { settleInboxes } from "./inbox.ts";
 import { changeNotices, noticesOn } from "./notices.ts";
 import { type Original, restore } from "./originals.ts";
 import { boardLines, outcomeRecords, quietStreakLine } from "./own-lines.ts";
@@ -340,7 +341,7 @@ function complete(
   };
   // The records are of an earlier pass that intervened, so they are written even if this one is quiet.
   const records = ownRecord ? [] : (board?.records ?? []);
-  const edited = withEdits(book, [
+  const edited = withEdits(wake ? settleInboxes(book) : book, [
     ...(board?.lines ?? []),
     quietStreakLine(quietStreak, watch, now),
     ...records,

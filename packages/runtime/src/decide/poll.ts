@@ -16,6 +16,8 @@ export interface Poll {
   readings: Record<string, Reading>;
   stop: boolean;
   hide: Hide;
+  /** Set if an event was pushed after the poll began, so that another is owed. */
+  pushedMeanwhile?: boolean;
 }
 
 /** How early a poll may be and still count as the one that is due. A caller on a timer of its own is never exact. */
@@ -25,12 +27,15 @@ export function slack({ profile }: Bookkeeping): number {
 
 /** Puts one poll through the gate, queues its wake if there is one, and withdraws the approvals that it outdates. */
 export function takePoll(before: Bookkeeping, poll: Poll, now: number): Decision {
-  const observed = before.newsHeld
-    ? { ...observePoll({ ...before, newsHeld: undefined }, poll, now), lazy: false }
-    : observePoll(before, poll, now);
+  const observed = before.newsHeld ? observeHeld(before, poll, now) : observePoll(before, poll, now);
   if (!before.approvals?.length || observed.book.polls === before.polls) return observed;
   const { book, journal = [] } = reviewAfterPoll(observed.book, poll.readings, now);
   return book === observed.book ? observed : { book, journal: [...(observed.journal ?? []), ...journal] };
+}
+
+function observeHeld(before: Bookkeeping, poll: Poll, now: number): Decision {
+  const { book, journal } = observePoll(before, poll, now);
+  return { book: { ...book, newsHeld: (poll.pushedMeanwhile && !book.gate.ended) || undefined }, journal };
 }
 
 function observePoll(book: Bookkeeping, { startedAt, readings, stop, hide }: Poll, now: number): Decision {

@@ -1,12 +1,14 @@
 import type { Measured } from "@watch/core";
 import { hideIn, own, SECOND, secretHider } from "@watch/core/internal";
 import type { Environment } from "@watch/ping";
+import { pushedSince } from "../decide/inbox.ts";
 import { takeLifts } from "../decide/lifts.ts";
 import { type Original, withOriginals } from "../decide/originals.ts";
 import { type Poll, takePoll } from "../decide/poll.ts";
 import { bindingLines, holds } from "../decide/standing.ts";
 import type { Declaring } from "../model/declared-lines.ts";
 import type { Runbook } from "../model/runbook.ts";
+import { type WithEvents, withEvents } from "./inbox.ts";
 import { ledgerOf, readStoredLedger } from "./ledger.ts";
 import { measureConditions, type ReadProbe } from "./standing.ts";
 import type { Writer } from "./writer.ts";
@@ -17,11 +19,12 @@ const LOOK_FOR_LIFTS_EVERY = 30 * SECOND;
 export class Poller {
   /** The last value of each check, with its raw form, which is not stored. */
   readonly latest = new Map<string, Measured>();
-  originals: readonly Original[] = [];
   /** Set to ask for a poll that begins after now. */
   triggered = false;
   /** How many polls this process has finished. */
   finished = 0;
+  #originals: readonly Original[] = [];
+  #originalEvents: WithEvents["originals"] = () => [];
   #lookedAt = Number.NEGATIVE_INFINITY;
   #running: Promise<void> | undefined;
   #peeking: Promise<unknown> | undefined;
@@ -34,6 +37,10 @@ export class Poller {
     private readonly signal: AbortSignal,
     private readonly env: Environment | undefined,
   ) {}
+
+  get originals(): readonly Original[] {
+    return [...this.#originals, ...this.#originalEvents(this.writer.book)];
+  }
 
   poll(): Promise<void> {
     this.#running ??= this.#poll().finally(() => {
@@ -49,7 +56,8 @@ export class Poller {
   peek(): Promise<Poll["readings"]> {
     const peeking = Promise.allSettled([this.#running, this.#peeking]).then(async () => {
       const hide = secretHider(this.env);
-      const readings = Object.entries(await this.#readChecks());
+      const polled = await withEvents(this.writer, await this.#readChecks(), hide);
+      const readings = Object.entries(polled.readings(this.writer.book));
       return Object.fromEntries(
         readings.map(([name, reading]) => [name, hideIn(reading, hide, ["raw", "fingerprint", "at"])]),
       );
@@ -84,6 +92,7 @@ export class Poller {
     if (this.#peeking) await this.#peeking;
     const { runbook, writer, read } = this;
     const startedAt = writer.clock.now();
+    const before = writer.book;
     this.triggered = false;
     // Asked first, so that the last wake carries the state that made it hold.
     const stop = runbook.stopWhen !== undefined && holds(await read(runbook.stopWhen)) === true;
@@ -95,11 +104,16 @@ export class Poller {
       isNew ||= reading.fingerprint !== this.latest.get(name)?.fingerprint || !!reading.stream?.items.length;
       this.latest.set(name, reading);
     }
-    if (this.signal.aborted) return;
     const hide = secretHider(this.env);
+    const polled = await withEvents(writer, readings, hide);
+    if (this.signal.aborted) return;
     // Before the commit, which may start a pass.
-    if (isNew && runbook.act) this.originals = withOriginals(this.originals, Object.values(readings), hide);
-    await writer.update((book, now) => takePoll(book, { startedAt, readings, stop, hide }, now));
+    if (isNew && runbook.act) this.#originals = withOriginals(this.#originals, Object.values(readings), hide);
+    if (runbook.act) this.#originalEvents = polled.originals;
+    await writer.update((book, now) => {
+      const pushedMeanwhile = pushedSince(before, book);
+      return takePoll(book, { startedAt, readings: polled.readings(book), stop, hide, pushedMeanwhile }, now);
+    });
     this.finished++;
     if (writer.book.forbidden.length > 0 && Math.abs(startedAt - this.#lookedAt) >= LOOK_FOR_LIFTS_EVERY) {
       this.#lookedAt = startedAt;

@@ -3,6 +3,7 @@ import { createPings, pingsSchema } from "@watch/ping";
 import { createGate, gateSchema } from "@watch/probe";
 import { cadenceSchema, pendingShape } from "@watch/probe/internal";
 import * as z from "zod/mini";
+import { inboxOptionsSchema } from "./inbox.ts";
 import type { Entry } from "./journal.ts";
 import { actedSchema, joinReasons, type Reason, reasonSchema } from "./reason.ts";
 
@@ -20,6 +21,8 @@ const profileSchema = z.object({
   checks: z.record(z.string(), z.string()),
   /** The checks that are thresholds. */
   thresholds: z.array(z.string()),
+  /** The checks that are inboxes. */
+  inboxes: z.optional(z.record(z.string(), inboxOptionsSchema)),
   /** What a host's guard needs of the declared actions. One is `guarded` if it has an approval or a limit. */
   actions: z.optional(
     z.record(
@@ -155,8 +158,10 @@ export const bookkeepingSchema = z.object({
   /** When the last poll finished. */
   polledAt: z.nullable(time),
   nextPollAt: z.nullable(time),
-  /** Set when a pass ends with news held behind it. The next poll releases that news, so it is due at once. */
+  /** Set when an event is pushed, or a pass ends with news held behind it. The next poll releases that news, so it is due at once. */
   newsHeld: z.optional(z.boolean()),
+  /** For each inbox, the numbers of the last event that was pushed and of the last that a pass has handled. */
+  inboxes: z.optional(z.record(z.string(), z.object({ pushed: z.int(), handled: z.int() }))),
   /** The last stretch of time in which polls were missed. */
   gap: z.nullable(z.object({ from: time, to: time })),
 
