@@ -42,7 +42,8 @@ export function currentAgent(): Promise<Dispatcher> {
 
 async function createAgent(httpProxy: string, httpsProxy: string): Promise<Dispatcher> {
   // Loaded here, so that a watch with no HTTP probe never pays for it.
-  const { Agent, EnvHttpProxyAgent, Pool } = await import("undici");
+  // The file is named because Bun swaps the bare "undici" for a stand-in, whose agents cannot dispatch.
+  const { Agent, EnvHttpProxyAgent, Pool } = await import("undici/index.js");
   const options = {
     connectTimeout: OPEN_TIMEOUT,
     ...FULL_HANDSHAKE,

@@ -1,8 +1,9 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { closeSync, constants, existsSync, mkdtempSync, openSync, readFileSync, rmSync } from "node:fs";
-import { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import type { Readable } from "node:stream";
+import { readFifo } from "./fifo.ts";
 
 /**
  * The long-lived shell that launches polls. `$1` is its private folder and `$2` the prelude.
@@ -106,7 +107,7 @@ export class Launcher {
   readonly #child: ChildProcess;
   readonly #ready: Promise<unknown>;
   #waiting: { resolve(line: string): void; reject(reason: unknown): void } | undefined;
-  #pipes: Socket[] = [];
+  #pipes: Readable[] = [];
   #closed: { reason: unknown } | undefined;
 
   constructor(environment: NodeJS.ProcessEnv) {
@@ -127,7 +128,9 @@ export class Launcher {
     this.#child.stdout?.on("data", (line: Buffer) => this.#waiting?.resolve(line.toString()));
     this.#child.unref();
     for (const stream of this.#child.stdio ?? []) {
-      if (stream instanceof Socket) stream.unref().on("error", () => this.close());
+      stream?.on("error", () => this.close());
+      // On Bun these are not all sockets, but those that hold the process open have the method.
+      if (stream && "unref" in stream && typeof stream.unref === "function") stream.unref();
     }
   }
 
@@ -186,8 +189,7 @@ export class Launcher {
   /** A pipe with no writer reads as ended, so Node holds one until the poll's shell has come and gone. */
   #open(name: string, onData: (chunk: Buffer) => void, writers: number[]): Promise<unknown> {
     const path = join(this.#folder, name);
-    const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-    const pipe = new Socket({ fd, readable: true, writable: false });
+    const pipe = readFifo(path);
     this.#pipes.push(pipe);
     writers.push(openSync(path, constants.O_WRONLY | constants.O_NONBLOCK));
     pipe.on("data", onData).on("error", (error) => this.close(error));

@@ -19,6 +19,12 @@ interface Native {
 let native: Native | undefined;
 
 function tryLock(fd: number, shared = false): boolean {
+  // Calling the addon there ends the process. Deno's own locks are of a kind that a Node process would not see.
+  if (process.versions.deno)
+    throw new WatchError(
+      "no-file-locks",
+      "Deno cannot take the file store's locks. Use kvStore, for example on node:sqlite, or run this on Node or Bun.",
+    );
   try {
     native ??= createRequire(import.meta.url)("fs-native-extensions");
   } catch (thrown) {
