@@ -116,8 +116,8 @@ export interface ResolveOptions {
   note?: string | undefined;
   /** Why an ask is withdrawn. The notice says that, in place of saying that the condition has cleared. */
   withdrawn?: string | undefined;
-  /** What has been done to the watched system. The notice lists what was done while the condition was open. */
-  done?: readonly { at: Instant; what: string }[] | undefined;
+  /** What has been done to the watched system. The notice gives as its evidence the last ten that were done while the condition was open. */
+  done?: readonly { at: Instant; what: string; outcome: string }[] | undefined;
   /** The last time that nobody was watching. The notice mentions it if the condition was open then. */
   unobserved?: { from: Instant; to: Instant } | undefined;
 }
@@ -140,20 +140,20 @@ export function resolve(
   });
 }
 
+const MAX_DONE = 10;
+
 function recovery(
   { message, answer }: Incident,
   now: Instant,
   { note, unobserved, withdrawn, done = [] }: ResolveOptions,
 ): Content {
   const { id, key, severity, at, title, type, body } = message;
-  const meanwhile = done.filter((one) => +one.at >= Date.parse(at)).map(({ what }) => what);
-  const earlier = meanwhile.length > 5 ? `, and ${meanwhile.length - 5} before those` : "";
+  const meanwhile = done.filter((one) => +one.at >= Date.parse(at)).slice(-MAX_DONE);
   const sentences = [
     `This has cleared. It opened ${formatAge(Date.parse(at), now)}.`,
     type !== "ask"
       ? `It was: ${clip(body, 300).replace(/[^.?!]$/u, "$&.")}`
       : !answer && "The ask needs no answer now.",
-    meanwhile.length > 0 && `Done meanwhile: ${meanwhile.slice(-5).join(", ")}${earlier}.`,
     unobserved &&
       +unobserved.to > Date.parse(at) &&
       `Nothing was observed from ${formatTime(unobserved.from)} to ${formatTime(unobserved.to)}.`,
@@ -170,7 +170,12 @@ function recovery(
       withdrawn === undefined
         ? sentences.filter(Boolean).join(" ")
         : `This ask is withdrawn, because ${withdrawn}. It was: ${clip(body, 300)}`,
-    evidence: [],
+    evidence: meanwhile.map(({ what, outcome, at }) => ({
+      subject: what,
+      value: outcome,
+      source: "run meanwhile",
+      at: formatTime(at),
+    })),
   };
 }
 

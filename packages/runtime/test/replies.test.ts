@@ -191,5 +191,7 @@ test("a recovery notice says what was done while the ping was open", async () =>
   const svc = await started({ actions: { restart: { subjects: ["web"], run: () => undefined } }, act });
   await svc.become("DOWN");
   await svc.become("UP");
-  expect(svc.sent.at(-1).body).toContain("Done meanwhile: restart web (done).");
+  expect(renderMessage(svc.sent.at(-1))).toContain(
+    "restart web = done (run meanwhile, 2026-08-09T18:01:00Z)",
+  );
 });

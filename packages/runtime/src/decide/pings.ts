@@ -46,7 +46,8 @@ export function decidePing(
       const unobserved = gap ? { from: gap.from, to: gap.to } : undefined;
       const done = interventions.map((one) => ({
         at: one.at,
-        what: `${describeAction(one)} (${one.state === "done" || one.state === "failed" ? one.state : "outcome unknown"})`,
+        what: describeAction(one),
+        outcome: one.state === "done" || one.state === "failed" ? one.state : "outcome unknown",
       }));
       return resolve(pings, request.key, at, { unobserved, done, ...request.options });
     }
