@@ -1,14 +1,25 @@
 import xxhash, { type XXHashAPI } from "xxhash-wasm";
+import { messageOf, WatchError } from "./error.ts";
 
 /** Longer texts are streamed, because WebAssembly memory grows to fit its input and never shrinks. */
 const CHUNK = 64 * 1024;
 
 let loading: Promise<XXHashAPI> | undefined;
 
+function loadHash(): Promise<XXHashAPI> {
+  loading ??= xxhash().catch((thrown) => {
+    loading = undefined;
+    throw new WatchError(
+      "no-webassembly",
+      `A watch needs WebAssembly, which could not load (${messageOf(thrown)}). For Cloudflare Workers, bundle with the "workerd" export condition, as Wrangler does. Elsewhere, allow WebAssembly.`,
+    );
+  });
+  return loading;
+}
+
 /** xxHash64 of a text's UTF-8 bytes, as 16 hex digits. It detects change; it is not a signature. */
 export async function hashText(text: string): Promise<string> {
-  loading ??= xxhash();
-  const { h64ToString, create64 } = await loading;
+  const { h64ToString, create64 } = await loadHash();
   if (text.length <= CHUNK) return h64ToString(text);
 
   const bytes = new TextEncoder().encode(text);
