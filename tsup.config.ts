@@ -1,4 +1,5 @@
 import { defineConfig, type Options } from "tsup";
+import agent from "./packages/agent/package.json" with { type: "json" };
 import { pluginBundle } from "./packages/plugin/bundle.ts";
 import { entryPoints, libraries } from "./packages/repo-checks/build/libraries.ts";
 import { pureConstants } from "./packages/repo-checks/build/pure-constants.ts";
@@ -31,6 +32,8 @@ const packages = libraries.map(
     target: "node20",
     splitting: true,
     shims: true,
+    // tsup leaves out only the root's dependencies, and an adapter must use the framework that its user installed.
+    external: Object.keys(agent.peerDependencies),
     esbuildPlugins: [pureConstants],
     removeNodeProtocol: false,
     // The types are written beside the code, by another part of the build.

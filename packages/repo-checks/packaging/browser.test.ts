@@ -20,8 +20,8 @@ const executablePath = (process.env.PATH ?? "")
 let app: Consumer;
 beforeAll(async () => {
   app = consumer();
-  const { core, probe, ping, measure, runtime, testing } = inject("packed").tarballs;
-  await app.run("npm", "install", core, probe, ping, measure, runtime, testing);
+  const { agent, core, probe, ping, measure, runtime, testing } = inject("packed").tarballs;
+  await app.run("npm", "install", agent, core, probe, ping, measure, runtime, testing);
   app.copy("page.js");
 });
 
