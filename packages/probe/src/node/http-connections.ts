@@ -1,5 +1,6 @@
 import { MINUTE, SECOND } from "@watch/core/internal";
 import type { Dispatcher } from "undici";
+import { importCommonJs } from "./import-commonjs.ts";
 
 const KEEP_ALIVE = 3 * MINUTE;
 
@@ -43,7 +44,7 @@ export function currentAgent(): Promise<Dispatcher> {
 async function createAgent(httpProxy: string, httpsProxy: string): Promise<Dispatcher> {
   // Loaded here, so that a watch with no HTTP probe never pays for it.
   // The file is named because Bun swaps the bare "undici" for a stand-in, whose agents cannot dispatch.
-  const { Agent, EnvHttpProxyAgent, Pool } = await import("undici/index.js");
+  const { Agent, EnvHttpProxyAgent, Pool } = await importCommonJs(() => import("undici/index.js"));
   const options = {
     connectTimeout: OPEN_TIMEOUT,
     ...FULL_HANDSHAKE,
