@@ -16,7 +16,7 @@ export interface ListenOptions extends Pick<RunOptions, "store" | "env" | "clock
  * @example orThrow(await listenForAnswers([deploy], { store, signal }));
  */
 export function listenForAnswers(
-  runbooks: readonly Pick<Runbook, "sinks">[],
+  runbooks: readonly Runbook[],
   options: ListenOptions,
 ): Promise<Result<void, WatchError>> {
   return toResult(async () => {

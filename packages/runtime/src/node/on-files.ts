@@ -61,7 +61,7 @@ export function watchHandler(
 
 /** `listenForAnswers`, with the project's file store as the default. */
 export function listenForAnswers(
-  runbooks: readonly Pick<Runbook, "sinks">[],
+  runbooks: readonly Runbook[],
   options: InProject<ListenOptions>,
 ): Promise<Result<void, WatchError>> {
   return listen(runbooks, { ...options, ...defaults(options) });
