@@ -14,7 +14,7 @@ const OUT = "packages/plugin/dist";
 const COPIED = ["jiti", "fs-native-extensions", "undici", "@slack/socket-mode"];
 
 /** The plugin is for one machine, so it leaves out the database driver and the queue. */
-const EXTERNAL = [...COPIED, "@watch/fleet", "@watch/fleet/postgres"];
+const EXTERNAL = [...COPIED, "undici/index.js", "@watch/fleet", "@watch/fleet/postgres"];
 
 /** Bundled CommonJS packages call `require` for Node's own modules. */
 const REQUIRE_BANNER =

@@ -9,7 +9,7 @@ const CACHE = `${process.version}-${process.platform}-${process.arch}.cache`;
 
 /** What the commands that only read never load. Left out, it cannot drag its dependencies in. */
 const NOT_FOR_READING =
-  /commands\/(?!(status|ledger)\.ts)|\/page\/|json-\w+\.ts|patterns|volatility|^(jiti|undici)$|^@watch\/fleet/;
+  /commands\/(?!(status|ledger)\.ts)|\/page\/|json-\w+\.ts|patterns|volatility|^jiti$|^undici\/|^@watch\/fleet/;
 
 /** These take Node some milliseconds to load and are seldom needed, so each is loaded when it is first used. Import them statically, by name. */
 const LAZY_REQUIRE = `const require = (name) =>
