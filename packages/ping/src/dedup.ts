@@ -7,6 +7,7 @@ import { keyText, type PingKey } from "./key.ts";
 import type { Message } from "./message.ts";
 import { enqueue, issue } from "./outbox.ts";
 import { announce, holdOn } from "./release.ts";
+import { checkGuards, type PingRules } from "./rules.ts";
 import { audibleAt } from "./silence.ts";
 import { findIncident, type Incident, type Pings, sinksFor, withIncident } from "./state.ts";
 
@@ -37,9 +38,17 @@ export interface PingDecision {
  *
  * @example raise(pings, { key: "failed", ask: "The deploy is failing. Take over?", evidence: [reading] }, now)
  */
-export function raise(before: Pings, draft: PingDraft, at: Instant): Result<PingDecision, WatchError> {
+export function raise(
+  before: Pings,
+  draft: PingDraft,
+  at: Instant,
+  rules: PingRules = {},
+): Result<PingDecision, WatchError> {
   const now = +at;
-  return readDraft(draft, now).map(({ content, parent, warnings }): PingDecision => {
+  const read = readDraft(draft, now, rules).andThrough(({ content }) =>
+    checkGuards(issue(before, content, now).message, rules),
+  );
+  return read.map(({ content, parent, warnings }): PingDecision => {
     const open = findIncident(before, content.key);
     if (open) return correct(before, open, content, now);
 
@@ -94,19 +103,28 @@ function correct(
 }
 
 /** Sends a report that opens no condition, such as a daily digest. Under a mute, it waits for the end. */
-export function notify(before: Pings, draft: ReportDraft, now: Instant): Result<PingDecision, WatchError> {
+export function notify(
+  before: Pings,
+  draft: ReportDraft,
+  now: Instant,
+  rules: PingRules = {},
+): Result<PingDecision, WatchError> {
   if (draft.ask !== undefined)
     return fail("bad-ping", "A notice takes no answer. Give a `report`, not an `ask`.");
-  return readDraft({ ...draft, severity: draft.severity ?? "info" }, now).map(({ content, warnings }) => {
-    const { pings, message } = issue(before, { ...content, type: "notice" }, now);
-    const queued = enqueue(
-      pings,
-      message,
-      sinksFor(pings, message.severity),
-      audibleAt(pings, message, +now),
-    );
-    return { pings: queued, message, id: message.id, reason: "new", warnings };
-  });
+  return readDraft({ ...draft, severity: draft.severity ?? "info" }, now, rules).andThen(
+    ({ content, warnings }) => {
+      const { pings, message } = issue(before, { ...content, type: "notice" }, now);
+      const queued = enqueue(
+        pings,
+        message,
+        sinksFor(pings, message.severity),
+        audibleAt(pings, message, +now),
+      );
+      return checkGuards(message, rules).map(
+        (): PingDecision => ({ pings: queued, message, id: message.id, reason: "new", warnings }),
+      );
+    },
+  );
 }
 
 export interface ResolveOptions {

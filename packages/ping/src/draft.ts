@@ -12,6 +12,7 @@ import { ok, Result } from "neverthrow";
 import * as z from "zod/mini";
 import { keyText, type PingKey } from "./key.ts";
 import { type EvidenceEntry, type Message, type Severity, severitySchema } from "./message.ts";
+import type { PingRules } from "./rules.ts";
 
 /** A figure with its subject and source, or a reading as it stands. `at` defaults to now. */
 export type EvidenceDraft =
@@ -101,6 +102,7 @@ const draftSchema = z.strictObject({
 export function readDraft(
   draft: PingDraft,
   now: Instant,
+  rules: Pick<PingRules, "strict">,
 ): Result<{ content: Content; parent: string | undefined; warnings: string[] }, WatchError> {
   return validate(draftSchema, draft, "bad-ping", "The ping").andThen((parsed) => {
     const { key, parent, strict, ask, report, corrections, evidence, expiresIn, ...rest } = parsed;
@@ -125,7 +127,7 @@ export function readDraft(
         figures.length === 0
           ? []
           : [`No evidence carries ${figures.join(", ")}. Add an entry for each figure, or leave it out.`];
-      if (strict && warnings[0]) return fail("unsourced-figure", warnings[0]);
+      if ((strict || rules.strict) && warnings[0]) return fail("unsourced-figure", warnings[0]);
       const content: Content = {
         key,
         type: ask === undefined ? "report" : "ask",

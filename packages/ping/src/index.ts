@@ -9,6 +9,7 @@ export { nextDelivery, recordAttempt, retryRefused } from "./outbox.ts";
 export type { PingPolicy } from "./policy.ts";
 export { reconfigure } from "./reconfigure.ts";
 export { nextReleaseAt, release } from "./release.ts";
+export { type PingRules, prepareMessage } from "./rules.ts";
 export { mute } from "./silence.ts";
 export type {
   AnswerChannel,

@@ -4,5 +4,6 @@ export { answerSecret, linkSettings, withWayToAnswer } from "./answer-link.ts";
 export { isOfWatch, verifyAsk } from "./ask-id.ts";
 export { endingOf } from "./ending.ts";
 export { messageShape, severitySchema } from "./message.ts";
+export { pingRulesShape } from "./rules.ts";
 export { attemptDelivery } from "./sink.ts";
 export { answerSchema, sinksFor } from "./state.ts";

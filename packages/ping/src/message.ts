@@ -36,6 +36,8 @@ const singleSchema = z.object({
   howToAnswer: z.optional(z.string()),
   /** A signed link at which to answer. It is added as the message is sent, and must not be stored or logged. */
   answerUrl: z.optional(z.string()),
+  /** The consumer's own words for it. They are added as the message is sent. */
+  wording: z.optional(z.string()),
   /** How an ask ended, such as who answered what. */
   ended: z.optional(z.string()),
 });

@@ -24,18 +24,20 @@ function correctionsOf({ corrections, items = [] }: Message): Line[] {
 }
 
 function linesOf(message: Message, rank: number): Line[] {
-  const { type, watch, key, title, body, options = [], evidence } = message;
+  const { type, watch, key, title, body, wording, options = [], evidence } = message;
   const line = (role: Line["role"], label: string, ...fields: (string | undefined)[]): Line[] =>
     fields.some(Boolean) ? [{ role, label, rank, fields: fields.map((field) => field ?? "") }] : [];
+  const detail = (label: string, ...fields: (string | undefined)[]) =>
+    wording === undefined ? line("detail", label, ...fields) : [];
   return [
-    ...line("detail", `${type.toUpperCase()} `, watch, ": ", title ?? key),
+    ...detail(`${type.toUpperCase()} `, watch, ": ", title ?? key),
     ...line("kept", "Ended: ", message.ended),
-    ...line("body", "> ", body.trimEnd()),
-    ...line("detail", "Stakes: ", message.stakes),
+    ...line("body", "> ", (wording ?? body).trimEnd()),
+    ...detail("Stakes: ", message.stakes),
     ...line("kept", "Options: ", ...options.flatMap((option) => [" | ", option]).slice(1)),
-    ...line("detail", "Recommended: ", message.recommendation),
+    ...detail("Recommended: ", message.recommendation),
     ...line("kept", "Answer by: ", message.expiresAt),
-    ...line("detail", "With no answer: ", message.otherwise),
+    ...detail("With no answer: ", message.otherwise),
     ...line("id", "Ping id: ", idToAnswer(message)),
     ...line(message.answerUrl ? "id" : "detail", "To answer: ", message.answerUrl ?? message.howToAnswer),
     ...line("kept", "Evidence: ", ...evidence.flatMap(evidenceFields).slice(1)),

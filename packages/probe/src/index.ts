@@ -5,6 +5,7 @@ export { fromFunction } from "./function.ts";
 export type { Bounds } from "./gate/bounds.ts";
 export type { Change } from "./gate/delta.ts";
 export { createGate, type Gate, gateSchema, tell } from "./gate/gate.ts";
+export type { Matters, ValueChange } from "./gate/matters.ts";
 export type { Move } from "./gate/move.ts";
 export type { GateEvent, GateWake, QuietEvent } from "./gate/observe.ts";
 export { type Observation, type ObserveOptions, observe } from "./gate/observe.ts";

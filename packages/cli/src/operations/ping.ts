@@ -53,7 +53,7 @@ export interface Sent extends Pick<SentPing, "undelivered"> {
   /** A message was queued, and no attempt at it has failed. */
   sent: boolean;
   id: string | null;
-  reason: PingReason | "undelivered" | "no-evidence" | "unsourced-figure";
+  reason: PingReason | "undelivered" | "no-evidence" | "unsourced-figure" | "guard";
   warnings: string[];
   /** Why the ping was refused, and what to change. */
   refusal?: string;
@@ -112,7 +112,8 @@ async function submit(project: Project, name: string, request: PingRequest, list
   const requested = await request(runbook, { ...project, onEvent });
   if (requested.isErr()) {
     const { code, message } = requested.error;
-    if (code === "no-evidence" || code === "unsourced-figure") return refusedPing(code, message);
+    if (code === "no-evidence" || code === "unsourced-figure" || code === "guard")
+      return refusedPing(code, message);
   }
   const { queued, id = null, reason, warnings = [], undelivered: waiting } = orThrow(requested);
   const undelivered =

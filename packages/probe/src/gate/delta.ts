@@ -48,7 +48,8 @@ export function describeMove(move: Move): Change {
   const { added, removed, more } = lines;
   const { health } = move;
   const turn = health && health.from !== health.to ? [health.to ? "healthy again" : "unhealthy"] : [];
-  const note = [...turn, ...notesOn(move, added.length + removed.length > 0)].join("; ");
+  const unjudged = move.ruleError === undefined ? [] : [`told because matters failed: ${move.ruleError}`];
+  const note = [...turn, ...notesOn(move, added.length + removed.length > 0), ...unjudged].join("; ");
   return {
     check,
     ...(move.item !== undefined && { item: move.item }),

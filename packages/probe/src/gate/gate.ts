@@ -38,7 +38,7 @@ export function createGate(given: Bounds = {}): Gate {
 
 /**
  * Marks every check's state as told, without spending budget. Call it when a handler is shown all the states for
- * a reason of its own, such as a retry or a timer.
+ * a reason of its own, such as a retry or a timer. A change that does not matter stays untold, so that it can add up.
  */
 export function tell(gate: Gate, now: Instant): { gate: Gate; moves: Move[] } {
   // A handler that is shown a check with no value yet must hear when it gets one.

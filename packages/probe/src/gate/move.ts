@@ -16,6 +16,8 @@ export const moveSchema = z.object({
   /** What an earlier attempt at the same wake carried. */
   via: z.optional(stateSchema),
   backlog: z.optional(backlogSchema),
+  /** Why the check's rule for what matters could not judge it. */
+  ruleError: z.optional(z.string()),
   /** Present where the check says what is healthy. */
   health: z.optional(z.object({ from: z.boolean(), to: z.boolean() })),
 });
@@ -34,6 +36,7 @@ export function tellTrack(check: string, track: Track, now: number): { track: Tr
     from: lastToldValue(track),
     wasBlind: track.told === CANNOT_MEASURE,
     to: state,
+    ...(track.ruleError !== undefined && { ruleError: track.ruleError }),
     ...(health && { health: { from: health.told, to: health.healthy } }),
   };
   return stream
@@ -51,7 +54,14 @@ export function joinMoves(older: readonly Move[], newer: readonly Move[]): Move[
     joined.set(
       subjectOf(move),
       first
-        ? { ...first, to: move.to, via: first.to, ...(backlog && { backlog }), ...(health && { health }) }
+        ? {
+            ...first,
+            ...(move.ruleError !== undefined && { ruleError: move.ruleError }),
+            to: move.to,
+            via: first.to,
+            ...(backlog && { backlog }),
+            ...(health && { health }),
+          }
         : move,
     );
   }

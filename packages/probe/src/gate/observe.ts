@@ -1,10 +1,11 @@
 import type { Instant, Reading } from "@watch/core";
-import { count, formatTime } from "@watch/core/internal";
+import { count, formatTime, own } from "@watch/core/internal";
 import { boundsOf } from "./bounds.ts";
 import { type Budget, budgetFor, spend, spentUntil } from "./budget.ts";
 import { type Change, describeMove } from "./delta.ts";
 import { type Gate, mapTracks, rewindGate, tellChanges } from "./gate.ts";
 import { hasTurned } from "./health.ts";
+import { type Matters, weigh } from "./matters.ts";
 import type { Move } from "./move.ts";
 import { withOutcomeRead, withOutcomesTold } from "./outcome.ts";
 import { itemsOfFormerSets, pollsOf } from "./sets.ts";
@@ -66,6 +67,8 @@ export interface ObserveOptions {
   afterGap?: boolean;
   /** Set for a poll that only a deadline called for. It does not count toward `dryStop`. */
   forDeadline?: boolean;
+  /** By check, which changes are worth telling. Default: all. */
+  matters?: Readonly<Record<string, Matters | undefined>> | undefined;
   /** Takes the secrets out of a text before the gate keeps it, and so before any wake shows it. */
   hide?: ((text: string) => string) | undefined;
 }
@@ -130,7 +133,7 @@ function advanceAll(
   gate: Gate,
   readings: Readonly<Record<string, Reading>>,
   now: number,
-  { forDeadline, hide }: ObserveOptions,
+  { forDeadline, hide, matters = {} }: ObserveOptions,
 ) {
   const tracks = { ...gate.tracks };
   for (const gone of itemsOfFormerSets(tracks, readings)) delete tracks[gone];
@@ -148,7 +151,7 @@ function advanceAll(
         repeats = true;
         continue;
       }
-      const step = advance(before, reading, now, bounds, hide);
+      const step = weigh(advance(before, reading, now, bounds, hide), before, own(matters, name), hide);
       if (step.kind !== "skipped") step.track = withOutcomeRead(step.track, now);
       tracks[check] = step.track;
       polled.push({

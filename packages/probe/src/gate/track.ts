@@ -39,6 +39,10 @@ export const trackSchema = z.object({
   outcome: z.optional(z.object({ from: z.number(), read: z.boolean() })),
   /** Set until the first reading after an upgrade from the first release, which read some states differently. */
   upgraded: z.optional(z.boolean()),
+  /** Set while `state` is not the told one, and the check's rule says that this does not matter. */
+  minor: z.optional(z.boolean()),
+  /** Why the check's rule could not judge `state`, which therefore matters. */
+  ruleError: z.optional(z.string()),
   /** Kept where the check has a `wakeCost`. */
   spells: z.optional(spellsSchema),
   /** Kept where the check says what is healthy. */
@@ -78,8 +82,9 @@ export type Step =
    */
   | { kind: "steady"; track: Track; dry: boolean };
 
+/** Whether the state is not the told one, in a way that matters. */
 export function differs(track: Track): boolean {
-  return track.state !== null && track.state.fingerprint !== track.told;
+  return track.state !== null && track.state.fingerprint !== track.told && !track.minor;
 }
 
 /** The last value told, which the next change is compared with. It is kept while the check cannot be measured. */
@@ -131,8 +136,9 @@ export function advance(before: Track, given: Reading, now: number, bounds: Stor
 
   const polled = reading.measured ? valueState(reading) : cannotMeasure(reading.error);
   const elapsed = now - before.at;
+  const { minor, ruleError, ...unweighed } = before;
   const track: Track = {
-    ...before,
+    ...unweighed,
     at: now,
     failing: reading.measured ? null : reading.error,
     lag: before.told === null ? 0 : Math.max(0, before.lag + (differs(before) ? elapsed : -elapsed)),
@@ -220,7 +226,7 @@ export function wantsWake(track: Track): boolean {
   return isDue(track) || track.outcome?.read === true || hasNews(track.stream?.backlog);
 }
 
-export function withStateTold(track: Track, state: State, now: number): Track {
+export function withStateTold({ minor, ruleError, ...track }: Track, state: State, now: number): Track {
   return {
     ...track,
     state,

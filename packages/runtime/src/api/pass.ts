@@ -53,7 +53,7 @@ export function beginPass(
     )
       await passes.close(left.token, lapsedOutcome(left));
     const opened = await passes.open("agent", options.force);
-    await deliverWhatIsDue(writer, runbook.sinks, options);
+    await deliverWhatIsDue(writer, runbook, options);
     const { attempt, board, lease, ledger, remeasured, beat } = orThrow(opened);
     if (beat) await poller.afterHeartbeat();
     return {
@@ -104,7 +104,7 @@ export function endPass(
     const effects = { placed, quiet: ending.quiet, followUps };
     const { wake, quiet } = orThrow(await passes.close(token, { type: "completed", effects }));
     const { end, timers } = writer.book;
-    await deliverWhatIsDue(writer, runbook.sinks, options);
+    await deliverWhatIsDue(writer, runbook, options);
     return { told: wake?.id ?? null, quiet, nextWake: end ? null : formatTime(nextTimerAt(timers)) };
   });
 }
@@ -133,7 +133,7 @@ export function intervene(
   const { signal = new AbortController().signal, token } = options;
   return editWatch(runbook, options, async ({ writer, interventions }) => {
     const result = await interventions.run(call, work, { signal, token });
-    await deliverWhatIsDue(writer, runbook.sinks, options);
+    await deliverWhatIsDue(writer, runbook, options);
     return result;
   });
 }

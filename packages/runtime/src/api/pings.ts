@@ -54,7 +54,7 @@ export function mutePings(
   return editWatch(runbook, options, async ({ writer }) => {
     const length = orThrow(parseDuration(wish.for));
     await change(writer, (pings, now) => mute(pings, { ...wish, until: +(wish.from ?? now) + length }, now));
-    await deliverIfUnowned(writer, runbook.sinks, options);
+    await deliverIfUnowned(writer, runbook, options);
   });
 }
 
@@ -62,7 +62,7 @@ export function mutePings(
 export function retryPings(runbook: Runbook, options: RunOptions): Done {
   return editWatch(runbook, options, async ({ writer }) => {
     await change(writer, retryRefused);
-    await deliverIfUnowned(writer, runbook.sinks, options);
+    await deliverIfUnowned(writer, runbook, options);
   });
 }
 
@@ -102,10 +102,10 @@ function requestPing(runbook: Runbook, asked: PingRequest, options: RunOptions):
     const request = requestWithoutSecrets(asked, secretHider(options.env));
     for (const sink of runbook.sinks) sink.check?.(environmentOf(options));
     const { decided } = await writer.update((book, now) => ({
-      decided: orThrow(decidePing(book, request, now)),
+      decided: orThrow(decidePing(book, request, now, runbook.pingRules)),
       ...applyPings(book, [request], now),
     }));
-    await deliverIfUnowned(writer, runbook.sinks, options);
+    await deliverIfUnowned(writer, runbook, options);
     const { reason, id, warnings, message } = decided;
     const waiting = writer.book.pings.outbox.filter(({ message: queued }) =>
       (queued.items ?? [queued]).some((one) => one.id === (message?.id ?? id)),

@@ -9,6 +9,7 @@ import {
   type PingDecision,
   type PingDraft,
   type PingKey,
+  type PingRules,
   type Pings,
   type ReportDraft,
   type ResolveOptions,
@@ -31,17 +32,26 @@ export type PingRequest = { at?: number } & (
   | { type: "resolve"; key: PingKey; options?: ResolveOptions | undefined }
 );
 
+const OWN = Symbol.for("watch.ownPing");
+
+/** Marks a draft that the chassis itself gives to `pass.ping`. Nobody could reword it, so no rule refuses it. */
+export const ownPing = <Draft extends PingDraft>(draft: Draft): Draft => ({ ...draft, [OWN]: true });
+
+export const isOwnPing = (request: PingRequest) => "draft" in request && OWN in request.draft;
+
+/** `rules` are given where a caller can be told of a refusal. The watch's own pings meet the guards as they are sent. */
 export function decidePing(
   { pings, gap, interventions }: Pick<Bookkeeping, "pings" | "gap" | "interventions">,
   request: PingRequest,
   now: number,
+  rules?: PingRules,
 ): Result<PingDecision, WatchError> {
   const { at = now } = request;
   switch (request.type) {
     case "raise":
-      return raise(pings, request.draft, at);
+      return raise(pings, request.draft, at, rules);
     case "notify":
-      return notify(pings, request.draft, at);
+      return notify(pings, request.draft, at, rules);
     case "resolve": {
       const unobserved = gap ? { from: gap.from, to: gap.to } : undefined;
       const done = interventions.map((one) => ({

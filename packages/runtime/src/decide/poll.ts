@@ -1,6 +1,6 @@
 import type { Reading } from "@watch/core";
 import { formatTime, type Hide, SECOND, sameJson } from "@watch/core/internal";
-import { type Gate, type GateWake, nextDeadline, observe } from "@watch/probe";
+import { type Gate, type GateWake, nextDeadline, type ObserveOptions, observe } from "@watch/probe";
 import { firesBetween, nextFire } from "@watch/probe/internal";
 import { type Bookkeeping, type Decision, withReasons } from "../model/bookkeeping.ts";
 import { describeAction } from "../model/intervention.ts";
@@ -16,6 +16,7 @@ export interface Poll {
   readings: Record<string, Reading>;
   stop: boolean;
   hide: Hide;
+  matters?: ObserveOptions["matters"];
   /** Set if an event was pushed after the poll began, so that another is owed. */
   pushedMeanwhile?: boolean;
 }
@@ -38,7 +39,11 @@ function observeHeld(before: Bookkeeping, poll: Poll, now: number): Decision {
   return { book: { ...book, newsHeld: (poll.pushedMeanwhile && !book.gate.ended) || undefined }, journal };
 }
 
-function observePoll(book: Bookkeeping, { startedAt, readings, stop, hide }: Poll, now: number): Decision {
+function observePoll(
+  book: Bookkeeping,
+  { startedAt, readings, stop, hide, matters }: Poll,
+  now: number,
+): Decision {
   const dueAt = book.nextPollAt;
   const early = dueAt === null || startedAt < dueAt - slack(book);
   const nextPollAt = early ? dueAt : (nextFire(book.profile.cadence, dueAt, now) ?? null);
@@ -63,6 +68,7 @@ function observePoll(book: Bookkeeping, { startedAt, readings, stop, hide }: Pol
     afterGap: gap !== undefined,
     forDeadline,
     hide,
+    matters,
   });
   const polled = {
     ...book,
@@ -124,12 +130,14 @@ function gapBefore({ polledAt, profile: { cadence } }: Bookkeeping, startedAt: n
 
 /**
  * A threshold's clocks and a turn of health must survive a crash. And a stored failure must not outlast its recovery, or
- * after a crash the next lone one would count as a second. How far behind a log is must be stored for `status` to see it.
+ * after a crash the next lone one would count as a second. How far behind a log is must be stored for `status` to see it,
+ * as must a change that does not matter, which leaves nothing in the journal.
  */
 function mustBeSaved(before: Gate, after: Gate): boolean {
   for (const name in before.tracks) {
     const [was, is] = [before.tracks[name], after.tracks[name]];
     if ((was?.failing && !is?.failing) || !sameJson(was?.cursor, is?.cursor)) return true;
+    if (was?.state?.fingerprint !== is?.state?.fingerprint) return true;
     if (was?.stream?.behindBytes !== is?.stream?.behindBytes) return true;
     if (was?.health?.spells.present.state !== is?.health?.spells.present.state) return true;
   }

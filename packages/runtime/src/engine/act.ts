@@ -30,6 +30,7 @@ import {
   answersIn,
   applyPings,
   decidePing,
+  isOwnPing,
   type PingRequest,
   requestWithoutSecrets,
 } from "../decide/pings.ts";
@@ -66,7 +67,7 @@ interface Surroundings {
 
 /** Runs `act`, and gives what it asked for. Its `pass` answers from scratch copies, so a late call changes nothing. */
 export async function act(
-  runbook: Pick<Runbook, "act" | "memo" | "rules" | "actions">,
+  runbook: Pick<Runbook, "act" | "memo" | "pingRules" | "rules" | "actions">,
   opened: OpenPass & { attempt: Attempt },
   { writer, interventions, meter, context, deps, signal, hide }: Surroundings,
 ): Promise<Effects> {
@@ -78,7 +79,7 @@ export async function act(
     return error;
   };
   const ledger = scratchLedger(opened, book, runbook.rules, clock, refuse, hide);
-  const pings = scratchPings(writer, refuse, hide);
+  const pings = scratchPings(writer, runbook.pingRules, refuse, hide);
   const next: Pick<Effects, "followUps" | "placed" | "quiet"> = {};
   const started: Promise<unknown>[] = [];
 
@@ -213,7 +214,7 @@ function scratchLedger(
 }
 
 /** The pings as `act` sees them: each call is answered at once, and decided again at the commit. */
-function scratchPings(writer: Writer, refuse: Refuse, hide: Hide) {
+function scratchPings(writer: Writer, rules: Runbook["pingRules"], refuse: Refuse, hide: Hide) {
   let { pings, pings: stored } = writer.book;
   const requests: PingRequest[] = [];
 
@@ -224,7 +225,7 @@ function scratchPings(writer: Writer, refuse: Refuse, hide: Hide) {
     // An ask for approval is committed in mid-pass, and takes the next id.
     if (book.pings.issued !== stored.issued)
       [stored, pings] = [book.pings, applyPings(book, requests, at).book.pings];
-    return decidePing({ ...book, pings }, asked, at)
+    return decidePing({ ...book, pings }, asked, at, isOwnPing(given) ? undefined : rules)
       .map(({ pings: next, reason, id, warnings }) => {
         pings = next;
         requests.push({ ...asked, at });

@@ -1,9 +1,17 @@
 import { toWatchError } from "@watch/core/internal";
-import { type Environment, nextDelivery, recordAttempt, type Sink } from "@watch/ping";
+import {
+  type Environment,
+  nextDelivery,
+  type PingRules,
+  prepareMessage,
+  recordAttempt,
+  type Sink,
+} from "@watch/ping";
 import { attemptDelivery, withWayToAnswer } from "@watch/ping/internal";
 import { deliveryDueAt, releasePings, withPings } from "../decide/pings.ts";
 import { findAsk } from "../decide/replies.ts";
 import type { Entry } from "../model/journal.ts";
+import type { Runbook } from "../model/runbook.ts";
 import { environmentOf, type RunOptions } from "../ports/options.ts";
 import { IDLE_CLAIMANT } from "../ports/store.ts";
 import type { Writer } from "./writer.ts";
@@ -12,6 +20,7 @@ import type { Writer } from "./writer.ts";
 export async function deliverNext(
   writer: Writer,
   sink: Sink,
+  rules: PingRules | undefined,
   env: Environment,
   signal?: AbortSignal,
 ): Promise<void> {
@@ -21,17 +30,22 @@ export async function deliverNext(
     const ask = findAsk(writer.book, id, writer.clock.now());
     return ask?.ended === undefined ? ask : undefined;
   };
-  const message = await withWayToAnswer(delivery.message, env, openAsk);
+  const prepared = prepareMessage(delivery.message, rules ?? {});
+  const message = await withWayToAnswer(prepared.message, env, openAsk);
   const result = await attemptDelivery(sink, { ...delivery, message }, { clock: writer.clock, env, signal });
   const about = { id: delivery.message.id, sink: sink.name };
   const entry: Entry =
     result.outcome === "accepted"
       ? { event: "delivered", ...about }
       : { event: "undelivered", ...about, reason: result.reason, final: result.outcome === "refused" };
+  const warnings = prepared.warnings.map((reason): Entry => ({ event: "warning", what: about.id, reason }));
   // Kept even if the commit fails, or a full disk would have the message sent again and again.
   await writer.update((book, now) => ({
     book: withPings(book, recordAttempt(book.pings, delivery, result, now)),
-    journal: delivery.rewrites && result.outcome === "accepted" ? [] : [entry],
+    journal:
+      delivery.rewrites && result.outcome === "accepted"
+        ? []
+        : [entry, ...(delivery.attempts === 0 ? warnings : [])],
     keep: true,
   }));
 }
@@ -39,7 +53,7 @@ export async function deliverNext(
 /** Tries each due message once, if no process owns the watch. Only an owner sends, so that no message goes twice. */
 export async function deliverIfUnowned(
   writer: Writer,
-  sinks: readonly Sink[],
+  { sinks, pingRules }: Pick<Runbook, "sinks" | "pingRules">,
   options: Pick<RunOptions, "env" | "signal">,
 ): Promise<void> {
   const tried = new Set<string>();
@@ -52,7 +66,7 @@ export async function deliverIfUnowned(
   const drain = async (sink: Sink) => {
     for (let attempt = untried(sink); attempt; attempt = untried(sink)) {
       tried.add(attempt);
-      await deliverNext(writer, sink, environmentOf(options), options.signal);
+      await deliverNext(writer, sink, pingRules, environmentOf(options), options.signal);
     }
   };
 
@@ -76,7 +90,7 @@ export async function deliverIfUnowned(
 /** Sends what a pass or an intervention left in the outbox. A sink that this process is not set up for is left to the next owner. */
 export async function deliverWhatIsDue(
   writer: Writer,
-  sinks: readonly Sink[],
+  { sinks, pingRules }: Pick<Runbook, "sinks" | "pingRules">,
   options: Pick<RunOptions, "env" | "signal" | "onError">,
 ): Promise<void> {
   const ready = sinks.filter((sink) => {
@@ -89,5 +103,5 @@ export async function deliverWhatIsDue(
       return false;
     }
   });
-  if (ready.length > 0) await deliverIfUnowned(writer, ready, options);
+  if (ready.length > 0) await deliverIfUnowned(writer, { sinks: ready, pingRules }, options);
 }

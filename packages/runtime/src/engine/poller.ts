@@ -30,7 +30,10 @@ export class Poller {
   #peeking: Promise<unknown> | undefined;
 
   constructor(
-    private readonly runbook: Pick<Runbook, "act" | "checks" | "stopWhen" | "conditions" | "afterHeartbeat"> &
+    private readonly runbook: Pick<
+      Runbook,
+      "act" | "checks" | "matters" | "stopWhen" | "conditions" | "afterHeartbeat"
+    > &
       Declaring,
     private readonly writer: Writer,
     private readonly read: ReadProbe,
@@ -112,7 +115,11 @@ export class Poller {
     if (runbook.act) this.#originalEvents = polled.originals;
     await writer.update((book, now) => {
       const pushedMeanwhile = pushedSince(before, book);
-      return takePoll(book, { startedAt, readings: polled.readings(book), stop, hide, pushedMeanwhile }, now);
+      return takePoll(
+        book,
+        { startedAt, readings: polled.readings(book), stop, hide, matters: runbook.matters, pushedMeanwhile },
+        now,
+      );
     });
     this.finished++;
     if (writer.book.forbidden.length > 0 && Math.abs(startedAt - this.#lookedAt) >= LOOK_FOR_LIFTS_EVERY) {

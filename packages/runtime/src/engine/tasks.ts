@@ -59,7 +59,7 @@ export function tasksOf(
     },
     ...runbook.sinks.map((sink) => ({
       dueAt: () => deliveryDueAt(writer.book, sink),
-      run: () => deliverNext(writer, sink, environmentOf(options), sending),
+      run: () => deliverNext(writer, sink, runbook.pingRules, environmentOf(options), sending),
     })),
     {
       dueAt: (now) => (beaten && runbook.afterHeartbeat ? now : undefined),

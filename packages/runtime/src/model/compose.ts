@@ -32,7 +32,14 @@ const BY_NAME = { checks: "check", conditions: "condition", actions: "action", s
 /** The lists, with what one item is called and the field that names it. */
 const LISTS = { standing: ["line", "key"], sinks: ["sink", "name"] } as const;
 /** The settings that are joined field by field, and how many levels down. */
-const NESTED: Record<string, number> = { bounds: 1, "bounds.checks": 2, pings: 1, meanings: 1, latency: 2 };
+const NESTED: Record<string, number> = {
+  bounds: 1,
+  "bounds.checks": 2,
+  pings: 1,
+  meanings: 1,
+  matters: 1,
+  latency: 2,
+};
 const JOINED_APART = ["name", "description", "extends", "procedure", "rules", "act", "pings.guards"];
 
 const recordSchema = z.record(z.string(), z.unknown());

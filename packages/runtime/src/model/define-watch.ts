@@ -14,8 +14,16 @@ import {
   validate,
 } from "@watch/core/internal";
 import { usdSchema } from "@watch/measure/internal";
-import { createPings, type PingPolicy, type Sink } from "@watch/ping";
-import { type Bounds, createGate, fromFunction, type PollContext, type Probe } from "@watch/probe";
+import { createPings, type Sink } from "@watch/ping";
+import { pingRulesShape } from "@watch/ping/internal";
+import {
+  type Bounds,
+  createGate,
+  fromFunction,
+  type Matters,
+  type PollContext,
+  type Probe,
+} from "@watch/probe";
 import { everySchema } from "@watch/probe/internal";
 import * as z from "zod/mini";
 import { actionSchema, checkActions } from "./action.ts";
@@ -66,6 +74,7 @@ export const definitionSchema = z.strictObject({
   ),
   checks: z._default(z.record(label, checkSchema), {}),
   meanings: z._default(z.record(label, z.string()), {}),
+  matters: z._default(z.record(label, functionSchema<Matters>()), {}),
   bounds: z.optional(z.custom<Bounds>()),
   stopWhen: z.optional(checkSchema),
   rules: z._default(ruleSetSchema, () => builtInRules),
@@ -84,7 +93,8 @@ export const definitionSchema = z.strictObject({
     [],
   ),
   notify: z._default(z.boolean(), false),
-  pings: z.optional(z.custom<PingPolicy>()),
+  /** `createPings` judges the rest, which is the policy. */
+  pings: z.optional(z.looseObject(pingRulesShape)),
   heartbeat: z._default(positiveDurationSchema, HOUR),
   afterHeartbeat: z.optional(checkSchema),
   pace: z._default(positiveDurationSchema.check(z.refine(isPace, 'must be from "15m" to "60m"')), PACE.usual),
@@ -137,6 +147,7 @@ export function defineWatch<
       };
   const { extends: _, procedure, ...parsed } = joined ? parse(joined) : own;
   const { name, checks, conditions, bounds, stopWhen, afterHeartbeat, dispatches, ...rest } = parsed;
+  const { strict, guards, wording, ...policy } = rest.pings ?? {};
   const runbook = {
     ...rest,
     ...sources,
@@ -144,12 +155,14 @@ export function defineWatch<
     definedAt: loadTime(),
     checks: toProbes(checks, "check"),
     conditions: toProbes(conditions, "condition"),
-    pings: createPings({ ...rest.pings, watch: name, sinks: rest.sinks }),
+    pings: createPings({ ...policy, watch: name, sinks: rest.sinks }),
+    pingRules: { strict, guards, wording },
     bounds: createGate(bounds).bounds,
     stopWhen: stopWhen && toProbe(stopWhen, "stopWhen"),
     afterHeartbeat: afterHeartbeat && toProbe(afterHeartbeat, "afterHeartbeat"),
     dispatches: dispatches && { ...dispatches, list: toProbe(dispatches.list, "dispatches") },
   };
+  checkMatters(runbook);
   if (runbook.maxSpend !== undefined && !runbook.selfMeasured)
     throw new WatchError(
       "bad-runbook",
@@ -172,6 +185,15 @@ export const loadTime = () => performance.timeOrigin + performance.now();
 
 function toProbe(check: Check, what: string): Probe {
   return typeof check === "function" ? fromFunction(check, { source: `the runbook's ${what}` }) : check;
+}
+
+function checkMatters({ matters, checks }: Pick<Runbook, "matters" | "checks">): void {
+  for (const name of Object.keys(matters)) {
+    const wrong = (fault: string) => new WatchError("bad-runbook", `The runbook: matters.${name}: ${fault}`);
+    if (!Object.hasOwn(checks, name)) throw wrong("no check has that name. Correct it, or remove the rule.");
+    if (checks[name]?.kind === "stream")
+      throw wrong("every item of a stream is news. Filter the items in the check instead.");
+  }
 }
 
 function toProbes(checks: Checks, what: string): Record<string, Probe> {

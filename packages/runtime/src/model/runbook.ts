@@ -1,11 +1,11 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { BuiltInClasses, Dispatch, Draft, DraftBasics, Duration, RuleSet } from "@watch/core";
 import type { MeasureOptions, Usd } from "@watch/measure";
-import type { PingPolicy, Pings, Sink } from "@watch/ping";
-import type { Bounds, Every, Gate, PollContext, Probe } from "@watch/probe";
+import type { PingPolicy, PingRules, Pings, Sink } from "@watch/ping";
+import type { Bounds, Every, Gate, Matters, PollContext, Probe } from "@watch/probe";
 import type { Cadence } from "@watch/probe/internal";
 import type { Action, ActionDefinitions, CallsOf } from "./action.ts";
-import type { Check, Checks } from "./board.ts";
+import type { Check, Checks, ValueOf } from "./board.ts";
 import type { Composed } from "./compose.ts";
 import type { Pass } from "./pass.ts";
 import type { Inherited } from "./skill.ts";
@@ -14,6 +14,8 @@ import type { Inherited } from "./skill.ts";
 export type DeclaredLine<Classes, Condition> = {
   [Name in keyof Classes]: Draft<Classes, Name> & { class: Name; while?: Condition };
 }[keyof Classes];
+
+type MattersOf<Given> = { readonly [Name in keyof Given]?: Matters<ValueOf<Given[Name]>> };
 
 export interface WatchDefinition<
   Given extends Checks,
@@ -43,6 +45,8 @@ export interface WatchDefinition<
   checks?: Given & Checks;
   /** What each check's results mean, for the runbook's page. */
   meanings?: { readonly [Name in keyof NoInfer<Given & Inherited<Skills>["checks"]>]?: string };
+  /** By check, which changes are worth a wake, such as a move of over 5% from the told value. Default: all. */
+  matters?: NoInfer<MattersOf<Given & Inherited<Skills>["checks"]>>;
   bounds?: Bounds;
   /** Ends the watch when it holds. */
   stopWhen?: Check;
@@ -71,8 +75,8 @@ export interface WatchDefinition<
   sinks?: readonly Sink[];
   /** Sends each change to the sinks as a notice, unless a health or threshold ping tells of it. Default: no. */
   notify?: boolean;
-  /** Reminders, grouping and quiet hours. */
-  pings?: PingPolicy;
+  /** Reminders, grouping and quiet hours; and strict evidence, guards and wording. */
+  pings?: PingPolicy & PingRules;
 
   /** The longest time between passes. Default: `"1h"`. */
   heartbeat?: Duration;
@@ -124,6 +128,7 @@ export interface Runbook<Given extends Checks = Checks, Condition extends string
   /** @internal */ readonly schedules: Readonly<Record<string, Cadence>>;
   /** @internal */ readonly checks: Readonly<Record<string, Probe>>;
   /** @internal */ readonly meanings: Readonly<Record<string, string>>;
+  /** @internal */ readonly matters: Readonly<Record<string, Matters>>;
   /** @internal */ readonly bounds: Gate["bounds"];
   /** @internal */ readonly stopWhen?: Probe | undefined;
   /** @internal */ readonly conditions: Readonly<Record<string, Probe>>;
@@ -140,6 +145,7 @@ export interface Runbook<Given extends Checks = Checks, Condition extends string
   /** @internal */ readonly sinks: readonly Sink[];
   /** @internal */ readonly notify: boolean;
   /** @internal */ readonly pings: Pick<Pings, "sinks" | "policy">;
+  /** @internal */ readonly pingRules: PingRules;
   /** @internal */ readonly heartbeat: number;
   /** @internal */ readonly afterHeartbeat?: Probe | undefined;
   /** @internal */ readonly pace: number;

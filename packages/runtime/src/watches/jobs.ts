@@ -2,6 +2,7 @@ import { type Duration, orThrow } from "@watch/core";
 import { hideSecrets, MINUTE, messageOf, own, validate } from "@watch/core/internal";
 import { type Evidence, type Proposal, propose, review } from "@watch/measure";
 import * as z from "zod/mini";
+import { ownPing } from "../decide/pings.ts";
 import type { JsonDocument } from "../engine/documents.ts";
 import type { EvidenceStore } from "../engine/evidence.ts";
 import type { Pass } from "../model/pass.ts";
@@ -121,7 +122,7 @@ async function draft(loop: Loop, request: Request, pass: LoopPass): Promise<void
   };
   const proposal = await pass.hop("The runner", ask, { timeout: loop.timeout }).catch((thrown) => {
     const report = `No proposal came of ${marker}, and it will not be asked for again.`;
-    pass.notify({ key: `no-proposal:${marker}`, report, evidence: [noted(pass, marker, thrown)] });
+    pass.notify(ownPing({ key: `no-proposal:${marker}`, report, evidence: [noted(pass, marker, thrown)] }));
   });
   await loop.document.edit((stored) => ({
     ...(proposal ? withProposal(stored, proposal) : stored),
@@ -159,7 +160,7 @@ async function handOver(loop: Loop, { id, agent, text }: Proposal, pass: LoopPas
     pass.resolve(key);
   } catch (thrown) {
     const report = `${id} is promoted, but has not reached ${agent}. It is tried again each minute.`;
-    pass.ping({ key, report, evidence: [noted(pass, id, thrown)] });
+    pass.ping(ownPing({ key, report, evidence: [noted(pass, id, thrown)] }));
     again.push({ id, dueAt: +pass.now + MINUTE });
   }
   await loop.document.edit((stored) => ({

@@ -17,6 +17,7 @@ import {
   type ThresholdDraft,
 } from "@watch/measure";
 import * as z from "zod/mini";
+import { ownPing } from "../decide/pings.ts";
 import { isRed, thresholdPings } from "../decide/thresholds.ts";
 import { EvidenceStore } from "../engine/evidence.ts";
 import type { Check, Checks } from "../model/board.ts";
@@ -216,7 +217,7 @@ function pingThreshold(pass: LoopPass, reading: ThresholdReading, owners: readon
   const report = `${reading.name} is red. It belongs to ${owners.join(" and ") || "no intention, as they are rested"}.`;
   for (const request of thresholdPings(reading, report)) {
     if (request.type === "resolve") pass.resolveWith(request.options ?? {}, request.key);
-    else pass.ping(request.draft);
+    else pass.ping(ownPing(request.draft));
   }
 }
 
@@ -236,10 +237,12 @@ function announce(pass: LoopPass, watch: string, proposal: Proposal): void {
       source: "the reviews",
     };
   };
-  pass.ping({
-    key,
-    severity: "info",
-    report: `${owner}: ${proposedBy} proposes a ${kind} for ${agent}, from ${marker}. It waits for you as ${id} in \`watchctl proposal list ${watch}\`.`,
-    evidence: [{ subject: id, value: clip(text, 500), source: marker }, ...reviewers.map(wordOf)],
-  });
+  pass.ping(
+    ownPing({
+      key,
+      severity: "info",
+      report: `${owner}: ${proposedBy} proposes a ${kind} for ${agent}, from ${marker}. It waits for you as ${id} in \`watchctl proposal list ${watch}\`.`,
+      evidence: [{ subject: id, value: clip(text, 500), source: marker }, ...reviewers.map(wordOf)],
+    }),
+  );
 }
