@@ -349,21 +349,47 @@ importers:
 
   examples/release-freeze:
     dependencies:
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
       '@watch/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@watch/probe':
+        specifier: workspace:*
+        version: link:../../packages/probe
       '@watch/runtime':
         specifier: workspace:*
         version: link:../../packages/runtime
       '@watch/testing':
         specifier: workspace:*
         version: link:../../packages/testing
-      jiti:
-        specifier: ^2.7.0
-        version: 2.7.0
+
+  examples/shop-release:
+    dependencies:
+      '@watch/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@watch/ping':
+        specifier: workspace:*
+        version: link:../../packages/ping
+      '@watch/probe':
+        specifier: workspace:*
+        version: link:../../packages/probe
+      '@watch/runtime':
+        specifier: workspace:*
+        version: link:../../packages/runtime
+      example-release-freeze:
+        specifier: ^0.1.0
+        version: link:../release-freeze
       zod:
         specifier: ^4.6.7
         version: 4.6.7
+    devDependencies:
+      '@watch/testing':
+        specifier: workspace:*
+        version: link:../../packages/testing
 
   packages/agent:
     dependencies:
