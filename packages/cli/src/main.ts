@@ -11,6 +11,7 @@ const COMMANDS: Record<string, () => Promise<{ declare(program: Command): void }
   preflight: () => import("./commands/preflight.ts"),
   run: () => import("./commands/run.ts"),
   trigger: () => import("./commands/trigger.ts"),
+  push: () => import("./commands/push.ts"),
   listen: () => import("./commands/listen.ts"),
   watch: () => import("./commands/watch.ts"),
   until: () => import("./commands/until.ts"),

@@ -6,4 +6,5 @@ export { endingOf } from "./ending.ts";
 export { messageShape, severitySchema } from "./message.ts";
 export { pingRulesShape } from "./rules.ts";
 export { attemptDelivery } from "./sink.ts";
+export { parseSecret } from "./sinks/webhook.ts";
 export { answerSchema, sinksFor } from "./state.ts";

@@ -10,6 +10,7 @@ export { cronsOf } from "./decide/crons.ts";
 export { thresholdOf } from "./decide/thresholds.ts";
 export { sendLine } from "./engine/ledger.ts";
 export { loadBookkeeping } from "./engine/writer.ts";
+export { MAX_EVENT_BYTES } from "./model/inbox.ts";
 export { parseJournalLine } from "./model/journal.ts";
 export { BOOKKEEPING, BOOKKEEPING_COPY, checkName, JOURNAL, LEDGER } from "./model/names.ts";
 export { isSkill } from "./model/skill.ts";

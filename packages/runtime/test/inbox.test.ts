@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { virtualClock } from "../../testing/src/index.ts";
+import { simulate, virtualClock } from "../../testing/src/index.ts";
 import {
   armWatch,
   defineWatch,
@@ -134,4 +134,29 @@ test("unhandled events and known ids outlast disarming and a move", async () => 
   expect(await push(1, "a")).toMatchObject({ duplicate: true });
   await run();
   expect(world.got).toEqual([1, 2]);
+});
+
+test("a move that a push overtakes fails, and carries the event when it is run again", async () => {
+  const { world, options, push, run } = setUp();
+  await run();
+  const [from, to] = [options.store, memoryStore()];
+  const slow = { ...to, commit: (...given) => push(1, "a").then(() => to.commit(...given)) };
+  expect((await moveWatch("bot", { from, to: slow }))._unsafeUnwrapErr().code).toBe("contended");
+  (await moveWatch("bot", { from, to }))._unsafeUnwrap();
+  options.store = to;
+  await run();
+  expect(world.got).toEqual([1]);
+});
+
+test("a running watch hears a simulated push at once, and an inbox can be scripted like any stream", async () => {
+  const { world, runbook } = setUp();
+  const sim = await simulate(runbook, { checks: { other: 1 } });
+  await sim.push("hooks", { n: 1 }, { id: "a" });
+  expect(world.got).toEqual([{ n: 1 }]);
+  await simulate(runbook, { checks: { other: 1, hooks: ['{"n":2}'] } });
+  expect(world.got).toEqual([{ n: 1 }, { n: 2 }]);
+});
+
+test("only a check can be an inbox", () => {
+  expect(() => setUp({ stopWhen: inbox() })).toThrow("only a check can be");
 });

@@ -12,6 +12,7 @@ const REFUSALS = new Set([
   "fenced",
   "locked",
   "contended",
+  "inbox-full",
   "nothing-to-run",
   "pass-running",
   "no-pass",

@@ -10,9 +10,11 @@ import { addProbeFlags, checksFrom, type ProbeFlags, probeOptionsFrom } from "./
 type JsonSink = NonNullable<JsonRunbook["sinks"]>[number];
 
 const SERVICES = ["slack", "discord", "telegram", "ntfy", "webhook"] as const;
+const SIGNATURES = ["github", "standard", "bearer"] as const;
 
 export interface RunbookFlags extends ProbeFlags, CadenceFlags, ActionFlags, Bounds {
   check?: Record<string, string>;
+  inbox?: JsonRunbook["checks"];
   condition?: Record<string, string>;
   threshold?: Record<string, string>;
   maxSpend?: string;
@@ -36,6 +38,11 @@ export function addRunbookFlags(command: Command): Command {
     .option("--ping", "with --healthy: ping each break and recovery (default: if nothing handles the wake)")
     .option("--no-ping", "with --healthy: never ping them")
     .option("--check <name=command>", "a named command to watch; repeat it for more", pairs)
+    .option(
+      "--inbox <check>",
+      "a check that events are pushed to; CHECK=github:ENV_VAR, standard: or bearer: takes webhooks too; repeatable",
+      inboxes,
+    )
     .option("--condition <name=command>", "a command that exits 0 or 1, for a standing line to cite", pairs)
     .option(
       "--threshold <name=when>",
@@ -102,6 +109,22 @@ function sinks(text: string, earlier: JsonSink[] = []): JsonSink[] {
   return [...earlier, { kind, env: variable(text.slice(kind.length + 1)) }];
 }
 
+/** Like `sinks`, it never echoes what it was given, which may be a secret. */
+function inboxes(text: string, earlier: JsonRunbook["checks"] = {}): JsonRunbook["checks"] {
+  const [, check, scheme, env] = /^([^=:]+)(?:=(\w+):(.*))?$/s.exec(text) ?? [];
+  const verify = SIGNATURES.find((known) => known === scheme?.toLowerCase());
+  if (check === undefined || (scheme !== undefined && !verify)) {
+    throw new WatchError(
+      "usage",
+      `--inbox takes CHECK or CHECK=KIND:ENV_VAR, such as pulls=github:HOOK_SECRET. The kinds are ${SIGNATURES.join(", ")}.`,
+    );
+  }
+  if (Object.hasOwn(earlier, check))
+    throw new WatchError("usage", "An inbox is given twice. Give each once.");
+  const variable = variableFor("--inbox", "pulls=github:HOOK_SECRET, and not the secret that it holds");
+  return { ...earlier, [check]: { inbox: verify ? { verify, env: variable(env ?? "") } : true } };
+}
+
 function sinksFrom({ sink: given, answerer: answerers }: RunbookFlags): JsonSink[] | undefined {
   if (!answerers) return given;
   const takesAnswers = (sink: JsonSink) =>
@@ -151,7 +174,16 @@ export function runbookFrom(name: string, flags: RunbookFlags): JsonRunbook | un
     notify: flags.notify,
     pings: isEmpty(pings) ? undefined : pings,
   };
-  const checks = { ...probes, ...Object.fromEntries(named) };
+  const polled = { ...probes, ...Object.fromEntries(named) };
+  const twice = Object.keys(flags.inbox ?? {}).find((check) => Object.hasOwn(polled, check));
+  if (twice !== undefined)
+    throw new WatchError("usage", `There is already a check named ${twice}. Give --inbox another name.`);
+  if (flags.inbox && isEmpty(polled) && !isEmpty(probeOptionsFrom(flags)))
+    throw new WatchError(
+      "usage",
+      "An inbox gives each event whole. Remove the probe's flags, such as --select.",
+    );
+  const checks = { ...polled, ...flags.inbox };
   if (!isEmpty(checks) || ((flags.threshold || flags.extends) && flags.healthy === undefined))
     return { checks, ...rest };
   if (isEmpty(rest) && isEmpty(probeOptionsFrom(flags))) return undefined;

@@ -108,12 +108,10 @@ function intervalWarnings(every: number | undefined): Finding[] {
 }
 
 /** What is doubtful about a check that can be read. `took` is its slowest poll, in milliseconds. */
-function checkWarnings(
-  { source }: Probe,
-  reading: Measured,
-  took: number,
-  options: PreflightOptions,
-): Finding[] {
+function checkWarnings(probe: Probe, reading: Measured, took: number, options: PreflightOptions): Finding[] {
+  // An inbox reads nothing outside its own watch.
+  if ("inbox" in probe) return [];
+  const { source } = probe;
   const { every, others = {} } = options;
   const findings: Finding[] = [];
   if (reading.healthy === false && !reading.hiddenFailure) {

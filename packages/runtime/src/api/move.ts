@@ -7,7 +7,7 @@ import { BOOKKEEPING, BOOKKEEPING_COPY, checkName, EVIDENCE, JOURNAL, TICK_LOG }
 import { type Claim, contendedError, IDLE_CLAIMANT, type Store, type Write } from "../ports/store.ts";
 
 /**
- * Moves a watch that is not running to another store, with its ledger, its register and its open
+ * Moves a watch that is not running to another store, with its ledger, its register, its inboxes and its open
  * asks. What is left behind is disarmed, so that only one of the two can run. If it is cut short, run it again.
  */
 export function moveWatch(
@@ -15,15 +15,13 @@ export function moveWatch(
   { from, to }: { from: Store; to: Store },
 ): Promise<Result<{ documents: string[] }, WatchError>> {
   return toResult(async () => {
-    const documents = await from.list(orThrow(checkName(watch)));
-    if (documents.length === 0)
+    if ((await from.list(orThrow(checkName(watch)))).length === 0)
       throw new WatchError("unknown-watch", `The store that it would leave has no watch named ${watch}.`);
     if (from === to) throw new WatchError("exists", `${watch} is in that store already.`);
     const claims: Claim[] = [];
     try {
       for (const store of [from, to]) claims.push(await claim(store, watch));
-      await copy(watch, from, to, documents);
-      return { documents };
+      return { documents: await copy(watch, from, to) };
     } finally {
       for (const held of claims) await held.release();
     }
@@ -37,11 +35,13 @@ async function claim(store: Store, watch: string): Promise<Claim> {
   return claimed;
 }
 
-async function copy(watch: string, from: Store, to: Store, documents: readonly string[]): Promise<void> {
+async function copy(watch: string, from: Store, to: Store): Promise<string[]> {
   const [source, target] = await Promise.all([loadBookkeeping(from, watch), loadBookkeeping(to, watch)]);
   if (source.book?.end?.reason === MOVED)
     throw new WatchError("moved", `${watch} has been moved out of that store already.`);
 
+  // Listed after the bookkeeping is read, so that an event which is pushed meanwhile is copied or fails the last commit.
+  const documents = await from.list(watch);
   const writes: Write[] = [];
   for (const document of documents.filter((name) => name !== BOOKKEEPING && name !== BOOKKEEPING_COPY)) {
     const [stored, old] = await Promise.all([from.load(watch, document), to.load(watch, document)]);
@@ -54,14 +54,19 @@ async function copy(watch: string, from: Store, to: Store, documents: readonly s
     throw inTheWay(watch);
 
   for (const log of [JOURNAL, EVIDENCE, TICK_LOG]) await copyLog(watch, log, from, to);
-  await commit(
+  const copied = await commit(
     to,
     watch,
     text === undefined ? writes : [...writes, { document: BOOKKEEPING, text, version: target.version }],
   );
-  if (!source.book) return;
+  if (!source.book) return documents;
   const left = { ...source.book, nextPollAt: null, end: { event: "gone", reason: MOVED, at: Date.now() } };
-  await commit(from, watch, [{ document: BOOKKEEPING, text: JSON.stringify(left), version: source.version }]);
+  const leaving = { document: BOOKKEEPING, text: JSON.stringify(left) };
+  const { outcome } = await from.commit(watch, [{ ...leaving, version: source.version }]);
+  if (outcome === "committed") return documents;
+  // The copy is out of date. It must not run, and the next try may overwrite it.
+  await commit(to, watch, [{ ...leaving, version: copied.at(-1) }]);
+  throw contendedError(watch);
 }
 
 const inTheWay = (watch: string) =>
@@ -70,8 +75,10 @@ const inTheWay = (watch: string) =>
     `The other store has a different watch named ${watch}, which a move would overwrite. Move that one away first.`,
   );
 
-async function commit(store: Store, watch: string, writes: readonly Write[]): Promise<void> {
-  if ((await store.commit(watch, writes)).outcome !== "committed") throw contendedError(watch);
+async function commit(store: Store, watch: string, writes: readonly Write[]): Promise<string[]> {
+  const committed = await store.commit(watch, writes);
+  if (committed.outcome !== "committed") throw contendedError(watch);
+  return committed.versions;
 }
 
 /** A watch that moves back finds the start of its log already there. */

@@ -184,6 +184,8 @@ export function defineWatch<
 export const loadTime = () => performance.timeOrigin + performance.now();
 
 function toProbe(check: Check, what: string): Probe {
+  if ("inbox" in check && !what.startsWith("check "))
+    throw new WatchError("bad-runbook", `The runbook: ${what} is an inbox, which only a check can be.`);
   return typeof check === "function" ? fromFunction(check, { source: `the runbook's ${what}` }) : check;
 }
 

@@ -3,6 +3,7 @@ import { quote, stableJson, toWatchError, validate } from "@watch/core/internal"
 import { each, type Probe, metric as seriesOf } from "@watch/probe";
 import { command, file, http, jsonLines, log } from "@watch/probe/node";
 import * as z from "zod/mini";
+import { inbox, inboxOptionsSchema } from "../model/inbox.ts";
 
 const text = z.optional(z.string());
 const code = z.union([z.number(), z.string()]);
@@ -22,6 +23,13 @@ export const checkSchema = z.strictObject({
   url: z.optional(setting),
   file: text,
   log: text,
+  /** Events are pushed to it. */
+  inbox: z.optional(
+    z.union(
+      [z.literal(true), inboxOptionsSchema],
+      'expected true, or { "verify": "github", "standard" or "bearer", "env": "NAME" }',
+    ),
+  ),
   /** The visible text of this part of an HTML page. `select` then sees it as `text`. */
   css: text,
   /** Reads RSS or Atom as a set of entries. */
@@ -54,7 +62,7 @@ export const checkSchema = z.strictObject({
 /** A probe with no code. */
 export type JsonCheck = z.infer<typeof checkSchema>;
 
-const KINDS = ["command", "url", "file", "log"] as const;
+const KINDS = ["command", "url", "file", "log", "inbox"] as const;
 
 /** The options that only some kinds of probe have. */
 const ONLY_FOR: readonly [keyof JsonCheck, readonly string[]][] = [
@@ -105,7 +113,13 @@ export async function probeFromJson(json: unknown, what = "The probe"): Promise<
 function checkKind(check: JsonCheck): void {
   const [kind, ...more] = KINDS.filter((name) => check[name] !== undefined);
   if (kind === undefined || more.length > 0)
-    throw new WatchError("bad-probe", 'it needs exactly one of "command", "url", "file" and "log".');
+    throw new WatchError("bad-probe", 'it needs exactly one of "command", "url", "file", "log" and "inbox".');
+  const [stray] = Object.entries(check).find(([key, value]) => key !== kind && value !== undefined) ?? [];
+  if (kind === "inbox" && stray)
+    throw new WatchError(
+      "bad-probe",
+      `"${stray}" is not for an inbox, which gives each event whole. Remove it.`,
+    );
   for (const [option, kinds] of ONLY_FOR) {
     if (check[option] === undefined || kinds.includes(kind)) continue;
     throw new WatchError(
@@ -120,6 +134,7 @@ function checkKind(check: JsonCheck): void {
 }
 
 async function build(check: JsonCheck): Promise<Probe> {
+  if (check.inbox) return inbox(check.inbox === true ? {} : check.inbox);
   const { url, method, body, headers, pages, redirects, expect, from, sort, ping, timeout } = check;
   const select = await selectFrom(check);
   const mask = [];

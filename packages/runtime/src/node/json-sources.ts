@@ -27,7 +27,7 @@ export async function watchedSources(dir: string, store: Store): Promise<Record<
 async function sourcesIn(path: string): Promise<string[]> {
   const { readJsonFile } = await import("./json-file.ts");
   const probes = Object.values(checksShape.parse(readJsonFile(path)).checks).map(
-    ({ command, url, file, log, method }) => probeFromJson({ command, url, file, log, method }),
+    ({ command, url, file, log, inbox, method }) => probeFromJson({ command, url, file, log, inbox, method }),
   );
   return (await Promise.all(probes)).map(({ source }) => source);
 }

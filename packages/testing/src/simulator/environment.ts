@@ -59,7 +59,9 @@ export class FakeEnvironment {
       const fix = `Give ${what}s: { ${missing}: … }, or let it really run with allow: { ${what}s: ["${missing}"] }.`;
       throw new WatchError("unscripted", `The ${what} ${quote(missing)} has no script. ${fix}`);
     };
-    unscripted("check", Object.keys(runbook.checks), allow.checks);
+    // An inbox touches nothing outside the simulation, so it needs no script.
+    const polled = Object.entries(runbook.checks).flatMap(([name, probe]) => ("inbox" in probe ? [] : name));
+    unscripted("check", polled, allow.checks);
     unscripted("condition", Object.keys(runbook.conditions), allow.conditions);
 
     const command = allow.interventions?.find((action) => own(runbook.actions, action)?.command);

@@ -18,6 +18,8 @@ import {
   type JournalLine,
   memoryStore,
   mutePings,
+  type Pushed,
+  pushEvent,
   type Runbook,
   type RunningWatch,
   type RunOptions,
@@ -153,6 +155,17 @@ export class Simulation<Given extends Checks = Checks, Condition extends string 
   async trigger(name?: string): Promise<void> {
     this.#watch?.trigger(name);
     await this.advance("0s");
+  }
+
+  /** Pushes an event to an inbox, as another process would. */
+  push(
+    check: keyof Given & string,
+    event: unknown,
+    { id }: { id?: string } = {},
+  ): Promise<Result<Pushed, WatchError>> {
+    return this.#fromAnotherProcess((runbook, { store, clock }) =>
+      pushEvent(runbook, check, event, { id, store, clock }),
+    );
   }
 
   /**
