@@ -26,7 +26,10 @@ test.each([false, true])(
     expect(warnings).toEqual([]);
 
     const site = await openSite();
-    app.write("invoke.mjs", 'import { handler } from "./index.mjs"; console.log(JSON.stringify(await handler()));');
+    app.write(
+      "invoke.mjs",
+      'import { handler } from "./index.mjs"; console.log(JSON.stringify(await handler()));',
+    );
     app.write(".env", `STATUS_URL=${site.url}/status\nHOOK_URL=${site.url}/hook\n`);
     const invoke = async () => JSON.parse(await app.run("node", "--env-file=.env", "invoke.mjs"));
 

@@ -57,12 +57,15 @@ describe.each(PACKAGES)("@watch/%s", (name) => {
   });
 });
 
-test.each(PACKAGES.filter((name) => name !== "cli"))("@watch/%s has no other package's code in it", async (name) => {
-  const code = await run(ROOT, "tar", "-xOf", tarballs[name], "package/dist");
-  // esbuild heads each module with its path.
-  expect(code).toContain(`// packages/${name}/src/`);
-  expect(code.match(/^\/\/ node_modules\/(?!.*\/tsup\/assets\/).*/gm)).toBeNull();
-});
+test.each(PACKAGES.filter((name) => name !== "cli"))(
+  "@watch/%s has no other package's code in it",
+  async (name) => {
+    const code = await run(ROOT, "tar", "-xOf", tarballs[name], "package/dist");
+    // esbuild heads each module with its path.
+    expect(code).toContain(`// packages/${name}/src/`);
+    expect(code.match(/^\/\/ node_modules\/(?!.*\/tsup\/assets\/).*/gm)).toBeNull();
+  },
+);
 
 describe("the root", () => {
   test("holds just what the packages' tarballs hold", async () => {
