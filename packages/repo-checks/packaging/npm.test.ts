@@ -2,6 +2,7 @@ import { beforeAll, describe, expect, inject, test } from "vitest";
 import { type Consumer, consumer } from "./consumer.ts";
 import { expectEmbeddedWatch, expectWatchctl } from "./real-watch.ts";
 import { manifest } from "./repository.ts";
+import { expectSkillToBind, expectSkillTypes, installSkill } from "./skill.ts";
 import { exportsOf, RESOLUTIONS, TYPE_CHECKER, typeCheck } from "./type-check.ts";
 
 const { gitUrl, tarballs } = inject("packed");
@@ -42,4 +43,12 @@ describe.concurrent.each([
     await app.run("npm", "ci");
     await expectWatchctl(app);
   });
+
+  // Once is enough, and an install beside the git URL could build the SDK again.
+  if (source === tarballs.root)
+    test.sequential("takes a packed skill, which JSON and TypeScript runbooks extend", async () => {
+      await installSkill(app);
+      await expectSkillToBind(app);
+      await expectSkillTypes(app);
+    });
 });

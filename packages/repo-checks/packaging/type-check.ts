@@ -8,7 +8,7 @@ export const TYPE_CHECKER = ["typescript", "@types/node"].map(
   (name) => `${name}@${manifest.devDependencies[name]}`,
 );
 
-const STRICT = {
+export const STRICT = {
   strict: true,
   exactOptionalPropertyTypes: true,
   noUncheckedIndexedAccess: true,
