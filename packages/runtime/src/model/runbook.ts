@@ -54,9 +54,8 @@ export interface WatchDefinition<
   rules?: RuleSet<Classes>;
   /** What a standing line's `while` can cite: a command that exits 0 or 1, or anything that gives a boolean. */
   conditions?: Readonly<Record<Condition, Check>>;
-  standing?: readonly DeclaredLine<
-    NoInfer<Classes & Inherited<Skills>["classes"]>,
-    NoInfer<Condition | Inherited<Skills>["condition"]>
+  standing?: readonly NoInfer<
+    DeclaredLine<Classes & Inherited<Skills>["classes"], Condition | Inherited<Skills>["condition"]>
   >[];
   /** What may be done to the watched system, by name. A runbook that declares any refuses every other. */
   actions?: ActionDefinitions<
