@@ -22,7 +22,8 @@ test.each([
 
     expect(readdirSync(join(app.dir, "node_modules/@watch"))).toEqual(wanted);
     const files = readdirSync(join(app.dir, "node_modules"), { recursive: true });
-    expect(files.filter((file) => /\.node$|binding\.gyp$|^\.bin\//.test(file))).toEqual([]);
+    // The CEL library has a small script of its own.
+    expect(files.filter((file) => /\.node$|binding\.gyp$|^\.bin\/(?!cel-evaluate$)/.test(file))).toEqual([]);
     const { packages } = JSON.parse(app.read("package-lock.json"));
     expect(
       Object.keys(packages).filter((path) => UNWANTED.test(path) || packages[path].hasInstallScript),
