@@ -27,3 +27,18 @@ export async function hashText(text: string): Promise<string> {
   for (let at = 0; at < bytes.length; at += CHUNK) hash.update(bytes.subarray(at, at + CHUNK));
   return hash.digest().toString(16).padStart(16, "0");
 }
+
+declare const WebAssembly: { Module: new (bytes: Uint8Array) => unknown };
+
+/** The smallest module there is. */
+const EMPTY_MODULE = Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0);
+
+/** Rejects where hashing cannot work. Where WebAssembly compiles at all, it does not wait for the real load. */
+export async function requireHashing(): Promise<void> {
+  try {
+    new WebAssembly.Module(EMPTY_MODULE);
+  } catch {
+    // A Worker may compile nothing, and yet run a module that was bundled with it.
+    await loadHash();
+  }
+}

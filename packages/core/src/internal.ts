@@ -9,7 +9,7 @@ export { codeOf, fail, isWatchError, messageOf, toResult, toWatchError } from ".
 export { reachOf } from "./guard/paths.ts";
 export { checkPattern } from "./guard/pattern.ts";
 export { isUnknown } from "./guard/shell.ts";
-export { hashText } from "./hash.ts";
+export { hashText, requireHashing } from "./hash.ts";
 export { jsonOrNothing, jsonSchema, MAX_DEPTH, MAX_OUTPUT_BYTES, own, sameJson, stableJson } from "./json.ts";
 export { QUIET_STREAK_TO_RETIRE, suggestsRetirement } from "./ledger/distil.ts";
 export { applyEdits, type Edit, editSchema } from "./ledger/edit.ts";

@@ -1,5 +1,5 @@
 import { orThrow, systemClock, WatchError } from "@watch/core";
-import { hashText, onAbort, toWatchError, within } from "@watch/core/internal";
+import { onAbort, requireHashing, toWatchError, within } from "@watch/core/internal";
 import type { Sink } from "@watch/ping";
 import { linkSettings } from "@watch/ping/internal";
 import { adopt, endedError, goneWake, ownedBy, signOff, takeOver } from "../decide/arming.ts";
@@ -82,7 +82,7 @@ export class Owner implements Claimant {
     for (const sink of runbook.sinks) sink.check?.(environmentOf(given));
     if (runbook.sinks.length > 0) orThrow(linkSettings(environmentOf(given)));
     // Every poll hashes what it reads, so where that cannot work the watch must not start.
-    await hashText("");
+    await requireHashing();
     const limit = {
       what: "Making the deps",
       timeout: mode.startWithin ?? runbook.timeout,
