@@ -29,7 +29,8 @@ async function bundle(emitted: string, { folder, sources }: (typeof libraries)[n
   const build = await rollup({
     input,
     external: (id) => !id.startsWith(".") && !isAbsolute(id),
-    plugins: [dts()],
+    // pnpm may put the temp folder inside node_modules, where the plugin would take every file for a library's.
+    plugins: [dts({ respectExternal: true })],
   });
   const dir = `${folder}/dist`;
   for (const stale of globSync(`${dir}/**/*.d.{ts,cts}`)) rmSync(stale);
