@@ -29,5 +29,5 @@ export { PACE } from "./pass/pacing.ts";
 export { codeSuffix } from "./reading.ts";
 export { type Hide, hideIn, hider, hideSecrets, secretHider } from "./secrets.ts";
 export { byteLength, clip, count, exceedsBytes, oneLine, printable, quote } from "./text.ts";
-export { formatAge, formatTime, parseTime } from "./time.ts";
+export { formatAge, formatTime, parseHttpDate, parseTime } from "./time.ts";
 export { functionSchema, standardSchema, validate, validateStandard } from "./validate.ts";

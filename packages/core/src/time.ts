@@ -93,3 +93,8 @@ function timeOfDay(clock: RegExpExecArray | null): string {
   const zone = zoneHours ? `${zoneHours}:${zoneMinutes}` : "Z";
   return `${String(hour).padStart(2, "0")}:${minutes}:${seconds}.${fraction.slice(0, 3)}${zone}`;
 }
+
+/** Every HTTP date is in UTC, even in the old form that names no zone. */
+export function parseHttpDate(text: string): number {
+  return Date.parse(/:\d\d \d{4}$/.test(text) ? `${text} GMT` : text);
+}

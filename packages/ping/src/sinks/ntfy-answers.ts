@@ -1,8 +1,9 @@
-import { codeOf, jsonOrNothing, MINUTE, oneLine, SECOND, within } from "@watch/core/internal";
+import { jsonOrNothing, MINUTE, oneLine, SECOND, within } from "@watch/core/internal";
 import * as z from "zod/mini";
 import { signAsk, verifyAsk } from "../ask-id.ts";
 import type { Message } from "../message.ts";
 import type { ReceiveContext, Reply, SendResult } from "../sink.ts";
+import { noAnswer } from "./post.ts";
 
 /** A button publishes a signed press to a second topic, which the watch reads. So it needs no address of its own. */
 
@@ -119,9 +120,7 @@ async function open({ address, query, headers }: AnswersTopic, { wait, signal }:
   url.searchParams.set("since", "all");
   if (!wait) url.searchParams.set("poll", "1");
   const { ok, status, body } = await fetch(url, { headers, signal, redirect: "manual" }).catch((thrown) => {
-    // The error's message can hold the URL, so only its code is kept.
-    const code = codeOf(thrown instanceof Error ? thrown.cause : undefined)?.match(/^[A-Z][A-Z\d_]*$/);
-    throw new Error(`ntfy did not answer${code ? ` (${code[0]})` : ""}.`);
+    throw new Error(noAnswer("ntfy", thrown));
   });
   if (ok) return body;
   await body?.cancel();

@@ -1,4 +1,4 @@
-import { codeOf, DAY, jsonOrNothing, oneLine, SECOND } from "@watch/core/internal";
+import { codeOf, DAY, jsonOrNothing, oneLine, parseHttpDate, SECOND } from "@watch/core/internal";
 import * as z from "zod/mini";
 import type { SendContext, SendResult } from "../sink.ts";
 
@@ -57,10 +57,7 @@ export async function exchange(service: Service, request: Request, context: Send
       redirect: "manual",
     });
   } catch (thrown) {
-    // The error's message can hold the URL, so only its code is kept.
-    const code = codeOf(thrown instanceof Error ? thrown.cause : undefined)?.match(/^[A-Z][A-Z\d_]*$/);
-    const reason = `${service.title} did not answer${code ? ` (${code[0]})` : ""}.`;
-    return { result: { outcome: "retry", reason } };
+    return { result: { outcome: "retry", reason: noAnswer(service.title, thrown) } };
   }
 
   const reply = await readReply(response, maxBytes).catch(() => undefined);
@@ -117,13 +114,8 @@ async function readReply({ body }: Response, maxBytes: number): Promise<unknown>
 function askedWait(bodySeconds: number | undefined, headers: Headers, now: number): number | undefined {
   const header = headers.get("retry-after") ?? "";
   const seconds = bodySeconds ?? (/^\d+(\.\d+)?$/.test(header) ? Number(header) : undefined);
-  const ms = seconds === undefined ? parseDate(header) - now : seconds * SECOND;
+  const ms = seconds === undefined ? parseHttpDate(header) - now : seconds * SECOND;
   return ms > 0 ? Math.min(Math.ceil(ms), DAY) : undefined;
-}
-
-/** Every HTTP date is in UTC, even in the old form that names no zone. */
-function parseDate(text: string): number {
-  return Date.parse(/:\d\d \d{4}$/.test(text) ? `${text} GMT` : text);
 }
 
 /** Gives a `post` that does not call a URL again once it has answered one of `statuses`. `variable` holds it. */
@@ -170,4 +162,10 @@ function revealsSecret(text: string, url: URL, others: string[]): boolean {
   const runs = secrets.flatMap((secret) => secret.match(/[a-z\d]{6,}/gi) ?? []);
   const lower = text.toLowerCase();
   return [...secrets, ...runs].some((secret) => lower.includes(secret.toLowerCase()));
+}
+
+/** Why a `fetch` failed. The error's message can hold the URL, so only its code is kept. */
+export function noAnswer(title: string, thrown: unknown): string {
+  const code = codeOf(thrown instanceof Error ? thrown.cause : undefined)?.match(/^[A-Z][A-Z\d_]*$/);
+  return `${title} did not answer${code ? ` (${code[0]})` : ""}.`;
 }

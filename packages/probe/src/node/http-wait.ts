@@ -1,4 +1,4 @@
-import { HOUR, SECOND } from "@watch/core/internal";
+import { HOUR, parseHttpDate, SECOND } from "@watch/core/internal";
 import type { Reply } from "./http-transport.ts";
 
 /** Whether a reply is GitHub's kind of rate limit, whose JSON body would pass for a value. A plain 429 is a reading. */
@@ -14,9 +14,9 @@ export function isRateLimit({ status, headers }: Reply): boolean {
 export function waitAfter(reply: Reply, now: number): number {
   const { status, headers } = reply;
   if (status !== 503 && status !== 429 && !isRateLimit(reply)) return 0;
-  const serverNow = parseDate(headers.date ?? "") || now;
+  const serverNow = parseHttpDate(headers.date ?? "") || now;
   const asked = headers["retry-after"]?.trim() ?? "";
-  const retry = NUMBER.test(asked) ? Number(asked) * SECOND : parseDate(asked) - serverNow;
+  const retry = NUMBER.test(asked) ? Number(asked) * SECOND : parseHttpDate(asked) - serverNow;
   const reset = resetOf(headers) ?? 0;
   // GitHub gives the time of the reset. Some others give the seconds that are left, under the same name.
   const untilReset = reset > LONGEST_PERIOD ? reset - serverNow : reset;
@@ -31,9 +31,4 @@ function resetOf(headers: Reply["headers"]): number | undefined {
   const reset = headers["x-ratelimit-reset"]?.trim() ?? "";
   const spent = headers["x-ratelimit-remaining"]?.trim() === "0";
   return spent && NUMBER.test(reset) ? Number(reset) * SECOND : undefined;
-}
-
-/** Every HTTP date is in UTC, even in the old form that names no zone. */
-function parseDate(text: string): number {
-  return Date.parse(/:\d\d \d{4}$/.test(text) ? `${text} GMT` : text);
 }

@@ -1,5 +1,5 @@
 import { orThrow, systemClock, WatchError } from "@watch/core";
-import { hashText, jsonSchema, own, quote, toResult, validate } from "@watch/core/internal";
+import { byteLength, hashText, jsonSchema, own, quote, toResult, validate } from "@watch/core/internal";
 import type { Result } from "neverthrow";
 import * as z from "zod/mini";
 import { adopt, endedError } from "../decide/arming.ts";
@@ -43,7 +43,7 @@ export function pushEvent(
     const watch = typeof target === "string" ? target : target.name;
     orThrow(validate(idSchema, id, "bad-event", "The event's id"));
     const json = JSON.stringify(orThrow(validate(jsonSchema, event, "bad-event", "The event")));
-    const bytes = new TextEncoder().encode(json).length;
+    const bytes = byteLength(json);
     if (bytes > MAX_EVENT_BYTES)
       throw new WatchError("event-too-large", "The event is over the limit of 1 MiB. Push a part of it.");
 

@@ -68,9 +68,11 @@ export function compose(own: Parts, skills: readonly unknown[], self: string): C
   };
   const byName = (kind: string, of: (parts: Parts) => unknown) =>
     Object.fromEntries(
-      sources.flatMap((source) =>
-        Object.entries(fieldsOf(of(source.parts))).filter(([name]) => claim(source, kind, name) ?? true),
-      ),
+      sources.flatMap((source) => {
+        const named = Object.entries(fieldsOf(of(source.parts)));
+        for (const [name] of named) claim(source, kind, name);
+        return named;
+      }),
     );
 
   const definition = joinSettings(sources, "", (path, [a, b]) => {
