@@ -15,6 +15,17 @@ export const INSTANCE = "instance.json";
 export const JOURNAL = "journal";
 export const TICK_LOG = "tick";
 
+/** The second copy that a store keeps of a document if its documents can be damaged. Most have none. */
+export function copyOf(document: string): string | undefined {
+  if (document === BOOKKEEPING) return BOOKKEEPING_COPY;
+  return /^texts\/\d+\.txt$/.test(document) ? document.replace(/txt$/, "copy.txt") : undefined;
+}
+
+/** Whether a document is the copy of another. */
+export function isCopy(document: string): boolean {
+  return copyOf(document.replace(".copy.", ".")) === document;
+}
+
 /** A name is also a folder's, so it cannot start with a dot. */
 export function checkName(name: string): Result<string, WatchError> {
   if (typeof name === "string" && /^(?!__)[a-z0-9_][a-z0-9._-]{0,63}$/.test(name)) return ok(name);

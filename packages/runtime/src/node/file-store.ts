@@ -3,7 +3,7 @@ import { existsSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { orThrow } from "@watch/core";
 import { decodeText, encodingOf, MAX_LEDGER_BYTES } from "@watch/core/internal";
-import { BOOKKEEPING, BOOKKEEPING_COPY, checkName, LEDGER } from "../model/names.ts";
+import { BOOKKEEPING, checkName, copyOf, isCopy, LEDGER } from "../model/names.ts";
 import type { Committed, Store, Write } from "../ports/store.ts";
 import { fairTurns } from "./fair-turns.ts";
 import { diskError, ifThere, makeFolder, PRIVATE_FILE, readIfThere, replaceFiles } from "./files.ts";
@@ -150,7 +150,8 @@ function writeDocuments(folder: string, writes: readonly Write[]): Committed {
     if ((old && versionOf(old)) !== version) return { outcome: "conflict" };
     const bytes = encode(old, text);
     files.push({ path: join(folder, document), bytes });
-    if (document === BOOKKEEPING) files.push({ path: join(folder, BOOKKEEPING_COPY), bytes });
+    const copy = copyOf(document);
+    if (copy) files.push({ path: join(folder, copy), bytes });
     versions.push(versionOf(bytes));
   }
   for (const { path } of files) if (dirname(path) !== folder) makeFolder(dirname(path));
@@ -161,7 +162,8 @@ function writeDocuments(folder: string, writes: readonly Write[]): Committed {
 function documentsIn(folder: string): string[] {
   const entries = ifThere(() => readdirSync(folder, { recursive: true, withFileTypes: true })) ?? [];
   return entries
-    .filter((entry) => entry.isFile() && !/^\.|\.jsonl$/.test(entry.name) && entry.name !== BOOKKEEPING_COPY)
+    .filter((entry) => entry.isFile() && !/^\.|\.jsonl$/.test(entry.name))
     .map((entry) => relative(folder, join(entry.parentPath, entry.name)).replaceAll(sep, "/"))
+    .filter((document) => !isCopy(document))
     .sort();
 }
