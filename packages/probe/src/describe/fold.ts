@@ -13,7 +13,7 @@ const GRAVITY = [
   /\bwarn(ing)?\b/i,
 ];
 
-function gravityOf(line: string): number {
+export function gravityOf(line: string): number {
   const rank = GRAVITY.findIndex((words) => words.test(line.slice(0, 1000)));
   return rank < 0 ? GRAVITY.length : rank;
 }
@@ -25,7 +25,7 @@ function endsOf(item: string): string {
 }
 
 /** A word of hexadecimal digits with a number in it, such as a request's id, counts as a number. */
-const shapeOf = (line: string) => endsOf(line).replace(/\b(?=[a-f]{0,64}\d)[\da-f]{4,}\b|\d+/gi, "0");
+export const shapeOf = (line: string) => endsOf(line).replace(/\b(?=[a-f]{0,64}\d)[\da-f]{4,}\b|\d+/gi, "0");
 
 /** Folds a log's lines, the gravest and then the rarest first. Lines that are equal in both keep their order. */
 export function fold(lines: readonly string[]): Folded[] {

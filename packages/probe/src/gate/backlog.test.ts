@@ -54,3 +54,20 @@ test("a stream that gives items again is measurable, without waiting for confirm
   const { wake } = watch.poll("10:07", batch(["a"]));
   expect(wake.changes).toMatchObject([{ to: "", added: ["a"], note: "measurable again" }]);
 });
+
+const word = (n) =>
+  n.toString(26).replace(/./g, (digit) => "ghijklmnopqrstuvwxyzGHIJKL"[parseInt(digit, 26)]);
+
+test.each([
+  ["alike", (n) => `ERROR request ${n} timed out`, ["FATAL disk 1", "INFO failover began", "FATAL disk 2"]],
+  ["grave", (n) => `FATAL worker ${n} died`, ["WARN disk is nearly full"]],
+  ["unlike", (n) => `ERROR no user ${word(n)}`, Array.from({ length: 50 }, (_, n) => `FATAL disk ${n}`)],
+])("a flood of %s lines is counted, and the grave and rare ones before it are kept", (_, line, early) => {
+  const watch = outOfBudget();
+  watch.poll("10:01", batch(early));
+  for (const minute of [2, 3, 4])
+    watch.poll(`10:0${minute}`, batch(Array.from({ length: 1000 }, (_, n) => line(minute * 1000 + n))));
+  const [{ added, more }] = watch.poll("11:00", batch([])).wake.changes;
+  expect(added.slice(0, early.length)).toEqual(early);
+  expect([added.length, more, added.at(-1)]).toEqual([1000, 2000 + early.length, line(4999)]);
+});

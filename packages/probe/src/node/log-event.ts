@@ -19,6 +19,13 @@ const DATED = /^\W?\d{4}[-/]\d\d[-/]\d\d|^\W?\d\d:\d\d:\d\d/;
 const RECORD =
   /^\W{0,2}(?:\d|[A-Z][a-z]{2} +\d|(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|CRITICAL)\b)|^\{"/;
 
+/** Whether no event is continued by a line, whatever came before the `previous` one. It follows `isContinuedBy`. */
+export function alwaysStartsEvent(whole: string, previous: string): boolean {
+  const line = whole.slice(0, JUDGED_CHARACTERS);
+  if (!RECORD.test(line) || previous.trim() === "" || PYTHON_CHAIN.test(previous)) return false;
+  return !SEQUEL.test(line) && !GO_FRAME.test(line) && !EXCEPTION.test(line);
+}
+
 /** Lines of a log that belong together, such as a message and its traceback. Of a long one, both ends are kept. */
 export class LogEvent {
   /** Where its first line starts in the file. */

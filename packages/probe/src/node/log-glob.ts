@@ -4,7 +4,8 @@ import type { StreamBatch } from "@watch/core";
 import { codeOf, quote } from "@watch/core/internal";
 import * as z from "zod/mini";
 import { faultOf, locate, type Scope, scopeSchema } from "./file-access.ts";
-import { type Batch, lastLineStart, readLines } from "./log-lines.ts";
+import type { Batch } from "./log-batch.ts";
+import { lastLineStart, readLines } from "./log-lines.ts";
 import {
   endOf,
   holds,
@@ -108,8 +109,10 @@ export async function readGlob(
   const since = newest(found);
   const files: Followed[] = [];
   for (const { file, path, place, pending, hasLeft, asOpened } of readings) {
+    // The poll that follows at once says nothing of whether an event has stopped growing.
+    const held = place.held && unread > 0 ? { ...place.held, size: -1 } : place.held;
     if (!hasLeft || pending > 0 || file.modified >= since)
-      files.push({ ...(await positionAt(file, place)), path });
+      files.push({ ...(await positionAt(file, { ...place, held })), path });
     if (!(await holds(file, asOpened))) return undefined;
   }
   const items = readings.flatMap((reading) => reading.items);

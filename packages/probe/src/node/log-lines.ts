@@ -1,18 +1,26 @@
-import { isUtf8 } from "node:buffer";
-import { orThrow } from "@watch/core";
-import { decodeText, encodingOf, MINUTE, messageOf, SECOND, stableJson } from "@watch/core/internal";
+import { isAscii, isUtf8 } from "node:buffer";
+import { decodeText, encodingOf, MINUTE, SECOND } from "@watch/core/internal";
 import { SIMPLIFY_PATTERN, timeLimited } from "../time-limit.ts";
 import { readAt } from "./file-access.ts";
-import { LogEvent } from "./log-event.ts";
+import type { Batch, LinePattern } from "./log-batch.ts";
+import { alwaysStartsEvent, LogEvent } from "./log-event.ts";
+import { LiteralSearch, literalsOf } from "./log-literals.ts";
 import type { LogFile, Place } from "./log-position.ts";
 import { isBinary, lastFrame, sizeAndHash } from "./text.ts";
 
 const MAX_LINE_BYTES = 64 * 1024;
 const CHUNK_BYTES = 4 * MAX_LINE_BYTES;
 const CUT_MARK = "… [cut at 64 KiB]";
+/** What is read at a time while looking for a pattern's literals. */
+const BLOCK_BYTES = 1024 * 1024;
+/** Words that a line may be given with, although they are not in the file. */
+const OWN_WORDS = ["binary data", "bytes, sha256", "cut at 64 kib"];
+const LINE_FEED = 10;
 const CARRIAGE_RETURN = 13;
+const ESCAPE = 27;
 const SPACE = 32;
 const NOT_PRINTED = /\p{Cc}/u;
+const NOT_PLAIN = /[^\t\n -~]/;
 
 const MAX_EVENT_BYTES = 8 * 1024 * 1024;
 /** The last event of a file is over once the file has been left alone this long, or from one poll to the next. */
@@ -41,6 +49,8 @@ export async function readLines(file: LogFile, from: Place, finished: boolean, b
   const { match, multiline } = batch.filter;
   let { offset, skipping } = from;
   let event: LogEvent | undefined;
+  const search = match && file.size - offset > CHUNK_BYTES ? searchFor(match) : undefined;
+  let searchedTo = offset;
   const endEvent = async () => {
     const text = event && (!match || event.matched) ? event.text() : "";
     if (text !== "") await batch.take(text);
@@ -51,7 +61,7 @@ export async function readLines(file: LogFile, from: Place, finished: boolean, b
     const chunk = await readAt(file.handle, offset, Math.min(CHUNK_BYTES, file.size - offset));
     const split = splitLines(chunk, encoding, skipping, finished && offset + chunk.length === file.size);
     if (split.used === 0) break;
-    const matched = match && passing(match, split.lines);
+    const matched = match && passing(match, split.lines, search);
     const firsts = typeof multiline === "object" ? passing(multiline, split.lines) : undefined;
     for (const [index, { text, start }] of split.lines.entries()) {
       if (event) {
@@ -67,8 +77,17 @@ export async function readLines(file: LogFile, from: Place, finished: boolean, b
     }
     skipping = split.skipping;
     offset += split.used;
-    batch.scanned(split.used);
+    batch.advanced();
     if (event && offset - event.start > MAX_EVENT_BYTES) await endEvent();
+
+    // Where a whole chunk had no match, the next is probably far off.
+    const isBarren = !skipping && !event?.matched && !matched?.includes(true);
+    if (!search || encoding.newline.length > 1 || !isBarren || offset <= searchedTo) continue;
+    searchedTo = await nextCandidate(file, offset, search, batch);
+    const resumeAt = multiline ? await eventStartBefore(file, offset, searchedTo, multiline) : searchedTo;
+    if (resumeAt === undefined) continue;
+    offset = resumeAt;
+    event = undefined;
   }
 
   if (event && !finished) {
@@ -83,12 +102,68 @@ export async function readLines(file: LogFile, from: Place, finished: boolean, b
   return { offset, skipping };
 }
 
+function searchFor(match: LinePattern): LiteralSearch | undefined {
+  const literals = literalsOf(match);
+  const isOwn = (text: string) => OWN_WORDS.some((words) => words.includes(text) || text.includes(words));
+  return literals?.texts.every((text) => !isOwn(text.toLowerCase()))
+    ? new LiteralSearch(literals)
+    : undefined;
+}
+
+/** Passes over lines that cannot match, without decoding them. It gives the start of the first line that it did not rule out. */
+async function nextCandidate(file: LogFile, from: number, search: LiteralSearch, batch: Batch) {
+  const buffer = Buffer.allocUnsafe(BLOCK_BYTES);
+  let offset = from;
+  while (offset < file.size && !batch.isFull()) {
+    const { bytesRead } = await file.handle.read(
+      buffer,
+      0,
+      Math.min(BLOCK_BYTES, file.size - offset),
+      offset,
+    );
+    const block = buffer.subarray(0, bytesRead);
+    // A redrawn line loses its codes to erase, which may stand in the middle of a word.
+    if (block.includes(CARRIAGE_RETURN) && block.includes(ESCAPE)) break;
+    const found = search.indexIn(block);
+    const ruledOut = block.lastIndexOf(LINE_FEED, found) + 1;
+    offset += ruledOut;
+    batch.advanced();
+    if (found >= 0 || ruledOut === 0) break;
+  }
+  return offset;
+}
+
+/** A place shortly before `to` where an event starts, whatever came before it. Both ends are starts of lines. */
+async function eventStartBefore(file: LogFile, from: number, to: number, multiline: true | LinePattern) {
+  const start = Math.max(from, to - CHUNK_BYTES);
+  const chunk = await readAt(file.handle, start, to - start);
+  const { lines } = splitLines(chunk, { newline: Buffer.of(LINE_FEED) }, start > from, false);
+  const firsts =
+    multiline === true
+      ? lines.map(({ text }, at) => alwaysStartsEvent(text, lines[at - 1]?.text ?? ""))
+      : passing(multiline, lines);
+  const first = lines[firsts.lastIndexOf(true)];
+  return first && start + first.start;
+}
+
 /** The whole lines in a chunk, and how many of its bytes need not be read again. */
 function splitLines(chunk: Buffer, encoding: Encoding, wasSkipping: boolean, isFinal: boolean) {
   const unit = encoding.newline.length;
   const lines: Line[] = [];
   let skipping = wasSkipping;
   let at = 0;
+  // Most logs are plain ASCII, which is decoded far faster all at once.
+  const plain = unit === 1 && !skipping && isAscii(chunk) ? chunk.toString("latin1") : undefined;
+  if (plain !== undefined && !NOT_PLAIN.test(plain)) {
+    for (
+      let end = plain.indexOf("\n");
+      end >= 0 && end - at <= MAX_LINE_BYTES;
+      end = plain.indexOf("\n", at)
+    ) {
+      lines.push({ text: plain.slice(at, end), start: at });
+      at = end + 1;
+    }
+  }
   while (at < chunk.length) {
     // A writer that does not append leaves a hole of zeros where its log was truncated.
     while (chunk[at] === 0 && chunk[at + unit - 1] === 0) at += unit;
@@ -165,85 +240,10 @@ function cut(bytes: Buffer, charset: string | undefined): Buffer {
   return bytes.subarray(0, end);
 }
 
-const MAX_LINES = 1000;
-const MAX_KEPT_BYTES = 1024 * 1024;
-const MAX_SCANNED_BYTES = 32 * 1024 * 1024;
-
-export interface LinePattern {
-  test(line: string): boolean;
-}
-
-export interface LineFilter {
-  match?: LinePattern | undefined;
-  multiline?: boolean | LinePattern | undefined;
-  select?: ((line: string) => unknown) | undefined;
-}
-
-/** The lines that one poll keeps. It takes them until it is full. */
-export class Batch {
-  readonly items: string[] = [];
-  note: string | undefined;
-  readonly filter: LineFilter;
-  readonly now: number;
-  readonly #signal: AbortSignal;
-  #kept = 0;
-  #scanned = 0;
-  #limits = { lines: MAX_LINES, kept: MAX_KEPT_BYTES, scanned: MAX_SCANNED_BYTES };
-  #label = "";
-
-  constructor(filter: LineFilter, { signal, now }: { signal: AbortSignal; now: number }) {
-    this.filter = filter;
-    this.now = now;
-    this.#signal = signal;
-  }
-
-  isFull(): boolean {
-    const { lines, kept, scanned } = this.#limits;
-    return this.items.length >= lines || this.#kept >= kept || this.#scanned >= scanned;
-  }
-
-  /** Gives the next of several `files` an equal share of the room that is left, and puts `label` before its lines. */
-  share(files: number, label: string): void {
-    const upTo = (used: number, most: number) => used + (most - used) / files;
-    this.#label = label;
-    this.#limits = {
-      lines: upTo(this.items.length, MAX_LINES),
-      kept: upTo(this.#kept, MAX_KEPT_BYTES),
-      scanned: upTo(this.#scanned, MAX_SCANNED_BYTES),
-    };
-  }
-
-  /** Counts bytes that were read, whether or not they gave a line. */
-  scanned(bytes: number): void {
-    this.#signal.throwIfAborted();
-    this.#scanned += bytes;
-  }
-
-  async take(line: string): Promise<void> {
-    const item = await this.#select(line);
-    if (item === undefined) return;
-    this.items.push(this.#label + item);
-    this.#kept += Buffer.byteLength(this.#label + item);
-  }
-
-  async #select(line: string): Promise<string | undefined> {
-    const { select } = this.filter;
-    try {
-      const chosen = select ? await select(line) : true;
-      if (chosen === true) return line;
-      if (chosen === false || chosen === null || chosen === undefined) return undefined;
-      return typeof chosen === "string" ? chosen : orThrow(stableJson(chosen));
-    } catch (thrown) {
-      // The line is kept with a note, since failing the poll would stop the stream at this line for good.
-      this.note ??= `select failed on a line, which is given as it is: ${messageOf(thrown)}`;
-      return line;
-    }
-  }
-}
-
 /** It is asked of many lines at once, because limiting a pattern's time is costly. */
-function passing(pattern: LinePattern, lines: readonly Line[]): boolean[] {
-  if (!(pattern instanceof RegExp) || lines.length === 0) return lines.map(({ text }) => pattern.test(text));
+function passing(pattern: LinePattern, lines: readonly Line[], search?: LiteralSearch): boolean[] {
+  if (!(pattern instanceof RegExp) || lines.length === 0)
+    return lines.map(({ text }) => search?.isIn(text) !== false && pattern.test(text));
   const limit = { what: "The match", fix: SIMPLIFY_PATTERN, length: 0 };
   // Unlike `test`, `search` does not start where a global pattern's last match ended.
   return timeLimited(limit, () => lines.map(({ text }) => text.search(pattern) !== -1));

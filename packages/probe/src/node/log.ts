@@ -7,13 +7,16 @@ import { applyMasks } from "../masks.ts";
 import type { PollContext, Probe } from "../probe.ts";
 import { healthOf, judged, type ProbeOptions, shapeFields } from "../shape.ts";
 import { faultOf, locate, pathSchema, scopeSchema } from "./file-access.ts";
+import { Batch, type LineFilter, type LinePattern } from "./log-batch.ts";
 import { exists, type GlobCursor, globCursorSchema, NoMatch, readGlob } from "./log-glob.ts";
-import { Batch, type LineFilter, type LinePattern, lastLineStart, readLines } from "./log-lines.ts";
+import { lastLineStart, readLines } from "./log-lines.ts";
 import { endOf, holds, type LogFile, openLogFile, type Position, positionAt } from "./log-position.ts";
 import { planReading, progressSchema } from "./log-rotation.ts";
 import { tailOf } from "./log-tail.ts";
 
 const ATTEMPTS = 3;
+/** A poll stops reading after this share of its timeout, so that it keeps its progress. */
+const READING_SHARE = 1 / 3;
 /** A writer goes on with a renamed file until it is told to reopen, so the newest few stay followed. */
 const FOLLOWED = 2;
 const UNKNOWN_CURSOR =
@@ -91,8 +94,9 @@ export function log(path: string, options: LogOptions = {}): Probe<readonly stri
     tail: definition.multiline ? undefined : (dir) => tailOf(dir, path),
     async read(context) {
       const taken = { source, at: context.now };
+      const stopAt = performance.now() + timeout * READING_SHARE;
       try {
-        const { cursor, ...told } = await readSettled(definition, context);
+        const { cursor, ...told } = await readSettled(definition, context, stopAt);
         // A note may quote a line, so it is masked too. Masks keep the shape of what they are given.
         const masked = mask.length === 0 ? told : (applyMasks(told, mask) as typeof told);
         const reading = streamReading({ ...masked, cursor }, taken);
@@ -115,11 +119,15 @@ interface Definition extends LineFilter {
 }
 
 /** A rotation in the middle of a read spoils it, and it is begun again from the same cursor. */
-async function readSettled(definition: Definition, context: PollContext): Promise<StreamBatch> {
+async function readSettled(
+  definition: Definition,
+  context: PollContext,
+  stopAt: number,
+): Promise<StreamBatch> {
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
     const opened: LogFile[] = [];
     try {
-      const batch = await readOnce(definition, context, opened);
+      const batch = await readOnce(definition, context, stopAt, opened);
       if (batch) return batch;
     } catch (thrown) {
       if (codeOf(thrown) !== "ENOENT" || attempt === ATTEMPTS) throw thrown;
@@ -135,6 +143,7 @@ async function readSettled(definition: Definition, context: PollContext): Promis
 async function readOnce(
   definition: Definition,
   context: PollContext,
+  stopAt: number,
   opened: LogFile[],
 ): Promise<StreamBatch | undefined> {
   const { path } = definition;
@@ -144,7 +153,7 @@ async function readOnce(
   const fileCursor = ofFile?.path === path ? ofFile : undefined;
   const globCursor = ofGlob?.glob === path ? ofGlob : undefined;
 
-  const batch = new Batch(definition, context);
+  const batch = new Batch(definition, context, stopAt);
   const read =
     !fileCursor && (await isGlob(dir, path, globCursor))
       ? await readGlob(definition, { dir, cursor: globCursor, signal }, batch, opened)
