@@ -1,6 +1,4 @@
 import { execFile } from "node:child_process";
-import { once } from "node:events";
-import { connect, createServer } from "node:net";
 import { promisify } from "node:util";
 import { orThrow } from "@watch/core";
 import { armWatch, defineWatch } from "@watch/runtime";
@@ -8,22 +6,8 @@ import { Redis } from "ioredis";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { eventually } from "../../repo-checks/test/eventually.ts";
 import { postgresStore, startWorker } from "../src/index.ts";
+import { relay } from "./relay.ts";
 import { hasPostgres, hasRedis, PASSWORD, startPostgres, startRedis } from "./servers.ts";
-
-/** Passes each connection to the server that `target` names at the time, with its first packet edited. */
-async function relay(target, edit = (packet) => packet) {
-  const server = createServer((client) => {
-    client.on("error", () => undefined);
-    client.once("data", (packet) => {
-      const upstream = connect(new URL(target()).port, "127.0.0.1").on("error", () => client.destroy());
-      upstream.write(edit(packet));
-      client.pipe(upstream).pipe(client);
-    });
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => void server.close());
-  return Object.assign(new URL(target()), { port: server.address().port }).href;
-}
 
 async function redisServer(...settings) {
   const server = await startRedis(...settings);

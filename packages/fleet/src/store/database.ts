@@ -1,19 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { orThrow, WatchError } from "@watch/core";
-import { codeOf, hideCredentials, isWatchError, messageOf, SECOND, validate } from "@watch/core/internal";
+import { codeOf, hideCredentials, isWatchError, messageOf, validate } from "@watch/core/internal";
 import pg from "pg";
 import * as z from "zod/mini";
+import type { Connection } from "./connection.ts";
 import { MIGRATIONS } from "./migrations.ts";
-import { isServerUrl } from "./server-url.ts";
+import { isPoolBusy, remedyFor } from "./remedies.ts";
 
-/** Without these, `pg` waits for ever on a server that has gone silent. */
-export const TIMEOUTS = { connectionTimeoutMillis: 5 * SECOND, query_timeout: 30 * SECOND, keepAlive: true };
 export const UNDEFINED_TABLE = "42P01";
 /** A serialization failure and a deadlock. Each undoes the whole statement, so it is safe to send again. */
 const ROLLED_BACK = ["40001", "40P01"];
 const MAX_ATTEMPTS = 12;
-/** Postgres allows `USER@/DATABASE?host=FOLDER` for a socket, and a URL does not. The parameter outranks any host. */
-const HOSTLESS = /^([^/]*\/\/[^/]*@)(?=\/.*[?&]host=)/;
 
 /** `pg` gives a bigint as text. */
 export const bigint = z.pipe(z.string(), z.transform(Number));
@@ -23,33 +20,23 @@ export const bytes = z.instanceof(Buffer);
 export class Database {
   /** The schema's name, quoted. That name is the only thing ever written into a query; all else is a parameter. */
   readonly schema: string;
-  readonly url: string;
   readonly name: string;
   readonly #pool: pg.Pool;
   readonly #secrets: string[];
   readonly #address: string;
   #migrated: Promise<void> | undefined;
 
-  constructor(given: string, schema: string, connections: number) {
-    const url = given.replace(HOSTLESS, "$1localhost");
-    if (!isServerUrl(url, /^postgres(ql)?:\/\//)) {
-      throw new WatchError(
-        "bad-store",
-        "The database's URL is not one. Write it like postgres://USER:PASSWORD@HOST/DATABASE, with any special character escaped.",
-      );
-    }
-    const { host, pathname, password, searchParams } = new URL(url);
-    this.url = url;
+  constructor(
+    readonly connection: Connection,
+    schema: string,
+    connections: number,
+  ) {
+    const { host, pathname, password, searchParams } = new URL(connection.connectionString);
     this.name = schema;
     this.#address = (searchParams.get("host") ?? host) + pathname;
     this.#secrets = [password, searchParams.get("password") ?? ""].filter((secret) => secret.length >= 4);
     this.schema = pg.escapeIdentifier(schema);
-    this.#pool = new pg.Pool({
-      connectionString: url,
-      max: connections,
-      ...TIMEOUTS,
-      allowExitOnIdle: true,
-    });
+    this.#pool = new pg.Pool({ ...connection, max: connections, allowExitOnIdle: true });
     // An idle connection that breaks is replaced, and the next query says whether the database is gone.
     this.#pool.on("error", () => undefined);
   }
@@ -85,8 +72,14 @@ export class Database {
   }
 
   /** Says what a driver's error means, with no password in it. */
-  explain(thrown: unknown, remedy = remedyFor(codeOf(thrown) ?? "")): WatchError {
+  explain(thrown: unknown, remedy = remedyFor(thrown)): WatchError {
     if (isWatchError(thrown)) return thrown;
+    if (isPoolBusy(thrown)) {
+      return new WatchError(
+        "store-failed",
+        `A query was not sent, because all of this process's connections to ${this.#address} stayed in use. Raise the store's "connections", or run fewer watches in this process.`,
+      );
+    }
     const cause = this.#secrets.reduce(
       (text, secret) => text.replaceAll(secret, "***"),
       messageOf(thrown) || (codeOf(thrown) ?? ""),
@@ -148,22 +141,4 @@ export class Database {
       CREATE TABLE IF NOT EXISTS ${schema}.migrations (version integer PRIMARY KEY);
       DO $migrate$ BEGIN ${steps.join("\n")} END $migrate$;`);
   }
-}
-
-const CREDENTIALS = "Check the user and the password in its URL, and that the server lets them in from here.";
-
-/** By SQLSTATE. */
-const REMEDIES: Record<string, string> = {
-  "25006": "It is read-only. Give the URL of the primary.",
-  "28000": CREDENTIALS,
-  "28P01": CREDENTIALS,
-  "42501": "Grant the role that right. Setting up or upgrading needs CREATE on the database.",
-  "53300": "Raise its max_connections, or run fewer workers.",
-};
-
-/** What to do about an error of the driver's. */
-function remedyFor(code: string): string {
-  if (/CERT|^UNABLE_TO_VERIFY/.test(code))
-    return "Use the host name on its certificate, and add sslrootcert=FILE to its URL for a private authority.";
-  return REMEDIES[code] ?? "Check that it is running, and its URL.";
 }

@@ -5,6 +5,7 @@ import type { Store } from "@watch/runtime";
 import { BOOKKEEPING, checkName } from "@watch/runtime/internal";
 import type { Result } from "neverthrow";
 import * as z from "zod/mini";
+import { connectionTo } from "./connection.ts";
 import { bytes, Database } from "./database.ts";
 import { Lease, signSchema } from "./lease.ts";
 
@@ -59,9 +60,10 @@ export function postgresStore(options: PostgresOptions): PostgresStore {
     lease: length,
     connections,
   } = orThrow(validate(optionsSchema, options, "bad-store", "postgresStore"));
-  const db = new Database(url, name, connections);
+  const connection = connectionTo(url);
+  const db = new Database(connection, name, connections);
   // A connection of its own, so that a renewal never waits behind a burst of commits.
-  const renewals = new Database(url, name, 1);
+  const renewals = new Database(connection, name, 1);
   const lease = new Lease(db, renewals, length);
   const { schema } = db;
   const checked = (watch: string) => orThrow(checkName(watch));

@@ -1,7 +1,7 @@
 import { codeOf, messageOf } from "@watch/core/internal";
 import { createPostgresBackend, LATEST_SCHEMA_VERSION, Queue, Worker } from "bullmq";
 import pg from "pg";
-import { type Database, TIMEOUTS, UNDEFINED_TABLE } from "../store/database.ts";
+import { type Database, UNDEFINED_TABLE } from "../store/database.ts";
 import type { Backend } from "./backend.ts";
 
 const READ_COMMITTED = String.raw`-c default_transaction_isolation=read\ committed`;
@@ -10,7 +10,7 @@ const POOLER =
 
 export function onPostgres(db: Database, schema: string): Backend {
   // BullMQ finds its tables through `options`, which any in the URL would replace.
-  const url = new URL(db.url);
+  const url = new URL(db.connection.connectionString);
   const options = `${url.searchParams.get("options") ?? ""} ${READ_COMMITTED}`.trim();
   url.searchParams.delete("options");
 
@@ -19,7 +19,7 @@ export function onPostgres(db: Database, schema: string): Backend {
       // BullMQ needs CREATE on the database to migrate, even with nothing left to do.
       const migrate =
         (await db.versionIn(`${pg.escapeIdentifier(schema)}.migration`)) < LATEST_SCHEMA_VERSION;
-      const connection = { connectionString: url.href, options, schema, migrate, max: 5, ...TIMEOUTS };
+      const connection = { ...db.connection, connectionString: url.href, options, schema, migrate, max: 5 };
       return {
         queue: new Queue(name, { connection }, createPostgresBackend),
         worker: new Worker(name, processor, { ...settings, connection }, createPostgresBackend),

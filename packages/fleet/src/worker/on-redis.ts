@@ -1,10 +1,15 @@
 import { once } from "node:events";
+import { isIP } from "node:net";
 import { WatchError } from "@watch/core";
 import { hideCredentials, isWatchError, messageOf } from "@watch/core/internal";
 import { Queue, Worker } from "bullmq";
 import { Redis } from "ioredis";
+import { isCertificateError } from "../store/remedies.ts";
 import { isServerUrl } from "../store/server-url.ts";
 import type { Backend } from "./backend.ts";
+
+const UNTRUSTED =
+  "Use the host name on its certificate, and set NODE_EXTRA_CA_CERTS=FILE for a private authority.";
 
 export function onRedis(url: string, prefix: string): Backend {
   // ioredis takes any path for a database's number, and fails on one that is none where nothing can catch it.
@@ -15,6 +20,7 @@ export function onRedis(url: string, prefix: string): Backend {
     );
   }
   const connection = new Redis(url, {
+    tls: tlsFor(new URL(url)),
     maxRetriesPerRequest: null,
     // A primary that was demoted keeps its connections, while its address passes to its successor.
     reconnectOnError: ({ message }) => message.includes("READONLY"),
@@ -39,9 +45,15 @@ export function onRedis(url: string, prefix: string): Backend {
         ? thrown
         : new WatchError(
             "queue-failed",
-            `Cannot use Redis (${hideCredentials(messageOf(thrown))}). Check that it is running, and its URL.`,
+            `Cannot use Redis (${hideCredentials(messageOf(thrown))}). ${isCertificateError(thrown) ? UNTRUSTED : "Check that it is running, and its URL."}`,
           ),
   };
+}
+
+/** ioredis sends no server name, which a host of many servers routes by. TLS forbids an address as one. */
+function tlsFor({ protocol, hostname }: URL) {
+  if (protocol !== "rediss:") return undefined;
+  return hostname.startsWith("[") || isIP(hostname) ? {} : { servername: hostname };
 }
 
 /** A job that outlives the list it was on keeps its id taken, so its watch would never be queued again. */
