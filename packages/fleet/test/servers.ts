@@ -50,7 +50,6 @@ async function serve(command, args, options, isUp, stopSignal) {
   return {
     start,
     stop,
-    pid: () => child.pid,
     remove: () => stop().then(() => rmSync(options.cwd, { recursive: true, force: true })),
   };
 }

@@ -11,9 +11,7 @@ const log = (event, watch, more) =>
     "events",
     `${JSON.stringify({ event, watch, pid: process.pid, at: Date.now(), ...more })}\n`,
   );
-const claimants = new Map();
 const unpolled = new Set();
-const lateness = [];
 
 const site = defineTemplate({
   name: "site",
@@ -25,8 +23,6 @@ const site = defineTemplate({
       bounds: { budget: 1000 },
       checks: {
         state() {
-          const dueAt = claimants.get(name)?.signOfLife()?.nextPollAt;
-          if (dueAt) lateness.push(Date.now() - dueAt);
           if (unpolled.delete(name)) log("resumed", name);
           return readFileSync(file, "utf8");
         },
@@ -56,15 +52,14 @@ const store = {
       },
     });
     if ("owner" in claim) return claim;
-    claimants.set(watch, claimant);
     unpolled.add(watch);
-    if (!options.unlogged) log("claimed", watch, { epoch: claim.epoch });
+    log("claimed", watch, { epoch: claim.epoch });
     return claim;
   },
   async commit(watch, writes, epoch) {
     const sentAt = Date.now();
     const result = await real.commit(watch, writes, epoch);
-    if (epoch && !options.unlogged) log(result.outcome, watch, { epoch, sentAt });
+    if (epoch) log(result.outcome, watch, { epoch, sentAt });
     return result;
   },
 };
@@ -79,7 +74,6 @@ if (add) {
   const onError = ({ code, message }, watch) => log("error", watch, { code, message });
   const worker = orThrow(await startWorker({ ...options, store, runbooks: [site], onError }));
   process.once("SIGTERM", worker.stop);
-  process.on("message", () => process.send(lateness.splice(0)));
   process.send("ready");
   await worker.done;
 }
