@@ -12,7 +12,7 @@ const MAX_LINE_BYTES = 64 * 1024;
 const CHUNK_BYTES = 4 * MAX_LINE_BYTES;
 const CUT_MARK = "… [cut at 64 KiB]";
 /** What is read at a time while looking for a pattern's literals. */
-const BLOCK_BYTES = 1024 * 1024;
+const BLOCK_BYTES = 2 * 1024 * 1024;
 /** Words that a line may be given with, although they are not in the file. */
 const OWN_WORDS = ["binary data", "bytes, sha256", "cut at 64 kib"];
 const LINE_FEED = 10;

@@ -63,15 +63,21 @@ function ofSequence(stack: string[], ignoreCase: boolean): string[] | undefined 
   return choices.sort((a, b) => shortest(b) - shortest(a))[0];
 }
 
+/** Small enough to stay in the processor's cache once it is decoded. */
+const SLICE_BYTES = 64 * 1024;
+
 /** Looks for literals, in time that is linear whatever the pattern that they came from. */
 export class LiteralSearch {
   readonly #any: RegExp;
-  readonly #only: string | undefined;
+  readonly #longest: number;
+  /** For each literal, the bytes that it needs, unless case is ignored. */
+  readonly #needs: number[][];
 
   constructor({ texts, ignoreCase }: Literals) {
     const escaped = texts.map((text) => text.replace(/\W/g, "\\$&"));
     this.#any = new RegExp(escaped.join("|"), ignoreCase ? "i" : "");
-    this.#only = texts.length === 1 && !ignoreCase ? texts[0] : undefined;
+    this.#longest = Math.max(...texts.map(({ length }) => length));
+    this.#needs = texts.map((text) => (ignoreCase ? [] : [...new Set(Buffer.from(text))]));
   }
 
   isIn(line: string): boolean {
@@ -80,7 +86,13 @@ export class LiteralSearch {
 
   /** Where the first one starts, or -1. */
   indexIn(bytes: Buffer): number {
-    if (this.#only !== undefined) return bytes.indexOf(this.#only);
-    return bytes.toString("latin1").search(this.#any);
+    for (let start = 0; start < bytes.length; start += SLICE_BYTES) {
+      const slice = bytes.subarray(start, start + SLICE_BYTES + this.#longest);
+      // Finding that one byte is missing is several times faster than any search for a word.
+      if (!this.#needs.some((needs) => needs.every((byte) => slice.includes(byte)))) continue;
+      const found = slice.toString("latin1").search(this.#any);
+      if (found >= 0 && found < SLICE_BYTES) return start + found;
+    }
+    return -1;
   }
 }

@@ -61,6 +61,12 @@ test("a line that a pattern matches always has one of its literals", () => {
   expect(checked).toBeGreaterThan(500);
 });
 
+test("a literal is found at any place in a block", () => {
+  const search = new LiteralSearch(literalsOf(/FATAL|OOM/));
+  const places = Array.from({ length: 16 }, (_, n) => 65_528 + n);
+  expect(places.map((at) => search.indexIn(Buffer.from(`${" ".repeat(at)}FATAL OOM`)))).toEqual(places);
+});
+
 test("one poll finds a match behind 40 MB, and leaves a line that is not whole", async () => {
   const { follow, append } = written(`${filler(40e6)}FATAL disk\n${filler(1e6)}FAT`);
   const polls = [/FATAL/, /panic|fatal/i, re2("ERROR|FATAL")].map((match) => follow({ match }));
