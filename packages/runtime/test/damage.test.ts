@@ -113,7 +113,7 @@ test.each([
 test("bookkeeping in a newer format is refused and left alone", async () => {
   const watch = await onFiles();
   await watch.stop();
-  watch.leave("bookkeeping.json", '{"format":2}');
+  watch.leave("bookkeeping.json", '{"format":3}');
   expect((await startWatch(watch.runbook, watch.run))._unsafeUnwrapErr().code).toBe("newer-format");
-  expect(await watch.text("bookkeeping.json")).toBe('{"format":2}');
+  expect(await watch.text("bookkeeping.json")).toBe('{"format":3}');
 });

@@ -1,11 +1,13 @@
 import { virtualClock } from "@watch/testing";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { loadBookkeeping } from "../src/engine/stored-bookkeeping.ts";
 import { defineWatch, memoryStore, mutePings, startWatch } from "../src/index.ts";
-import { BOOKKEEPING } from "../src/model/names.ts";
 import { never, START } from "./rig.ts";
 
 const SINKS = ["chat", "pager"];
+/** Enough that the outbox is sometimes a burst, and sometimes not. */
+const KEYS = [..."abcdefg"];
 
 /** A watch whose process can die at any commit or send, after which nothing that it does has an effect. */
 function mortalWatch(pings) {
@@ -27,9 +29,8 @@ function mortalWatch(pings) {
     const commit = async (watch, writes, epoch) => {
       if (dies()) return never();
       const result = await store.commit(watch, writes, epoch);
-      const book = result.outcome === "committed" && writes.find(({ document }) => document === BOOKKEEPING);
-      if (book) {
-        const stored = JSON.parse(book.text).pings;
+      if (result.outcome === "committed") {
+        const stored = (await loadBookkeeping(store, watch)).book.pings;
         outbox = stored.outbox.map(({ sink, message }) => `${sink} ${message.id}`);
         for (const { message, sinks } of stored.incidents) if (sinks) announced.set(message.id, message.key);
       }
@@ -75,7 +76,10 @@ function mortalWatch(pings) {
 
   async function step({ red, down, fuse = Number.POSITIVE_INFINITY, mute, minutes }) {
     if (life?.dead) {
-      inDoubt.push(...life.sent.filter((sent) => outbox.includes(sent)));
+      const unrecorded = life.sent.filter((sent) => outbox.includes(sent));
+      for (const sink of SINKS)
+        expect(unrecorded.filter((sent) => sent.startsWith(sink)).length).toBeLessThanOrEqual(1);
+      inDoubt.push(...unrecorded);
       await life.claim.release();
     }
     world.fuse = Number.POSITIVE_INFINITY;
@@ -88,9 +92,9 @@ function mortalWatch(pings) {
 }
 
 const steps = fc.record({
-  red: fc.subarray(["a", "b", "c"]),
+  red: fc.subarray(KEYS),
   down: fc.subarray(SINKS),
-  fuse: fc.option(fc.integer({ min: 1, max: 16 }), { nil: undefined, freq: 2 }),
+  fuse: fc.option(fc.integer({ min: 1, max: 30 }), { nil: undefined, freq: 2 }),
   mute: fc.option(fc.nat(4), { nil: undefined, freq: 2 }),
   minutes: fc.integer({ min: 1, max: 3 }),
 });
@@ -114,7 +118,7 @@ test("through crashes, failures and mutes, each sink gets every ping and then it
           const crashes = inDoubt.filter((sent) => sent === `${sink} ${id}`).length;
           expect(ids.filter((other) => other === id)).toHaveLength(1 + crashes);
         }
-        for (const key of ["a", "b", "c"]) {
+        for (const key of KEYS) {
           const told = once
             .flatMap((message) => message.items ?? [message])
             .filter((message) => message.key === key);

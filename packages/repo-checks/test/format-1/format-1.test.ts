@@ -24,7 +24,7 @@ import { fileStore, loadRunbook } from "@watch/runtime/node";
 import { virtualClock } from "@watch/testing";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { hasPostgres, startPostgres } from "../../../fleet/test/servers.ts";
-import { loadBookkeeping } from "../../../runtime/src/engine/writer.ts";
+import { loadBookkeeping } from "../../../runtime/src/engine/stored-bookkeeping.ts";
 import { proposalStore } from "../../../runtime/src/watches/proposal-store.ts";
 import { askDown, DRAIN, keyValueOver, lastSeen, minute, RESTART, rules, runbooksOf } from "./world.ts";
 
@@ -321,7 +321,58 @@ const PROMISES = [
   ],
 ];
 
-const keeps = (storeOn) => test.each(PROMISES)("%s", (_, check) => check(open(storeOn)));
+const HOSTS = Array.from({ length: 12 }, (_, n) => `host-${n}`);
+const LONG_PAGE = "Every host is failing.\n".repeat(2_000);
+
+/**
+ * Gives the shop a long state and a burst of pings, which need format 2. Its process dies once `survive` documents
+ * are written, in the middle of a commit if that is where they end. Says whether it did die.
+ */
+async function growsToFormat2(storeOn, survive) {
+  const { store, options, world, shop, at, journal, json } = open(storeOn);
+  const outage = (pass) => {
+    for (const key of HOSTS) pass.ping({ key, report: "It is down.", evidence: [pass.board.web] });
+  };
+  let left = survive;
+  const commit = async (watch, writes, epoch) => {
+    const kept = writes.slice(0, Math.max(0, left));
+    left -= writes.length;
+    const committed = await store.commit(watch, kept, epoch);
+    if (left >= 0) return committed;
+    world.chatDown = true;
+    throw new Error("It was killed.");
+  };
+  Object.assign(world, { web: LONG_PAGE, act: outage });
+  await tick(shop, { ...options, store: { ...store, commit }, trigger: true });
+
+  world.chatDown = false;
+  await at(30, outage);
+  await at(31, outage);
+  const { book, damaged } = await loadBookkeeping(store, "shop");
+  expect([...damaged, ...journal.filter(({ event }) => event === "damaged")]).toEqual([]);
+  expect(await json("shop", "bookkeeping.json")).toMatchObject({ format: 2, memo: { restarts: 1 } });
+  expect(JSON.stringify(book.gate)).toContain(JSON.stringify(LONG_PAGE.trim()).slice(0, -1));
+  expect(book.pings.incidents.map(({ message }) => message.id)).toEqual(
+    expect.arrayContaining(openPings.map(({ id }) => id)),
+  );
+  const exempt = (lines) => lines.filter(({ kind }) => kind === "standing");
+  expect(exempt(linesOf(orThrow(await loadLedger("shop", { store, rules }))))).toMatchObject(
+    exempt(seen.watches.shop.lines),
+  );
+  const sent = world.sent.map(({ key }) => key).filter((key) => [...HOSTS, "disk"].includes(key));
+  expect(new Set(sent).size).toBe(HOSTS.length + 1);
+  expect(sent.length).toBeLessThanOrEqual(HOSTS.length + 2);
+  return left < 0;
+}
+
+function keeps(storeOn) {
+  test.each(PROMISES)("%s", (_, check) => check(open(storeOn)));
+  test("it grows into format 2, wherever its process is killed", async () => {
+    let survive = 0;
+    while (await growsToFormat2(storeOn, survive)) survive++;
+    expect(survive).toBeGreaterThan(HOSTS.length);
+  });
+}
 
 describe("in files", () => keeps(STORES.files));
 describe("in a key-value store", () => keeps(STORES.keyValue));

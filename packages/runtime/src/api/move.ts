@@ -2,8 +2,9 @@ import { orThrow, WatchError } from "@watch/core";
 import { toResult } from "@watch/core/internal";
 import type { Result } from "neverthrow";
 import { MOVED } from "../decide/arming.ts";
-import { loadBookkeeping } from "../engine/writer.ts";
-import { BOOKKEEPING, BOOKKEEPING_COPY, checkName, EVIDENCE, JOURNAL, TICK_LOG } from "../model/names.ts";
+import { endReceipts } from "../decide/receipts.ts";
+import { loadBookkeeping, wholeText } from "../engine/stored-bookkeeping.ts";
+import { BOOKKEEPING, checkName, EVIDENCE, isPartOfBookkeeping, JOURNAL, TICK_LOG } from "../model/names.ts";
 import { type Claim, contendedError, IDLE_CLAIMANT, type Store, type Write } from "../ports/store.ts";
 
 /**
@@ -43,14 +44,16 @@ async function copy(watch: string, from: Store, to: Store): Promise<string[]> {
   // Listed after the bookkeeping is read, so that an event which is pushed meanwhile is copied or fails the last commit.
   const documents = await from.list(watch);
   const writes: Write[] = [];
-  for (const document of documents.filter((name) => name !== BOOKKEEPING && name !== BOOKKEEPING_COPY)) {
+  for (const document of documents.filter((name) => !isPartOfBookkeeping(name))) {
     const [stored, old] = await Promise.all([from.load(watch, document), to.load(watch, document)]);
     if (!stored || stored.text === old?.text) continue;
     if (old && target.book?.end?.reason !== MOVED) throw inTheWay(watch);
     writes.push({ document, text: stored.text, version: old?.version });
   }
-  const text = source.book && JSON.stringify(source.book);
-  if (target.book && target.book.end?.reason !== MOVED && JSON.stringify(target.book) !== text)
+  // It travels as one document. No sender is left, so a series of receipts ends here.
+  const book = source.book && endReceipts(source.book).book;
+  const text = book && wholeText(book);
+  if (target.book && target.book.end?.reason !== MOVED && wholeText(target.book) !== text)
     throw inTheWay(watch);
 
   for (const log of [JOURNAL, EVIDENCE, TICK_LOG]) await copyLog(watch, log, from, to);
@@ -59,9 +62,9 @@ async function copy(watch: string, from: Store, to: Store): Promise<string[]> {
     watch,
     text === undefined ? writes : [...writes, { document: BOOKKEEPING, text, version: target.version }],
   );
-  if (!source.book) return documents;
-  const left = { ...source.book, nextPollAt: null, end: { event: "gone", reason: MOVED, at: Date.now() } };
-  const leaving = { document: BOOKKEEPING, text: JSON.stringify(left) };
+  if (!book) return documents;
+  const end = { event: "gone", reason: MOVED, at: Date.now() } as const;
+  const leaving = { document: BOOKKEEPING, text: wholeText({ ...book, nextPollAt: null, end }) };
   const { outcome } = await from.commit(watch, [{ ...leaving, version: source.version }]);
   if (outcome === "committed") return documents;
   // The copy is out of date. It must not run, and the next try may overwrite it.

@@ -4,12 +4,13 @@ import { approvalsDueAt, reviewApprovals } from "../decide/approvals.ts";
 import { passDueAt } from "../decide/pass.ts";
 import { deliveryDueAt, releaseDueAt, releasePings } from "../decide/pings.ts";
 import { extraPollAt } from "../decide/poll.ts";
+import { endReceipts, isBurstOver } from "../decide/receipts.ts";
 import { syncDueAt } from "../decide/reconcile.ts";
 import { awaitsReply } from "../decide/replies.ts";
 import type { Bookkeeping } from "../model/bookkeeping.ts";
 import type { Runbook } from "../model/runbook.ts";
 import { environmentOf, type RunOptions } from "../ports/options.ts";
-import { deliverNext } from "./delivery.ts";
+import { deliverDue } from "./delivery.ts";
 import { runPass } from "./handler.ts";
 import { syncLedger } from "./ledger.ts";
 import { fetchReplies } from "./replies.ts";
@@ -59,8 +60,12 @@ export function tasksOf(
     },
     ...runbook.sinks.map((sink) => ({
       dueAt: () => deliveryDueAt(writer.book, sink),
-      run: () => deliverNext(writer, sink, runbook.pingRules, environmentOf(options), sending),
+      run: () => deliverDue(writer, sink, runbook.pingRules, environmentOf(options), { stopping, sending }),
     })),
+    {
+      dueAt: (now) => (isBurstOver(writer.book, runbook.sinks, now) ? now : undefined),
+      run: async () => void (await writer.update(endReceipts)),
+    },
     {
       dueAt: (now) => (beaten && runbook.afterHeartbeat ? now : undefined),
       run() {

@@ -1,17 +1,16 @@
 import type { Clock, WatchError } from "@watch/core";
 import { sameJson, toWatchError } from "@watch/core/internal";
+import type { Receipt } from "@watch/ping/internal";
+import { withReceipts } from "../decide/receipts.ts";
 import { rewind } from "../decide/rewind.ts";
-import {
-  BOOKKEEPING_FORMAT,
-  type Bookkeeping,
-  bookkeepingSchema,
-  type Decision,
-  newBookkeeping,
-} from "../model/bookkeeping.ts";
-import { parseStored } from "../model/format.ts";
+import { type Bookkeeping, type Decision, newBookkeeping } from "../model/bookkeeping.ts";
 import { type Entry, type JournalLine, serialise, stamp } from "../model/journal.ts";
-import { BOOKKEEPING, BOOKKEEPING_COPY, damagedName, JOURNAL } from "../model/names.ts";
+import { damagedName, JOURNAL } from "../model/names.ts";
 import { contendedError, fencedError, MAX_CONFLICTS, type Store, type Write } from "../ports/store.ts";
+import { ReceiptLog } from "./receipts.ts";
+import { bookkeepingWrites, type Loaded, loadBookkeeping } from "./stored-bookkeeping.ts";
+
+export { type Loaded, loadBookkeeping };
 
 const MAX_UNWRITTEN = 1000;
 
@@ -42,6 +41,8 @@ export class Writer {
   #stored: Loaded;
   /** Journal lines that the store has not taken yet. They go with the next ones. */
   #unwritten: JournalLine[] = [];
+  /** The series of receipts that this writer began. `#book` takes them in at its next decision. */
+  #receipts: ReceiptLog | undefined;
   #turn: Promise<unknown> = Promise.resolve();
 
   static async open(options: WriterOptions): Promise<Writer> {
@@ -64,7 +65,7 @@ export class Writer {
 
   /** The bookkeeping as it was last stored, or as it now is if the store has lost it. */
   get saved(): Bookkeeping {
-    return this.#stored.book ?? this.#book;
+    return this.#withOwnReceipts(this.#stored.book ?? this.#book);
   }
 
   /**
@@ -85,6 +86,24 @@ export class Writer {
       const found = await steps.read();
       const made = steps.decide(book, found, now);
       return this.#settle(made, await steps.writes(made, found), now);
+    });
+  }
+
+  /** Gives the name of a new series of receipts, which can be added to once a decision has stored that name. */
+  beginReceipts(): Promise<string> {
+    return this.#inTurn(async () => {
+      this.#book = this.#withOwnReceipts(this.#book);
+      this.#receipts = new ReceiptLog(this.store, this.watch);
+      return this.#receipts.series;
+    });
+  }
+
+  /** Stores a receipt without rewriting the bookkeeping. Gives `false` if it must be recorded by a decision instead. */
+  addReceipt(receipt: Receipt, epoch: number | undefined): Promise<boolean> {
+    return this.#inTurn(async () => {
+      const log = this.#receipts;
+      const named = [this.#stored.book, this.#book].every((book) => book?.receipts?.series === log?.series);
+      return log !== undefined && named && log.add(receipt, epoch);
     });
   }
 
@@ -120,6 +139,7 @@ export class Writer {
     return this.#inTurn(async () => {
       for (let conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++) {
         const now = this.clock.now();
+        this.#book = this.#withOwnReceipts(this.#book);
         const made = await attempt(rewind(this.#book, now), now);
         if (made) return made;
         await this.#reload();
@@ -152,6 +172,13 @@ export class Writer {
     return made;
   }
 
+  #withOwnReceipts(book: Bookkeeping): Bookkeeping {
+    const log = this.#receipts;
+    return log && log.series === book.receipts?.series
+      ? withReceipts(book, log.receipts.slice(book.receipts.taken))
+      : book;
+  }
+
   #hold(lines: readonly JournalLine[]): void {
     this.#unwritten = [...this.#unwritten, ...lines].slice(-MAX_UNWRITTEN);
   }
@@ -163,20 +190,21 @@ export class Writer {
 
   /** Gives a report of each damaged document that it set aside, or `undefined` if another process committed first. */
   async #commit(decided: Bookkeeping, writes: readonly Write[], now: number) {
-    const { version, damaged } = this.#stored;
+    const { damaged } = this.#stored;
     // An edit keeps the time of its commit, so that applying it again after a crash adds nothing to the history.
     const book = { ...decided, at: now, edits: decided.edits.map((edit) => ({ at: now, ...edit })) };
     const keptAs = (document: string) => damagedName(document, now);
+    const { writes: own, texts } = await bookkeepingWrites(this.store, this.watch, book, this.#stored);
     const all: Write[] = [
       ...damaged.map(({ document, text }) => ({ document: keptAs(document), text, version: undefined })),
       ...writes,
-      { document: BOOKKEEPING, text: JSON.stringify(book), version },
+      ...own,
     ];
     const committed = await this.store.commit(this.watch, all, this.epoch);
     if (committed.outcome === "conflict") return undefined;
     if (committed.outcome === "fenced") throw fencedError(this.watch);
     this.#book = book;
-    this.#stored = { book, version: committed.versions.at(-1), damaged: [] };
+    this.#stored = { book, version: committed.versions.at(-1), texts, damaged: [] };
     return damaged.map(
       ({ document, reason }): Entry => ({
         event: "damaged",
@@ -189,7 +217,8 @@ export class Writer {
   async #reload(): Promise<void> {
     const loaded = await loadBookkeeping(this.store, this.watch);
     const before = this.#stored;
-    if (loaded.version === before.version) return;
+    const unseen = (loaded.book?.receipts?.taken ?? 0) > (this.saved.receipts?.taken ?? 0);
+    if (loaded.version === before.version && !unseen) return;
     // If the files were lost under a running watch, what it holds is the last good copy.
     if (loaded.book)
       this.#book = before.book ? withOwnPolls(loaded.book, before.book, this.#book) : loaded.book;
@@ -217,27 +246,4 @@ function withOwnPolls(theirs: Bookkeeping, base: Bookkeeping, ours: Bookkeeping)
     polledAt,
     gate: sameJson(theirs.gate, base.gate) ? ours.gate : theirs.gate,
   };
-}
-
-export interface Loaded {
-  /** `undefined` if there is none that can be read. */
-  book: Bookkeeping | undefined;
-  version: string | undefined;
-  /** What could not be read. Whoever writes next must keep it. */
-  damaged: { document: string; text: string; reason: string }[];
-}
-
-/** Reads the bookkeeping, falling back to its last good copy. It writes nothing, and throws for a newer format. */
-export async function loadBookkeeping(store: Store, watch: string): Promise<Loaded> {
-  const where = `The bookkeeping of ${watch}`;
-  const main = await store.load(watch, BOOKKEEPING);
-  const loaded: Loaded = { book: undefined, version: main?.version, damaged: [] };
-  for (const document of [BOOKKEEPING, BOOKKEEPING_COPY]) {
-    const stored = document === BOOKKEEPING ? main : await store.load(watch, document);
-    if (!stored) continue;
-    const book = parseStored(stored.text, { schema: bookkeepingSchema, format: BOOKKEEPING_FORMAT, where });
-    if (book.isOk()) return { ...loaded, book: book.value };
-    loaded.damaged.push({ document, text: stored.text, reason: book.error.message });
-  }
-  return loaded;
 }

@@ -7,7 +7,8 @@ import { inboxOptionsSchema } from "./inbox.ts";
 import type { Entry } from "./journal.ts";
 import { actedSchema, joinReasons, type Reason, reasonSchema } from "./reason.ts";
 
-export const BOOKKEEPING_FORMAT = 1;
+/** Format 2 is format 1 with parts in other documents: long texts, and the receipts of a burst of pings. */
+export const BOOKKEEPING_FORMAT = 2;
 
 const time = z.number();
 
@@ -135,7 +136,7 @@ export type Approval = z.infer<typeof approvalSchema>;
 
 /** The chassis's own state for one watch. Each write of it is one atomic commit. */
 export const bookkeepingSchema = z.object({
-  format: z.literal(BOOKKEEPING_FORMAT),
+  format: z.literal([1, BOOKKEEPING_FORMAT]),
   watch: z.string(),
   profile: profileSchema,
   armedAt: time,
@@ -225,6 +226,8 @@ export const bookkeepingSchema = z.object({
   /** While the ledger cannot be read, nothing acts. */
   ledgerFault: z.nullable(z.object({ message: z.string(), retryAt: time })),
   pings: pingsSchema,
+  /** Present while a burst of pings is being sent. `pings` holds the first `taken` receipts of the series. */
+  receipts: z.optional(z.object({ series: z.string(), taken: z.int().check(z.minimum(0)) })),
 });
 export type Bookkeeping = z.infer<typeof bookkeepingSchema>;
 
@@ -241,7 +244,7 @@ export function withEdits(book: Bookkeeping, edits: Bookkeeping["edits"]): Bookk
 /** The heartbeat is armed from the first moment, before any check has run. */
 export function newBookkeeping(watch: string, now: number): Bookkeeping {
   return {
-    format: BOOKKEEPING_FORMAT,
+    format: 1,
     watch,
     profile: {
       interval: null,

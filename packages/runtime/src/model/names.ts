@@ -15,10 +15,19 @@ export const INSTANCE = "instance.json";
 export const JOURNAL = "journal";
 export const TICK_LOG = "tick";
 
+/** A store cannot delete, so these are numbered, and a number is used again once nothing refers to it. */
+export const textName = (slot: number) => `texts/${slot}.txt`;
+export const receiptsName = (page: number) => `receipts/${page}.json`;
+
+/** Whether a document is the bookkeeping, a part that is stored beside it, or a copy of either. */
+export function isPartOfBookkeeping(document: string): boolean {
+  return copyOf(document) !== undefined || isCopy(document);
+}
+
 /** The second copy that a store keeps of a document if its documents can be damaged. Most have none. */
 export function copyOf(document: string): string | undefined {
   if (document === BOOKKEEPING) return BOOKKEEPING_COPY;
-  return /^texts\/\d+\.txt$/.test(document) ? document.replace(/txt$/, "copy.txt") : undefined;
+  return /^(texts|receipts)\/\d+\.\w+$/.test(document) ? document.replace(".", ".copy.") : undefined;
 }
 
 /** Whether a document is the copy of another. */

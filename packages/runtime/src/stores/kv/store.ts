@@ -33,10 +33,12 @@ const settingsSchema = z.strictObject({
   lease: z.optional(positiveDurationSchema.check(z.refine((ms) => ms >= SECOND, "must be 1s or more"))),
 });
 const indexSchema = z.object({ watches: z.array(z.string()) });
-const historySchema = z.object({ version: z.int(), text: z.string() });
+const documentSchema = z.object({ version: z.int(), text: z.string() });
 
-/** A document in a folder, such as an archive, is seldom read and would make every commit larger. */
-const isHistory = (document: string) => document.includes("/");
+const LARGE = 64 * 1024;
+
+/** A large document, or one of the many in a folder such as the archive, would make every commit larger. */
+const hasOwnKey = (document: string, text: string) => document.includes("/") || text.length > LARGE;
 
 /**
  * Keeps watches in any database that can read a key and compare-and-set it. Wrong arguments throw.
@@ -52,8 +54,8 @@ export function kvStore(kv: KeyValue, options: KvStoreOptions = {}): Store {
   const cells = cellsOf(kv, prefix);
   const keyOf = (watch: string, part: string) => `${orThrow(checkName(watch))}/${part}`;
   const headOf = (watch: string) => cells(keyOf(watch, "head"), headSchema);
-  const historyKey = (watch: string, document: string) =>
-    cells(keyOf(watch, `document/${document}`), historySchema);
+  const ownKey = (watch: string, document: string) =>
+    cells(keyOf(watch, `document/${document}`), documentSchema);
   const index = cells("index", indexSchema);
   const owners = new Map<string, { epoch: number; claimant: Claimant }>();
 
@@ -63,11 +65,11 @@ export function kvStore(kv: KeyValue, options: KvStoreOptions = {}): Store {
       result: undefined,
     }));
 
-  /** History is committed in the head like any document, and so fenced, and only then moved out. */
-  const moveHistoryOut = async (watch: string, { documents }: Head) => {
+  /** Such a document is committed in the head like any other, and so fenced, and only then moved out. */
+  const moveOut = async (watch: string, { documents }: Head) => {
     for (const { name, version, text } of documents) {
-      if (text === undefined || !isHistory(name)) continue;
-      const moved = await historyKey(watch, name).change((old) =>
+      if (text === undefined || !hasOwnKey(name, text)) continue;
+      const moved = await ownKey(watch, name).change((old) =>
         old && old.version >= version
           ? { result: old.version === version && old.text === text }
           : { next: { version, text }, result: true },
@@ -111,7 +113,7 @@ export function kvStore(kv: KeyValue, options: KvStoreOptions = {}): Store {
       const kept = findDocument(await headOf(watch).read(), document);
       if (!kept) return undefined;
       if (kept.text !== undefined) return { text: kept.text, version: String(kept.version) };
-      const moved = await historyKey(watch, document).read();
+      const moved = await ownKey(watch, document).read();
       if (moved && moved.version >= kept.version) return { text: moved.text, version: String(moved.version) };
       const key = quote(prefix + keyOf(watch, `document/${document}`));
       throw new WatchError("damaged", `The key ${key} is missing or out of date. Restore it.`);
@@ -126,7 +128,7 @@ export function kvStore(kv: KeyValue, options: KvStoreOptions = {}): Store {
       });
       if (!next) return result;
       // The commit stands either way, and the next one moves what this leaves.
-      await moveHistoryOut(watch, next).catch(() => undefined);
+      await moveOut(watch, next).catch(() => undefined);
       if (epoch === undefined) owners.get(watch)?.claimant.changed();
       return result;
     },
