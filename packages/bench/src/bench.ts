@@ -5,6 +5,7 @@ import type { Outcome, Result } from "./outcome.ts";
 import { setting, writeResults } from "./report/results.ts";
 import type { Row } from "./row.ts";
 import { bundles } from "./rows/bundles.ts";
+import { burst } from "./rows/burst.ts";
 import { cold } from "./rows/cold.ts";
 import { command } from "./rows/command.ts";
 import { delta } from "./rows/delta.ts";
@@ -16,6 +17,7 @@ import { memory } from "./rows/memory.ts";
 import { pass } from "./rows/pass.ts";
 import { scale } from "./rows/scale.ts";
 import { simulate } from "./rows/simulate.ts";
+import { states } from "./rows/states.ts";
 import { trace } from "./rows/trace.ts";
 import { writes } from "./rows/writes.ts";
 
@@ -24,6 +26,8 @@ const ROWS = [
   http,
   memory,
   scale,
+  burst,
+  states,
   cold,
   guard,
   writes,
