@@ -8,7 +8,7 @@ const PATIENCE = 90_000;
 
 /**
  * Repeats `check` until it stops throwing, and gives its result. It is the one way for a test to wait on
- * real time. It needs no test runner, because the fleet's benchmark waits with it too.
+ * real time.
  */
 export async function eventually<T>(
   check: () => T | Promise<T>,

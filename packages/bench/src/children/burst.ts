@@ -19,7 +19,7 @@ async function outage(size: number) {
     checks: { hosts: () => state },
     sinks: [{ name: "chat", send: ({ key }) => ({ outcome: "accepted", reference: `m${sent.push(key)}` }) }],
     act(pass) {
-      if (pass.board.hosts.value !== "down") return;
+      if (state !== "down") return;
       for (let host = 0; host < size; host++)
         pass.ping({ key: `host-${host}`, report: "The host is down.", evidence: [pass.board.hosts] });
     },
