@@ -10,12 +10,12 @@ import { example, type SharedFlags, variableFor, wholeNumber } from "../terminal
 import { warn } from "../terminal/output.ts";
 import { interruption } from "../terminal/signals.ts";
 import { troubleRouter } from "../terminal/trouble.ts";
-import { wakePrinter } from "../terminal/wakes.ts";
+import { maxLineOption, type WakeFlags, wakePrinter } from "../terminal/wakes.ts";
 
 const LOOK_EVERY = SECOND;
 const EXAMPLE = example("watchctl fleet worker --store postgres:DATABASE_URL");
 
-interface Flags extends SharedFlags {
+interface Flags extends SharedFlags, WakeFlags {
   redis?: string;
   concurrency?: number;
 }
@@ -37,6 +37,7 @@ export function declare(program: Command): void {
       variableFor("--redis", "REDIS_URL"),
     )
     .option("--concurrency <n>", "the most watches in hand at once (default: 2000)", wholeNumber)
+    .addOption(maxLineOption())
     .addHelpText("after", EXAMPLE)
     .action(work);
 }

@@ -18,9 +18,9 @@ import { duration, example, type SharedFlags } from "../terminal/flags.ts";
 import { warn } from "../terminal/output.ts";
 import { interruption } from "../terminal/signals.ts";
 import { troubleRouter, troubleShower } from "../terminal/trouble.ts";
-import { wakePrinter } from "../terminal/wakes.ts";
+import { maxLineOption, type WakeFlags, wakePrinter } from "../terminal/wakes.ts";
 
-interface Flags extends SharedFlags {
+interface Flags extends SharedFlags, WakeFlags {
   once?: boolean;
   deadline?: string;
   now?: boolean;
@@ -41,6 +41,7 @@ export function declare(program: Command): void {
       duration,
     )
     .option("--now", "with --once: poll even if no poll is due")
+    .addOption(maxLineOption())
     .addHelpText("after", example("watchctl run deploy", "watchctl run --once --deadline 50s"))
     .action(run);
 }

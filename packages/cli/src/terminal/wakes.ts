@@ -1,15 +1,31 @@
 import { wakeText } from "@watch/probe";
 import type { Wake } from "@watch/runtime";
+import { InvalidArgumentError, Option } from "commander";
 import { exitWith, REFUSED } from "./exit-status.ts";
-import { show } from "./output.ts";
+import { print } from "./output.ts";
+import { SHORTEST_LINE, wakeJson } from "./wake-json.ts";
+
+export interface WakeFlags {
+  json?: boolean;
+  maxLine?: number;
+}
+
+export function maxLineOption(): Option {
+  const words = `with --json: cut each wake's line to this many characters, from ${SHORTEST_LINE} up`;
+  return new Option("--max-line <n>", words).argParser((text) => {
+    if (/^\s*\d{1,15}\s*$/.test(text) && Number(text) >= SHORTEST_LINE) return Number(text);
+    throw new InvalidArgumentError(`Give a number of characters from ${SHORTEST_LINE} up, such as 4000.`);
+  });
+}
 
 /** Prints each wake as one line, and stops the run once nobody is reading. */
 export function wakePrinter(
-  flags: { json?: boolean },
+  { json, maxLine }: WakeFlags,
   stopping: AbortController,
 ): (wake: Wake) => Promise<void> {
+  // A wake in words is never longer than the least `maxLine`.
   return (wake) =>
-    show(flags, wake, wakeText).catch((thrown) => {
+    print(json ? wakeJson(wake, maxLine) : wakeText(wake)).catch((thrown) => {
       // Throwing leaves the wake pending for the next run.
       exitWith(REFUSED);
       stopping.abort();
