@@ -3,6 +3,7 @@ import { validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 import { type Bounds, givenBoundsSchema, storedBoundsSchema } from "./bounds.ts";
 import { type Move, tellTrack } from "./move.ts";
+import { withoutSurplus } from "./sets.ts";
 import { cannotMeasure } from "./state.ts";
 import { shiftTrack, type Track, trackSchema, withStateTold } from "./track.ts";
 
@@ -57,7 +58,8 @@ export function tellChanges(gate: Gate, now: number): { gate: Gate; moves: Move[
     if (move) moves.push(move);
     return track;
   });
-  return { gate: told, moves };
+  const ofSets = moves.some(({ item }) => item !== undefined);
+  return { gate: ofSets ? { ...told, tracks: withoutSurplus(told.tracks) } : told, moves };
 }
 
 /** When the clock has gone back, every stored time goes back with it, so none holds up a wake. */

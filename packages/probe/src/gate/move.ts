@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { backlogSchema, emptyBacklog, hasNews, joinBacklogs } from "./backlog.ts";
 import { hasTurned } from "./health.ts";
-import { CANNOT_MEASURE, stateSchema, valueStateSchema } from "./state.ts";
+import { ABSENT, CANNOT_MEASURE, stateSchema, valueStateSchema } from "./state.ts";
 import { differs, lastToldValue, type Track, withStateTold } from "./track.ts";
 
 /** One check's transition, from the state last told to the state that a wake carries. A `Change` describes it. */
@@ -44,9 +44,18 @@ export function tellTrack(check: string, track: Track, now: number): { track: Tr
     : { track: told, move };
 }
 
+/**
+ * An item that came and went while its wake was being retried differs in nothing from what is told. One attempt
+ * hears that it went, and later ones hear of only this many, or a wake that keeps failing would grow without end.
+ */
+const MAX_CAME_AND_WENT = 1000;
+
+const cameAndWent = ({ from, to }: Move) => from?.fingerprint === ABSENT && to.fingerprint === ABSENT;
+
 /** Joins two lists of moves. A check that is in both runs from the older move's start to the newer one's end. */
 export function joinMoves(older: readonly Move[], newer: readonly Move[]): Move[] {
   const joined = new Map(older.map((move) => [subjectOf(move), move]));
+  for (const move of older.filter(cameAndWent).slice(0, -MAX_CAME_AND_WENT)) joined.delete(subjectOf(move));
   for (const move of newer) {
     const first = joined.get(subjectOf(move));
     const backlog = move.backlog && joinBacklogs(first?.backlog ?? emptyBacklog, move.backlog);

@@ -1,9 +1,17 @@
 import type { Measured, Reading } from "@watch/core";
 import { own } from "@watch/core/internal";
 import type { StoredBounds } from "./bounds.ts";
-import { hasTurned } from "./health.ts";
+import {
+  hasLeft,
+  historyTrimmer,
+  isDropped,
+  MAX_DROPPED_OFF,
+  type Named,
+  returning,
+  surplusOf,
+} from "./set-limits.ts";
 import { ABSENT, textOf, valueState } from "./state.ts";
-import { differs, newTrack, type Track } from "./track.ts";
+import { differs, LISTED, newTrack, type Track } from "./track.ts";
 
 /**
  * A set is one track for its listing, whose only states are listed and cannot-measure, and one for
@@ -11,7 +19,7 @@ import { differs, newTrack, type Track } from "./track.ts";
  * sightings like any other.
  */
 
-export const LISTED = "listed";
+export { LISTED };
 
 export interface TrackPoll {
   name: string;
@@ -33,7 +41,7 @@ export function itemsOfFormerSets(
   });
 }
 
-/** The tracks that one check's reading is a poll of, and those of items long gone, which can be dropped. */
+/** The tracks that one check's reading is a poll of, and those of items that left, which can be dropped. */
 export function pollsOf(
   tracks: Readonly<Record<string, Track>>,
   check: string,
@@ -57,36 +65,64 @@ export function pollsOf(
     ...(reading.healthy !== undefined && { healthy: true }),
   });
   const absent = standIn(ABSENT);
-  const polls: TrackPoll[] = [{ name: check, before, reading: standIn(LISTED) }];
+  const items = itemsOf(tracks, check);
+  const most = Math.max(set.size, before.listing?.most ?? 0);
+  const known = { most, dropped: before.listing?.dropped ?? [] };
+  const trim = historyTrimmer(items, most);
+  const unlisted = items.filter(([, { inSet }]) => inSet && !set.has(inSet.item));
+  const { listing, surplus } = surplusOf(known, unlisted, set.size);
+  const polls: TrackPoll[] = [{ name: check, before: { ...before, listing }, reading: standIn(LISTED) }];
 
   // At the baseline the items that are there are no news. Afterwards, a new one was known to be absent.
   const wasAbsent = before.told === null ? {} : { state: valueState(absent), told: ABSENT };
+  const wasDropped = isDropped(known);
+  const arriving = (item: string): Track => ({
+    ...newTrack(now),
+    ...wasAbsent,
+    ...(wasDropped(item) && { register: returning(now) }),
+    inSet: { check, item },
+  });
   for (const [item, ofItem] of set) {
     const name = trackName(check, item);
-    polls.push({
-      name,
-      before: own(tracks, name) ?? { ...newTrack(now), ...wasAbsent, inSet: { check, item } },
-      reading: ofItem,
-    });
+    polls.push({ name, before: trim(own(tracks, name) ?? arriving(item)), reading: ofItem });
   }
 
-  const forgotten: string[] = [];
-  for (const [name, track] of Object.entries(tracks)) {
-    if (track.inSet?.check !== check || set.has(track.inSet.item)) continue;
+  const forgotten = [...surplus];
+  const droppedOff: Named[] = [];
+  for (const [name, track] of unlisted) {
+    if (surplus.has(name)) continue;
     if (reading.rolling) {
       // The item keeps its state, so that neither leaving nor coming back is news, and an arrival is still told.
       const unfinished = differs(track) || track.candidate !== null || track.outcome !== undefined;
       const kept = { ...standIn(track.state?.fingerprint ?? ABSENT), text: textOf(track.state) ?? "" };
       if (unfinished) polls.push({ name, before: track, reading: kept });
       else if (now - track.at >= forgetAfter) forgotten.push(name);
+      else droppedOff.push([name, track]);
       continue;
     }
-    const goneFor =
-      track.state?.fingerprint === ABSENT && !differs(track) && !hasTurned(track.health)
-        ? now - (track.register.present?.toldAt ?? track.register.present?.until ?? 0)
-        : 0;
+    const goneFor = hasLeft(track)
+      ? now - (track.register.present?.toldAt ?? track.register.present?.until ?? 0)
+      : 0;
     if (goneFor >= forgetAfter) forgotten.push(name);
-    else polls.push({ name, before: track, reading: absent });
+    else polls.push({ name, before: trim(track), reading: absent });
   }
+  for (const [name] of droppedOff.sort(([, a], [, b]) => a.at - b.at).slice(0, -MAX_DROPPED_OFF))
+    forgotten.push(name);
   return { polls, forgotten };
+}
+
+/** Drops the items that have left, and that their sets have no room for now that this is told. */
+export function withoutSurplus(tracks: Readonly<Record<string, Track>>): Record<string, Track> {
+  const kept = { ...tracks };
+  for (const [check, track] of Object.entries(tracks)) {
+    if (!track.listing) continue;
+    const { listing, surplus } = surplusOf(track.listing, itemsOf(tracks, check), 0);
+    kept[check] = { ...track, listing };
+    for (const name of surplus) delete kept[name];
+  }
+  return kept;
+}
+
+function itemsOf(tracks: Readonly<Record<string, Track>>, check: string): Named[] {
+  return Object.entries(tracks).filter(([, { inSet }]) => inSet?.check === check);
 }

@@ -17,6 +17,9 @@ import {
   withoutSecrets,
 } from "./state.ts";
 
+/** The state of a set's listing that could be read. */
+export const LISTED = "listed";
+
 /** Everything that the gate remembers about one check. */
 export const trackSchema = z.object({
   state: z.nullable(stateSchema),
@@ -49,6 +52,8 @@ export const trackSchema = z.object({
   health: z.optional(healthSchema),
   /** Set when this is the track of one item in a set. */
   inSet: z.optional(inSetSchema),
+  /** Set on a set's listing: the most items that it has listed, and a short tag of each that left and was dropped, oldest first. */
+  listing: z.optional(z.object({ most: z.int(), dropped: z.array(z.string()) })),
   /** What a probe that is not a stream has asked to be remembered. */
   cursor: z.optional(jsonSchema),
   stream: z.optional(
@@ -156,6 +161,7 @@ export function advance(before: Track, given: Reading, now: number, bounds: Stor
   }
   // A check may be edited into another kind. What the old kind kept is dropped, once its items have been told.
   if (batch && track.cursor !== undefined) delete track.cursor;
+  if (track.listing && reading.measured && reading.fingerprint !== LISTED) delete track.listing;
   if (reading.measured && !batch && track.stream && !hasNews(track.stream.backlog)) delete track.stream;
 
   if (reading.healthy !== undefined)
