@@ -28,40 +28,40 @@ export function withinLazily<Value>(
   const { what, timeout, clock, signal } = limit;
   return new Promise<Value>((resolve, reject) => {
     const cutoff = new Cutoff();
-    const finish = () => {
+    const fail = (thrown: unknown) => {
       cancelTimer();
-      unlisten();
+      aborts?.listeners.delete(stop);
+      reject(thrown);
     };
-    const cut = (error: WatchError) => {
-      finish();
-      reject(error);
-      cutoff.cut(error);
-    };
-    const stop = () => cut(new WatchError("stopped", `${what} was stopped.`));
+    const stop = () => cutOff(cutoff, fail, new WatchError("stopped", `${what} was stopped.`));
     const cancelTimer = clock.after(timeout, () =>
-      cut(new WatchError("timeout", `${what} timed out after ${formatDuration(timeout)}.`)),
+      cutOff(cutoff, fail, new WatchError("timeout", `${what} timed out after ${formatDuration(timeout)}.`)),
     );
-    const unlisten = onAbort(signal, stop);
-    if (signal?.aborted) return stop();
-    const settle =
-      <Outcome>(end: (outcome: Outcome) => void) =>
-      (outcome: Outcome) => {
-        finish();
-        end(outcome);
-      };
+    const aborts = signal && abortsOf(signal);
+    if (aborts?.aborted) return stop();
+    aborts?.listeners.add(stop);
     try {
-      Promise.resolve(work(cutoff)).then(settle(resolve), settle(reject));
+      Promise.resolve(work(cutoff)).then((value) => {
+        cancelTimer();
+        aborts?.listeners.delete(stop);
+        resolve(value);
+      }, fail);
     } catch (thrown) {
-      settle(reject)(thrown);
+      fail(thrown);
     }
   });
+}
+
+function cutOff(cutoff: Cutoff, fail: (error: WatchError) => void, error: WatchError): void {
+  fail(error);
+  cutoff.cut(error);
 }
 
 /** An `AbortController` for hot paths. A signal is costly to make, so one is made only for work that asks for it. */
 export class Cutoff {
   #reason: WatchError | undefined;
   #controller: AbortController | undefined;
-  #listeners: ((reason: WatchError) => void)[] = [];
+  #listeners: ((reason: WatchError) => void)[] | undefined;
 
   get signal(): AbortSignal {
     this.#controller ??= new AbortController();
@@ -72,35 +72,51 @@ export class Cutoff {
   /** Calls `listener` when the work is cut off, or at once if it has been. */
   listen(listener: (reason: WatchError) => void): void {
     if (this.#reason) listener(this.#reason);
-    else this.#listeners.push(listener);
+    else if (this.#listeners) this.#listeners.push(listener);
+    else this.#listeners = [listener];
   }
 
   cut(reason: WatchError): void {
     this.#reason ??= reason;
     this.#controller?.abort(reason);
-    for (const listener of this.#listeners.splice(0)) listener(reason);
+    for (const listener of this.#listeners?.splice(0) ?? []) listener(reason);
   }
 }
 
-const listeners = new WeakMap<AbortSignal, Set<() => void>>();
+/**
+ * What is known of a signal. Node 20 gives every signal a hidden class of its own, so with thousands of them even
+ * reading `aborted` is slow, and pushes the rest of the program out of V8's property cache.
+ */
+interface Aborts {
+  aborted: boolean;
+  readonly listeners: Set<() => void>;
+}
+
+const known = new WeakMap<AbortSignal, Aborts>();
+
+/** `signal.aborted` for hot paths. */
+export function isAborted(signal: AbortSignal): boolean {
+  return abortsOf(signal).aborted;
+}
 
 /** Listens for an abort. A signal gets one real listener, since those are slow to add and Node warns past ten. */
 export function onAbort(signal: AbortSignal | undefined, listener: () => void): () => void {
   if (!signal) return () => undefined;
-  const all = listeners.get(signal) ?? startListening(signal);
-  all.add(listener);
-  return () => void all.delete(listener);
+  const { listeners } = abortsOf(signal);
+  listeners.add(listener);
+  return () => void listeners.delete(listener);
 }
 
-/**
- * This is outside `onAbort` because a closure made there would keep the first caller's listener in memory as
- * long as the signal.
- */
-function startListening(signal: AbortSignal): Set<() => void> {
-  const all = new Set<() => void>();
-  listeners.set(signal, all);
+function abortsOf(signal: AbortSignal): Aborts {
+  return known.get(signal) ?? startListening(signal);
+}
+
+function startListening(signal: AbortSignal): Aborts {
+  const aborts: Aborts = { aborted: signal.aborted, listeners: new Set() };
+  known.set(signal, aborts);
   signal.addEventListener("abort", () => {
-    for (const each of all) each();
+    aborts.aborted = true;
+    for (const each of aborts.listeners) each();
   });
-  return all;
+  return aborts;
 }

@@ -2,7 +2,7 @@
 
 export { findSecrets, hideCredentials, isSecretParameter, SECRET_HEADER } from "./credentials.ts";
 export type { Cutoff } from "./deadline.ts";
-export { onAbort, within, withinLazily } from "./deadline.ts";
+export { isAborted, onAbort, within, withinLazily } from "./deadline.ts";
 export { decodeText, encodingOf } from "./decode.ts";
 export { DAY, durationSchema, HOUR, MINUTE, positiveDurationSchema, SECOND } from "./duration.ts";
 export { codeOf, fail, isWatchError, messageOf, toResult, toWatchError } from "./error.ts";

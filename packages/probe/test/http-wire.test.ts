@@ -13,7 +13,7 @@ import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } fro
 import { eventually } from "../../repo-checks/test/eventually.ts";
 import { http } from "../src/node/http.ts";
 import { limitConcurrency } from "../src/node/http-connections.ts";
-import { openSession } from "../src/node/http-session.ts";
+import { Session } from "../src/node/http-session.ts";
 import { celHealthy, celSelect } from "../src/patterns/cel.ts";
 import { poll } from "../src/probe.ts";
 
@@ -161,9 +161,9 @@ test("a request stops listening for a cutoff, however it ends", async () => {
     const at = listening.push(true) - 1;
     return () => listening.splice(at, 1, false);
   };
-  const ask = openSession({ origin: `http://${host}`, path: "/", method: "GET", headers: {} });
-  await ask(0, onCutoff);
-  await expect(ask(1, onCutoff)).rejects.toThrow(/closed the connection/);
+  const session = new Session({ origin: `http://${host}`, path: "/", method: "GET", headers: {} });
+  await session.ask(0, onCutoff);
+  await expect(session.ask(1, onCutoff)).rejects.toThrow(/closed the connection/);
   expect(listening).toEqual([false, false, false]);
 });
 

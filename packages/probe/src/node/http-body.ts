@@ -34,7 +34,7 @@ export async function bodyOf({ status, headers, bytes }: Reply, hide: Hide | und
 
   const content = contentOf(text);
   const isErrorPage = isHtml && content.json === undefined && (status === 429 || status >= 500);
-  return { ...content, isErrorPage, ...(text !== plain && { former: contentOf(plain) }) };
+  return { isErrorPage, ...content, ...(text !== plain && { former: contentOf(plain) }) };
 }
 
 /** The text as a browser would read it, if the header or the markup declares a charset other than UTF-8. */

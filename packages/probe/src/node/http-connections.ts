@@ -105,7 +105,7 @@ export async function limitConcurrency<Value>(request: () => Promise<Value>): Pr
   } finally {
     if (entered === round) {
       inFlight--;
-      admit();
+      if (timer) admit();
     }
   }
 }

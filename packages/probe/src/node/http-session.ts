@@ -25,53 +25,66 @@ interface Poll extends Connection {
 }
 
 /** Repeats one request, waiting when the server asks, and reusing the parsed body while it is unchanged. */
-export function openSession(request: Request, hide: Hide | undefined, pageLimit?: number) {
-  let agent: Dispatcher | undefined;
-  let last: { replies: Reply[]; body: Body } | undefined;
+export class Session {
+  #agent: Dispatcher | undefined;
+  #last: { replies: Reply[]; body: Body } | undefined;
   /** A wait that the server asked for, and what every poll gives until it ends. */
-  let wait: { from: number; until: number; outcome: Promise<Fetched> } | undefined;
+  #wait: { from: number; until: number; outcome: Promise<Fetched> } | undefined;
 
-  async function send(page: Request, poll: Poll, known?: Reply): Promise<Reply> {
-    // A 304 need not repeat the links, so the last page is read whole, to see whether it has gained a next.
-    const validator = pageLimit === undefined || (known && nextLink(known) !== undefined) ? known : undefined;
-    const reply = await limitConcurrency(() => fetchReply(page, poll, validator));
-    const delay = waitAfter(reply, poll.now);
-    if (delay > 0) poll.onWait(poll.now + delay);
-    if (!isRateLimit(reply)) return reply;
-    const pause = delay > 0 ? ` No request is sent until ${formatTime(poll.now + delay)}.` : "";
-    throw new Error(`The server's rate limit is reached (HTTP ${reply.status}).${pause} Poll less often.`);
+  constructor(
+    private readonly request: Request,
+    private readonly hide?: Hide,
+    private readonly pageLimit?: number,
+  ) {}
+
+  ask(now: number, onCutoff: OnCutoff): Promise<Fetched> {
+    const wait = this.#wait;
+    // A wait that began in the future means that the clock has gone back, and it holds nothing up.
+    if (wait && wait.from <= now && now < wait.until)
+      return wait.outcome.then((fetched) => ({ ...fetched, reused: true }));
+    this.#wait = undefined;
+    const outcome = this.#fetchAll(now, onCutoff, (until) => {
+      this.#wait = { from: now, until, outcome };
+    });
+    return outcome;
   }
 
-  async function fetchAll(now: number, onCutoff: OnCutoff, onWait: Poll["onWait"]): Promise<Fetched> {
-    const known = last;
-    agent ??= await currentAgent();
-    const poll = { agent, now, onCutoff, onWait, keepAlive: mayKeepAlive(request.origin, now) };
-    const reply = await send(request, poll, known?.replies[0]);
+  async #fetchAll(now: number, onCutoff: OnCutoff, onWait: Poll["onWait"]): Promise<Fetched> {
+    const { request, hide, pageLimit } = this;
+    const known = this.#last;
+    this.#agent ??= await currentAgent();
+    const poll = { agent: this.#agent, now, onCutoff, onWait, keepAlive: mayKeepAlive(request.origin, now) };
+    const reply = heed(await this.#send(request, poll, known?.replies[0]), poll);
     let replies = [reply];
     if (pageLimit !== undefined) {
       // After a failure no link is trusted: a 304 could go on pointing at a page that is gone.
-      last = undefined;
-      replies = await followPages(request, reply, pageLimit, (page, index) =>
-        send(page, poll, known?.replies[index]),
+      this.#last = undefined;
+      replies = await followPages(request, reply, pageLimit, async (page, index) =>
+        heed(await this.#send(page, poll, known?.replies[index]), poll),
       );
     }
     const unchanged = known && allMatch(known.replies, replies, sameBody);
     const body = unchanged ? known.body : await bodyOfAll(reply, replies, hide);
     // An object that lives until the next poll is costly to garbage-collect, so the old replies are kept if the
     // new ones are the same.
-    last = unchanged && allMatch(known.replies, replies, sameVersion) ? known : { replies, body };
+    this.#last = unchanged && allMatch(known.replies, replies, sameVersion) ? known : { replies, body };
     return { reply, body, at: now };
   }
 
-  return async (now: number, onCutoff: OnCutoff): Promise<Fetched> => {
-    // A wait that began in the future means that the clock has gone back, and it holds nothing up.
-    if (wait && wait.from <= now && now < wait.until) return { ...(await wait.outcome), reused: true };
-    wait = undefined;
-    const outcome = fetchAll(now, onCutoff, (until) => {
-      wait = { from: now, until, outcome };
-    });
-    return outcome;
-  };
+  #send(page: Request, poll: Poll, known: Reply | undefined): Promise<Reply> {
+    // A 304 need not repeat the links, so the last page is read whole, to see whether it has gained a next.
+    const trusted = this.pageLimit === undefined || (known && nextLink(known) !== undefined);
+    return limitConcurrency(() => fetchReply(page, poll, trusted ? known : undefined));
+  }
+}
+
+/** Starts the wait that a reply asks for, and throws if it is a rate limit. */
+function heed(reply: Reply, { now, onWait }: Poll): Reply {
+  const delay = waitAfter(reply, now);
+  if (delay > 0) onWait(now + delay);
+  if (!isRateLimit(reply)) return reply;
+  const pause = delay > 0 ? ` No request is sent until ${formatTime(now + delay)}.` : "";
+  throw new Error(`The server's rate limit is reached (HTTP ${reply.status}).${pause} Poll less often.`);
 }
 
 async function bodyOfAll(first: Reply, replies: Reply[], hide: Hide | undefined): Promise<Body> {

@@ -7,6 +7,7 @@ import type { OnCutoff } from "../probe.ts";
 import { onCertificate } from "./http-certificate.ts";
 
 const MAX_REDIRECTS = 10;
+const TOO_LONG = "The body is over the limit of 16 MiB. Ask for a smaller part of it.";
 const REDIRECTS = [301, 302, 303, 307, 308];
 
 export interface Request {
@@ -50,12 +51,15 @@ export async function fetchReply(first: Request, connection: Connection, known?:
     const isKnown = known?.status === 200 && known.path === path && known.origin === origin;
     const etag = method === "GET" && isKnown && known.headers.etag;
     const sent = etag ? { ...request, headers: { ...headers, "if-none-match": etag } } : request;
-    const reply = await exchange(sent, connection).catch((thrown: unknown) => {
+    let reply: Reply;
+    try {
+      reply = await exchange(sent, connection);
+    } catch (thrown) {
       // A server may close a kept connection just as it is used again, which says nothing of its health.
       const harmless = method === "GET" || method === "HEAD";
-      if (thrown instanceof NoReply && thrown.dropped && harmless) return exchange(sent, connection);
-      throw thrown;
-    });
+      if (!(thrown instanceof NoReply && thrown.dropped && harmless)) throw thrown;
+      reply = await exchange(sent, connection);
+    }
     if (etag && reply.status === 304) {
       const merged = { ...known.headers, ...withoutContent(reply.headers) };
       return { ...reply, status: known.status, headers: merged, bytes: known.bytes };
@@ -99,107 +103,118 @@ function withoutContent(headers: Record<string, string>): Record<string, string>
   return Object.fromEntries(Object.entries(headers).filter(([name]) => !/^(content-|digest$)/.test(name)));
 }
 
-function exchange(request: Request, { agent, keepAlive, onCutoff }: Connection): Promise<Reply> {
-  return new Promise((resolve, reject) => {
-    let controller: Dispatcher.DispatchController | undefined;
-    let reader: BodyReader | undefined;
-    let failure: Error | undefined;
-    let certificateExpiresAt: number | undefined;
-    let unlisten: (() => void) | undefined;
-    const fail = (error: Error) => {
-      if (failure) return;
-      failure = error;
-      unlisten?.();
-      reject(error);
-      reader?.cancel();
-      controller?.abort(error);
-    };
-    unlisten = onCutoff((reason) => fail(new Error(messageOf(reason))));
-    if (failure) return;
+function exchange(request: Request, connection: Connection): Promise<Reply> {
+  return new Promise((resolve, reject) => new Exchange(request, resolve, reject).send(connection));
+}
 
-    const { origin, path, method, body = null } = request;
+/** One request and its reply, whose body is decompressed as it arrives. The limit holds both before and after that. */
+class Exchange implements Dispatcher.DispatchHandler {
+  #controller: Dispatcher.DispatchController | undefined;
+  #unlisten: (() => void) | undefined;
+  #failure: Error | undefined;
+  #certificateExpiresAt: number | undefined;
+  #status = 0;
+  #headers: Reply["headers"] = {};
+  #inflater: Transform | undefined;
+  readonly #chunks: Buffer[] = [];
+  #received = 0;
+  #kept = 0;
+
+  constructor(
+    private readonly request: Request,
+    private readonly resolve: (reply: Reply) => void,
+    private readonly reject: (error: Error) => void,
+  ) {}
+
+  send({ agent, keepAlive, onCutoff }: Connection): void {
+    this.#unlisten = onCutoff((reason) => this.#fail(new Error(messageOf(reason))));
+    if (this.#failure) return;
+    const { origin, path, method, headers, body = null } = this.request;
     // The headers are copied because a proxy agent writes to them.
-    const options = {
-      origin,
-      path,
-      method,
-      body,
-      headers: { ...request.headers },
-      reset: keepAlive ? undefined : true,
-    };
-    agent.dispatch(options, {
-      onRequestStart(started) {
-        controller = started;
-        if (failure) started.abort(failure);
-        else if (origin.startsWith("https:")) {
-          onCertificate((expiresAt) => {
-            certificateExpiresAt = expiresAt;
-          });
-        }
-      },
-      onResponseStart(_, status, received) {
-        const headers: Record<string, string> = {};
-        for (const [name, value = ""] of Object.entries(received)) {
-          headers[name] = Array.isArray(value) ? value.join(", ") : value;
-        }
-        const done = (bytes: Buffer) => {
-          unlisten?.();
-          resolve({ origin, path, status, headers, bytes, certificateExpiresAt });
-        };
-        // These statuses have no body whatever length they state, but undici would fail them for the lack of
-        // one.
-        if ((status === 304 || status === 204) && Number(headers["content-length"]) > 0)
-          done(Buffer.alloc(0));
-        else reader = readBody(headers["content-encoding"]?.toLowerCase() ?? "", done, fail);
-      },
-      onResponseData: (_, chunk) => reader?.write(chunk),
-      onResponseEnd: () => reader?.end(),
-      onResponseError: (_, error) => fail(new NoReply(error, origin)),
+    agent.dispatch(
+      { origin, path, method, body, headers: { ...headers }, reset: keepAlive ? undefined : true },
+      this,
+    );
+  }
+
+  onRequestStart(controller: Dispatcher.DispatchController): void {
+    this.#controller = controller;
+    if (this.#failure) controller.abort(this.#failure);
+    else if (this.request.origin.startsWith("https:")) {
+      onCertificate((expiresAt) => {
+        this.#certificateExpiresAt = expiresAt;
+      });
+    }
+  }
+
+  onResponseStart(_: unknown, status: number, received: Record<string, string | string[] | undefined>): void {
+    const headers: Reply["headers"] = {};
+    for (const name of Object.keys(received)) {
+      const value = received[name] ?? "";
+      headers[name] = typeof value === "string" ? value : value.join(", ");
+    }
+    this.#status = status;
+    this.#headers = headers;
+    // These statuses have no body whatever length they state, but undici would fail them for the lack of one.
+    if ((status === 304 || status === 204) && Number(headers["content-length"]) > 0) this.#finish();
+  }
+
+  onResponseData(_: unknown, chunk: Buffer): void {
+    const encoding = this.#headers["content-encoding"];
+    if (encoding && this.#received === 0 && chunk.length > 0) this.#inflate(encoding.toLowerCase(), chunk);
+    if (this.#failure) return;
+    this.#received += chunk.length;
+    if (this.#received > MAX_OUTPUT_BYTES) this.#fail(new Error(TOO_LONG));
+    else if (this.#inflater) this.#inflater.write(chunk);
+    else this.#keep(chunk);
+  }
+
+  onResponseEnd(): void {
+    // An inflater ends by itself at bytes that trail its data, perhaps long before the reply does.
+    if (!this.#inflater || this.#inflater.readableEnded) this.#finish();
+    else this.#inflater.on("end", () => this.#finish()).end();
+  }
+
+  onResponseError(_: unknown, error: Error): void {
+    this.#fail(new NoReply(error, this.request.origin));
+  }
+
+  #inflate(encoding: string, first: Buffer): void {
+    const corrupt = (cause: unknown) =>
+      this.#fail(new Error(`Cannot decompress the body as ${quote(encoding)}: ${messageOf(cause)}.`));
+    if (/zstd|compress|,/.test(encoding)) corrupt("only one of gzip, deflate and br is supported");
+    else
+      this.#inflater = inflaterFor(encoding, first)
+        ?.on("data", (chunk: Buffer) => this.#keep(chunk))
+        .on("error", corrupt);
+  }
+
+  #keep(chunk: Buffer): void {
+    this.#kept += chunk.length;
+    if (this.#kept > MAX_OUTPUT_BYTES) this.#fail(new Error(TOO_LONG));
+    else this.#chunks.push(chunk);
+  }
+
+  #finish(): void {
+    this.#unlisten?.();
+    this.resolve({
+      origin: this.request.origin,
+      path: this.request.path,
+      status: this.#status,
+      headers: this.#headers,
+      bytes: Buffer.concat(this.#chunks),
+      certificateExpiresAt: this.#certificateExpiresAt,
     });
-  });
-}
+  }
 
-export interface BodyReader {
-  write(chunk: Buffer): void;
-  end(): void;
-  cancel(): void;
-}
-
-/** Gathers a body, decompressing it as it arrives. The limit holds both before and after that. */
-function readBody(encoding: string, done: (bytes: Buffer) => void, fail: (error: Error) => void): BodyReader {
-  const chunks: Buffer[] = [];
-  let inflater: Transform | undefined;
-  let received = 0;
-  let kept = 0;
-  const overflow = () =>
-    fail(new Error("The body is over the limit of 16 MiB. Ask for a smaller part of it."));
-  const finish = () => done(Buffer.concat(chunks));
-  const keep = (chunk: Buffer) => {
-    kept += chunk.length;
-    if (kept > MAX_OUTPUT_BYTES) overflow();
-    else chunks.push(chunk);
-  };
-  const corrupt = (cause: unknown) =>
-    fail(new Error(`Cannot decompress the body as ${quote(encoding)}: ${messageOf(cause)}.`));
-
-  return {
-    write(chunk) {
-      if (received === 0 && chunk.length > 0) {
-        if (/zstd|compress|,/.test(encoding)) return corrupt("only one of gzip, deflate and br is supported");
-        inflater = inflaterFor(encoding, chunk)?.on("data", keep).on("error", corrupt);
-      }
-      received += chunk.length;
-      if (received > MAX_OUTPUT_BYTES) overflow();
-      else if (inflater) inflater.write(chunk);
-      else keep(chunk);
-    },
-    end() {
-      // An inflater ends by itself at bytes that trail its data, perhaps long before the reply does.
-      if (!inflater || inflater.readableEnded) finish();
-      else inflater.on("end", finish).end();
-    },
-    cancel: () => inflater?.destroy(),
-  };
+  #fail(error: Error): void {
+    if (this.#failure) return;
+    this.#failure = error;
+    this.#unlisten?.();
+    this.reject(error);
+    this.#inflater?.destroy();
+    this.#controller?.abort(error);
+  }
 }
 
 function inflaterFor(encoding: string, [first = 0]: Buffer): Transform | undefined {

@@ -13,12 +13,11 @@ import {
   checkHeader,
   type FromEnv,
   parseUrl,
-  type RequestDefinition,
   requestFields,
   settingSchema,
   settingValue,
 } from "./http-request.ts";
-import { type Fetched, openSession } from "./http-session.ts";
+import { type Fetched, Session } from "./http-session.ts";
 import { publicUrl } from "./secrets.ts";
 import { withFormer } from "./text.ts";
 
@@ -65,13 +64,7 @@ export function http<Value = unknown>(
   const address = orThrow(validate(settingSchema, url, "bad-probe", "http: the URL"));
   const shown =
     typeof address === "string" ? publicUrl(parseUrl(address, "http: the URL")) : `$${address.env}`;
-  const schema = z.strictObject({
-    ...shapeFields<unknown, HttpFacts>(),
-    ...requestFields,
-    expect: z.optional(expectSchema),
-    pages: z.optional(z.int().check(z.gte(1))),
-  });
-  const definition = { ...orThrow(validate(schema, options, "bad-probe", "http")), url: address };
+  const definition = orThrow(validate(optionsSchema, options, "bad-probe", "http"));
   const { method, headers, timeout, source = `${method} ${shown}` } = definition;
   for (const [name, value] of Object.entries(headers)) {
     if (typeof value === "string") checkHeader(name, value.trim());
@@ -79,23 +72,36 @@ export function http<Value = unknown>(
 
   const fromEnv = Object.values(headers).filter((setting) => typeof setting !== "string");
   let href: string | undefined;
-  let current: { values: string; read: Probe<Value>["read"] } | undefined;
+  let values: string | undefined;
+  let reader: Reader<Value> | undefined;
   return {
     source,
     timeout,
     ...healthOf(definition),
-    async read(context) {
-      // The address is fixed once it is known. A token may change, and what was learned under the old one is dropped.
-      href ??= settingValue(address);
-      const values = fromEnv.map(settingValue).join("\n");
-      if (current?.values !== values)
-        current = { values, read: reader<Value>({ ...definition, href }, source) };
-      return current.read(context);
+    read(context) {
+      try {
+        // The address is fixed once it is known. A token may change, and what was learned under the old one is dropped.
+        href ??= settingValue(address);
+        const current = fromEnv.length === 0 ? "" : fromEnv.map(settingValue).join("\n");
+        if (!reader || current !== values)
+          reader = new Reader(definition, buildRequest({ url: address, href, ...definition }), source);
+        values = current;
+        return reader.read(context);
+      } catch (thrown) {
+        return Promise.reject(thrown);
+      }
     },
   };
 }
 
-interface Definition extends RequestDefinition, Shape<unknown, HttpFacts> {
+const optionsSchema = z.strictObject({
+  ...shapeFields<unknown, HttpFacts>(),
+  ...requestFields,
+  expect: z.optional(expectSchema),
+  pages: z.optional(z.int().check(z.gte(1))),
+});
+
+interface Definition extends Shape<unknown, HttpFacts> {
   expect?: Expected | undefined;
   pages?: number | undefined;
 }
@@ -103,59 +109,76 @@ interface Definition extends RequestDefinition, Shape<unknown, HttpFacts> {
 const UNREAD_PAGES =
   "The reply links to a next page, which is not read, so items can be missed or seem to leave. Read every page with --pages 10 (in code, pages: 10).";
 
-function reader<Value>(definition: Definition, source: string) {
-  const { expect, pages, select, healthy } = definition;
-  const { request, hide } = buildRequest(definition);
-  const safe = hide ?? ((text: string) => text);
-  const ask = openSession(request, hide, pages);
-  let last: { body: Body; link: string | undefined; reading: Reading<Value>; former?: Reading } | undefined;
+/** Turns the replies to one request into readings. */
+class Reader<Value> {
+  readonly #session: Session;
+  readonly #safe: Hide;
+  #last: { body: Body; link: string | undefined; reading: Reading<Value>; former?: Reading } | undefined;
 
-  const shape = (content: Content, fetched: Fetched, how: Shape<unknown, HttpFacts>) =>
-    shapeReading<Value, unknown, HttpFacts>(how, contentValue(content), factsOf(content, fetched, safe), {
-      source,
-      at: fetched.at,
-      status: fetched.reply.status,
-    });
+  constructor(
+    private readonly definition: Definition,
+    { request, hide }: ReturnType<typeof buildRequest>,
+    private readonly source: string,
+  ) {
+    this.#session = new Session(request, hide, definition.pages);
+    this.#safe = hide ?? String;
+  }
 
-  async function readingOf(fetched: Fetched): Promise<Reading<Value>> {
+  async read(context: PollContext): Promise<Reading<Value>> {
+    try {
+      const fetched = await this.#session.ask(context.now, LazyContext.onCutoff(context));
+      this.#checkStatus(fetched);
+      const reading = this.#unchanged(fetched) ?? (await this.#readingOf(fetched));
+      return fetched.reused && reading.measured ? { ...reading, reused: true } : reading;
+    } catch (thrown) {
+      return failedReading(this.#safe(messageOf(thrown)), { source: this.source, at: context.now });
+    }
+  }
+
+  #checkStatus({ reply: { status }, body }: Fetched): void {
+    const { expect } = this.definition;
+    if (!expect || expect.accepts(status)) return;
+    const said = /^\s*(<|$)/.test(body.text) ? "" : ` It said: ${oneLine(body.text, 200)}`;
+    throw new Error(`The server answered ${status}, and ${expect.text} was expected.${said}`);
+  }
+
+  /** The last reading again. A `select` or a `healthy` may look at the headers or the time, so it runs even on an unchanged body. */
+  #unchanged({ reply, body, at }: Fetched): Reading<Value> | undefined {
+    const { select, healthy } = this.definition;
+    const last = this.#last;
+    if (select || healthy || last?.body !== body || last.link !== reply.headers.link) return undefined;
+    return { ...last.reading, at: formatTime(at) };
+  }
+
+  async #readingOf(fetched: Fetched): Promise<Reading<Value>> {
+    const { definition, source } = this;
     const { reply, body, at } = fetched;
     const { status, headers } = reply;
-    if (expect && !expect.accepts(status)) {
-      const said = /^\s*(<|$)/.test(body.text) ? "" : ` It said: ${oneLine(body.text, 200)}`;
-      throw new Error(`The server answered ${status}, and ${expect.text} was expected.${said}`);
-    }
-    const known = last?.body === body ? last : undefined;
-    // A `select` or a `healthy` may look at the headers or the time, so it runs even on an unchanged body.
-    if (known && known.link === headers.link && !select && !healthy)
-      return { ...known.reading, at: formatTime(at) };
+    const known = this.#last?.body === body ? this.#last : undefined;
+    const shape = (content: Content, how: Shape<unknown, HttpFacts>) =>
+      shapeReading<Value, unknown, HttpFacts>(
+        how,
+        contentValue(content),
+        factsOf(content, fetched, this.#safe),
+        { source, at, status },
+      );
 
-    let reading = await shape(body, fetched, definition);
+    let reading = await shape(body, definition);
     if (!reading.measured) {
       const page = `The server answered ${status} with an error page.`;
       throw new Error(body.isErrorPage ? page : `${reading.error} (HTTP ${status})`);
     }
-    if (pages === undefined && nextLink(reply) !== undefined)
+    if (definition.pages === undefined && nextLink(reply) !== undefined)
       reading = { ...reading, warnings: [UNREAD_PAGES] };
     const former =
-      body.former &&
-      (known?.former ?? (await shape(body.former, fetched, { ...definition, healthy: undefined })));
+      body.former && (known?.former ?? (await shape(body.former, { ...definition, healthy: undefined })));
     reading = body.isErrorPage
       ? { ...reading, fingerprint: `error-page:${status}`, formerly: `:${status}` }
       : withFormer(reading, former);
-    if (former || !(select || healthy))
-      last = { body, link: headers.link, reading, ...(former && { former }) };
+    if (former || !(definition.select || definition.healthy))
+      this.#last = { body, link: headers.link, reading, ...(former && { former }) };
     return reading;
   }
-
-  return async (context: PollContext): Promise<Reading<Value>> => {
-    try {
-      const fetched = await ask(context.now, LazyContext.onCutoff(context));
-      const reading = await readingOf(fetched);
-      return fetched.reused && reading.measured ? { ...reading, reused: true } : reading;
-    } catch (thrown) {
-      return failedReading(safe(messageOf(thrown)), { source, at: context.now });
-    }
-  };
 }
 
 function factsOf({ text }: Content, { reply, at }: Fetched, safe: Hide): HttpFacts {

@@ -34,6 +34,10 @@ export interface WithEvents {
   originals(book: Bookkeeping): Original[];
 }
 
+export function hasInbox({ profile: { inboxes } }: Bookkeeping): boolean {
+  return inboxes !== undefined && Object.keys(inboxes).length > 0;
+}
+
 export async function withEvents(
   writer: Writer,
   readings: Poll["readings"],

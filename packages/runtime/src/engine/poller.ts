@@ -1,5 +1,5 @@
 import type { Measured } from "@watch/core";
-import { hideIn, own, SECOND, secretHider } from "@watch/core/internal";
+import { hideIn, isAborted, own, SECOND, secretHider } from "@watch/core/internal";
 import type { Environment } from "@watch/ping";
 import { pushedSince } from "../decide/inbox.ts";
 import { takeLifts } from "../decide/lifts.ts";
@@ -8,7 +8,7 @@ import { type Poll, takePoll } from "../decide/poll.ts";
 import { bindingLines, holds } from "../decide/standing.ts";
 import type { Declaring } from "../model/declared-lines.ts";
 import type { Runbook } from "../model/runbook.ts";
-import { type WithEvents, withEvents } from "./inbox.ts";
+import { hasInbox, type WithEvents, withEvents } from "./inbox.ts";
 import { ledgerOf, readStoredLedger } from "./ledger.ts";
 import { measureConditions, type ReadProbe } from "./standing.ts";
 import type { Writer } from "./writer.ts";
@@ -24,7 +24,7 @@ export class Poller {
   /** How many polls this process has finished. */
   finished = 0;
   #originals: readonly Original[] = [];
-  #originalEvents: WithEvents["originals"] = () => [];
+  #originalEvents: WithEvents["originals"] | undefined;
   #lookedAt = Number.NEGATIVE_INFINITY;
   #running: Promise<void> | undefined;
   #peeking: Promise<unknown> | undefined;
@@ -42,13 +42,16 @@ export class Poller {
   ) {}
 
   get originals(): readonly Original[] {
-    return [...this.#originals, ...this.#originalEvents(this.writer.book)];
+    return [...this.#originals, ...(this.#originalEvents?.(this.writer.book) ?? [])];
   }
 
   poll(): Promise<void> {
-    this.#running ??= this.#poll().finally(() => {
+    if (this.#running) return this.#running;
+    const finished = () => {
       this.#running = undefined;
-    });
+    };
+    this.#running = this.#poll();
+    this.#running.then(finished, finished);
     return this.#running;
   }
 
@@ -108,16 +111,16 @@ export class Poller {
       this.latest.set(name, reading);
     }
     const hide = secretHider(this.env);
-    const polled = await withEvents(writer, readings, hide);
-    if (this.signal.aborted) return;
+    const polled = hasInbox(writer.book) ? await withEvents(writer, readings, hide) : undefined;
+    if (isAborted(this.signal)) return;
     // Before the commit, which may start a pass.
     if (isNew && runbook.act) this.#originals = withOriginals(this.#originals, Object.values(readings), hide);
-    if (runbook.act) this.#originalEvents = polled.originals;
+    if (runbook.act) this.#originalEvents = polled?.originals;
     await writer.update((book, now) => {
       const pushedMeanwhile = pushedSince(before, book);
       return takePoll(
         book,
-        { startedAt, readings: polled.readings(book), stop, hide, matters: runbook.matters, pushedMeanwhile },
+        { startedAt, readings: polled?.readings(book) ?? readings, stop, hide, matters: runbook.matters, pushedMeanwhile },
         now,
       );
     });

@@ -12,9 +12,9 @@ export interface Task {
 
 interface Progress {
   task: Task;
-  running?: Promise<void> | undefined;
+  running: Promise<void> | undefined;
   /** When it was last found to be due. */
-  at?: number | undefined;
+  at: number | undefined;
   failures: number;
   pausedUntil: number;
 }
@@ -37,7 +37,7 @@ export class Scheduler {
     private readonly clock: Clock,
     private readonly events: SchedulerEvents,
   ) {
-    this.#all = tasks.map((task) => ({ task, failures: 0, pausedUntil: 0 }));
+    this.#all = tasks.map((task) => ({ task, running: undefined, at: undefined, failures: 0, pausedUntil: 0 }));
   }
 
   /** Starts what is due. Call it whenever a due time may have changed. */

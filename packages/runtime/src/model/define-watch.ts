@@ -148,10 +148,11 @@ export function defineWatch<
   const { extends: _, procedure, ...parsed } = joined ? parse(joined) : own;
   const { name, checks, conditions, bounds, stopWhen, afterHeartbeat, dispatches, ...rest } = parsed;
   const { strict, guards, wording, ...policy } = rest.pings ?? {};
+  // An object that opens with a spread and then gains fields gets a hidden class of its own, which is large and slow to read.
   const runbook = {
+    name: orThrow(checkName(name)),
     ...rest,
     ...sources,
-    name: orThrow(checkName(name)),
     definedAt: loadTime(),
     checks: toProbes(checks, "check"),
     conditions: toProbes(conditions, "condition"),
