@@ -30,7 +30,7 @@ export function withinLazily<Value>(
     const cutoff = new Cutoff();
     const fail = (thrown: unknown) => {
       cancelTimer();
-      aborts?.listeners.delete(stop);
+      listening?.remove();
       reject(thrown);
     };
     const stop = () => cutOff(cutoff, fail, new WatchError("stopped", `${what} was stopped.`));
@@ -38,12 +38,12 @@ export function withinLazily<Value>(
       cutOff(cutoff, fail, new WatchError("timeout", `${what} timed out after ${formatDuration(timeout)}.`)),
     );
     const aborts = signal && abortsOf(signal);
+    const listening = aborts?.add(stop);
     if (aborts?.aborted) return stop();
-    aborts?.listeners.add(stop);
     try {
       Promise.resolve(work(cutoff)).then((value) => {
         cancelTimer();
-        aborts?.listeners.delete(stop);
+        listening?.remove();
         resolve(value);
       }, fail);
     } catch (thrown) {
@@ -87,10 +87,53 @@ export class Cutoff {
  * What is known of a signal. Node 20 gives every signal a hidden class of its own, so with thousands of them even
  * reading `aborted` is slow, and pushes the rest of the program out of V8's property cache.
  */
-interface Aborts {
+class Aborts {
   aborted: boolean;
-  readonly listeners: Set<() => void>;
+  /** A ring, since a `Set` that gains and loses one member at each poll is rebuilt each time. */
+  readonly #ring = new Listening(ignore);
+
+  constructor(signal: AbortSignal) {
+    this.aborted = signal.aborted;
+    signal.addEventListener("abort", () => this.#abort());
+  }
+
+  add(listener: () => void): Listening {
+    return new Listening(listener, this.#ring);
+  }
+
+  #abort(): void {
+    this.aborted = true;
+    for (let first = this.#ring.next; first !== this.#ring; first = this.#ring.next) {
+      first.remove();
+      first.listener();
+    }
+  }
 }
+
+class Listening {
+  next: Listening = this;
+  #previous: Listening = this;
+
+  constructor(
+    readonly listener: () => void,
+    before?: Listening,
+  ) {
+    if (!before) return;
+    this.next = before;
+    this.#previous = before.#previous;
+    before.#previous.next = this;
+    before.#previous = this;
+  }
+
+  remove(): void {
+    this.#previous.next = this.next;
+    this.next.#previous = this.#previous;
+    this.next = this;
+    this.#previous = this;
+  }
+}
+
+const ignore = () => undefined;
 
 const known = new WeakMap<AbortSignal, Aborts>();
 
@@ -101,22 +144,16 @@ export function isAborted(signal: AbortSignal): boolean {
 
 /** Listens for an abort. A signal gets one real listener, since those are slow to add and Node warns past ten. */
 export function onAbort(signal: AbortSignal | undefined, listener: () => void): () => void {
-  if (!signal) return () => undefined;
-  const { listeners } = abortsOf(signal);
-  listeners.add(listener);
-  return () => void listeners.delete(listener);
+  if (!signal) return ignore;
+  const listening = abortsOf(signal).add(listener);
+  return () => listening.remove();
 }
 
 function abortsOf(signal: AbortSignal): Aborts {
-  return known.get(signal) ?? startListening(signal);
-}
-
-function startListening(signal: AbortSignal): Aborts {
-  const aborts: Aborts = { aborted: signal.aborted, listeners: new Set() };
-  known.set(signal, aborts);
-  signal.addEventListener("abort", () => {
-    aborts.aborted = true;
-    for (const each of aborts.listeners) each();
-  });
+  let aborts = known.get(signal);
+  if (!aborts) {
+    aborts = new Aborts(signal);
+    known.set(signal, aborts);
+  }
   return aborts;
 }

@@ -3,7 +3,7 @@ import { toResult } from "@watch/core/internal";
 import type { AnswerDraft } from "@watch/ping";
 import type { Result } from "neverthrow";
 import { type Ending, Owner } from "../engine/owner.ts";
-import type { Task } from "../engine/scheduler.ts";
+import { Delayed, type Task } from "../engine/scheduler.ts";
 import type { OpenWatch } from "../engine/watch.ts";
 import type { Checks } from "../model/board.ts";
 import type { Runbook } from "../model/runbook.ts";
@@ -108,7 +108,6 @@ function spreadOut(
       lazy: true,
     }));
   }
-  const notBefore = (at: number | undefined, now: number) =>
-    at === undefined || startAt - now > delay ? at : Math.max(at, startAt);
-  return tasks.map(({ dueAt, run }) => ({ run, dueAt: (now) => notBefore(dueAt(now), now) }));
+  const start = { startAt, delay };
+  return tasks.map((task) => new Delayed(task, start));
 }

@@ -6,14 +6,18 @@ import { takeLifts } from "../decide/lifts.ts";
 import { type Original, withOriginals } from "../decide/originals.ts";
 import { type Poll, takePoll } from "../decide/poll.ts";
 import { bindingLines, holds } from "../decide/standing.ts";
+import type { Bookkeeping } from "../model/bookkeeping.ts";
 import type { Declaring } from "../model/declared-lines.ts";
 import type { Runbook } from "../model/runbook.ts";
 import { hasInbox, type WithEvents, withEvents } from "./inbox.ts";
 import { ledgerOf, readStoredLedger } from "./ledger.ts";
+import { QUIET } from "./scheduler.ts";
 import { measureConditions, type ReadProbe } from "./standing.ts";
 import type { Writer } from "./writer.ts";
 
 const LOOK_FOR_LIFTS_EVERY = 30 * SECOND;
+
+type Outcome = typeof QUIET | undefined;
 
 /** Runs a watch's checks. A poll that is asked for while one is running joins it, so polls never overlap. */
 export class Poller {
@@ -26,7 +30,9 @@ export class Poller {
   #originals: readonly Original[] = [];
   #originalEvents: WithEvents["originals"] | undefined;
   #lookedAt = Number.NEGATIVE_INFINITY;
-  #running: Promise<void> | undefined;
+  /** The bookkeeping as the last poll left it, if that stored nothing. */
+  #left: Bookkeeping | undefined;
+  #running: Promise<Outcome> | undefined;
   #peeking: Promise<unknown> | undefined;
 
   constructor(
@@ -45,7 +51,7 @@ export class Poller {
     return [...this.#originals, ...(this.#originalEvents?.(this.writer.book) ?? [])];
   }
 
-  poll(): Promise<void> {
+  poll(): Promise<Outcome> {
     if (this.#running) return this.#running;
     const finished = () => {
       this.#running = undefined;
@@ -94,7 +100,7 @@ export class Poller {
     return readings;
   }
 
-  async #poll(): Promise<void> {
+  async #poll(): Promise<Outcome> {
     if (this.#peeking) await this.#peeking;
     const { runbook, writer, read } = this;
     const startedAt = writer.clock.now();
@@ -116,19 +122,31 @@ export class Poller {
     // Before the commit, which may start a pass.
     if (isNew && runbook.act) this.#originals = withOriginals(this.#originals, Object.values(readings), hide);
     if (runbook.act) this.#originalEvents = polled?.originals;
-    await writer.update((book, now) => {
+    let undisturbed = false;
+    const made = await writer.update((book, now) => {
+      undisturbed = book === this.#left;
       const pushedMeanwhile = pushedSince(before, book);
       return takePoll(
         book,
-        { startedAt, readings: polled?.readings(book) ?? readings, stop, hide, matters: runbook.matters, pushedMeanwhile },
+        {
+          startedAt,
+          readings: polled?.readings(book) ?? readings,
+          stop,
+          hide,
+          matters: runbook.matters,
+          pushedMeanwhile,
+        },
         now,
       );
     });
     this.finished++;
+    this.#left = made.lazy ? made.book : undefined;
     if (writer.book.forbidden.length > 0 && Math.abs(startedAt - this.#lookedAt) >= LOOK_FOR_LIFTS_EVERY) {
       this.#lookedAt = startedAt;
       await this.#lookForLifts();
     }
+    // A poll that stores nothing moves only the gate and the times of polls, on which no other task waits.
+    return undisturbed && writer.book === this.#left ? QUIET : undefined;
   }
 
   /** Measures the conditions of the prohibitions that have refused something. */

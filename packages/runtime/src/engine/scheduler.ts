@@ -3,11 +3,14 @@ import { onAbort, SECOND, toWatchError } from "@watch/core/internal";
 
 const LONGEST_PAUSE = 30 * SECOND;
 
+export const QUIET = Symbol("quiet");
+
 /** One kind of work that a watch does: polling, passes, or sending to one sink. */
 export interface Task {
   /** When it next has something to do, if ever. */
   dueAt(now: number): number | undefined;
-  run(): Promise<void>;
+  /** Gives `QUIET` if it has changed no other task's due time, so that the others need not be asked again. */
+  run(): Promise<unknown>;
 }
 
 interface Progress {
@@ -37,7 +40,13 @@ export class Scheduler {
     private readonly clock: Clock,
     private readonly events: SchedulerEvents,
   ) {
-    this.#all = tasks.map((task) => ({ task, running: undefined, at: undefined, failures: 0, pausedUntil: 0 }));
+    this.#all = tasks.map((task) => ({
+      task,
+      running: undefined,
+      at: undefined,
+      failures: 0,
+      pausedUntil: 0,
+    }));
   }
 
   /** Starts what is due. Call it whenever a due time may have changed. */
@@ -60,10 +69,14 @@ export class Scheduler {
       if (progress.at !== undefined && progress.at <= now) this.#start(progress);
     }
     let nextAt: number | undefined;
-    for (const { at } of this.#all) if (at !== undefined) nextAt = Math.min(at, nextAt ?? at);
+    let busy = false;
+    for (const { at, running } of this.#all) {
+      if (at !== undefined) nextAt = Math.min(at, nextAt ?? at);
+      if (running) busy = true;
+    }
     this.#cancelTimer?.();
     this.#cancelTimer = nextAt === undefined ? undefined : this.clock.after(nextAt - now, this.#onTimer);
-    if (!this.#all.some(({ running }) => running)) this.events.idle(nextAt);
+    if (!busy) this.events.idle(nextAt);
   }
 
   /** Starts nothing more, and waits for what is running. */
@@ -75,21 +88,37 @@ export class Scheduler {
 
   #start(progress: Progress): void {
     progress.at = undefined;
-    const finish = () => {
-      progress.running = undefined;
-      this.pump();
-    };
     progress.running = progress.task.run().then(
-      () => {
+      (outcome) => {
         progress.failures = 0;
-        finish();
+        progress.running = undefined;
+        this.#pump(outcome === QUIET ? [progress] : this.#all);
       },
       (thrown) => {
         progress.pausedUntil = this.clock.now() + Math.min(LONGEST_PAUSE, SECOND * 2 ** progress.failures++);
         this.events.failed(toWatchError(thrown));
-        finish();
+        progress.running = undefined;
+        this.pump();
       },
     );
+  }
+}
+
+/** A task that does not fall due before `startAt`, unless the clock goes back to before the `delay` began. */
+export class Delayed implements Task {
+  constructor(
+    private readonly task: Task,
+    private readonly start: { startAt: number; delay: number },
+  ) {}
+
+  dueAt(now: number): number | undefined {
+    const { startAt, delay } = this.start;
+    const at = this.task.dueAt(now);
+    return at === undefined || startAt - now > delay ? at : Math.max(at, startAt);
+  }
+
+  run(): Promise<unknown> {
+    return this.task.run();
   }
 }
 
