@@ -68,6 +68,8 @@ export interface StreamBatch {
   readonly note?: string;
   /** How much is left unread because the batch was full. */
   readonly behindBytes?: number;
+  /** How many more items were read, and only counted, by a poll that was asked to catch up. */
+  readonly dropped?: number;
 }
 
 export interface ReadingOptions {

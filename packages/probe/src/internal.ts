@@ -13,6 +13,7 @@ export {
 } from "./cadence.ts";
 export { type Cadence, cadenceSchema } from "./cadence-schema.ts";
 export { BACKLOG_LIMIT } from "./gate/backlog.ts";
+export { isGaining, isShortOfWakes } from "./gate/catch-up.ts";
 export { describeMove } from "./gate/delta.ts";
 export { pendingShape } from "./gate/pending.ts";
 export { LISTED } from "./gate/sets.ts";

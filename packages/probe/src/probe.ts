@@ -56,6 +56,8 @@ export interface PollContext {
   readonly dir?: string | undefined;
   /** The cursor of the last poll that gave one. */
   readonly cursor?: Json | undefined;
+  /** Asks a stream to read to its end, and to count as `dropped` the items that one batch cannot hold. */
+  readonly catchUp?: boolean | undefined;
   /** In a watch: its own measurements and spend, with `null` for unknown. */
   readonly metrics?: (() => Promise<Readonly<Record<string, number | null>>>) | undefined;
 }
@@ -69,6 +71,7 @@ export class LazyContext implements PollContext {
   readonly now: number;
   readonly dir: PollContext["dir"];
   readonly cursor: PollContext["cursor"];
+  readonly catchUp: PollContext["catchUp"];
   readonly metrics: PollContext["metrics"];
   readonly #cutoff: Cutoff;
 
@@ -84,6 +87,7 @@ export class LazyContext implements PollContext {
     this.now = now;
     this.dir = given.dir;
     this.cursor = given.cursor;
+    this.catchUp = given.catchUp;
     this.metrics = given.metrics;
     this.#cutoff = cutoff;
     Object.defineProperty(this, "signal", LazyContext.#signal);

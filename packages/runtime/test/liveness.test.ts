@@ -108,9 +108,7 @@ test("a log that is behind says by how much, until it has caught up", async () =
   writeFileSync(join(dir, "app.log"), `${"ERROR 123\n".repeat(2500)}half`);
   const svc = await rig({ checks: { errors: log("app.log", { from: "start" }) } }, { host: { dir } });
   const behind = [];
-  for (let polls = 0; polls < 3; polls++) {
-    await tick(svc.runbook, { ...svc.run, trigger: true });
-    behind.push((await svc.status()).checks[0].behindBytes);
-  }
+  const onWake = async () => void behind.push((await svc.status()).checks[0].behindBytes);
+  await tick(svc.runbook, { ...svc.run, onWake });
   expect(behind).toEqual([15_004, 5004, undefined]);
 });

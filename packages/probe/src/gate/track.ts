@@ -152,7 +152,11 @@ export function advance(before: Track, given: Reading, now: number, bounds: Stor
   if (reading.cursor !== undefined) track.cursor = reading.cursor;
   const batch = reading.measured ? reading.stream : undefined;
   if (batch) {
-    const arrived = { items: batch.items.map((item) => hide?.(item) ?? item), dropped: 0, note: batch.note };
+    const arrived = {
+      items: batch.items.map((item) => hide?.(item) ?? item),
+      dropped: batch.dropped ?? 0,
+      note: batch.note,
+    };
     track.stream = {
       cursor: batch.cursor,
       backlog: joinBacklogs(before.stream?.backlog ?? emptyBacklog, arrived),

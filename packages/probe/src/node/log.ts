@@ -1,6 +1,13 @@
 import { stat } from "node:fs/promises";
 import { dirname } from "node:path";
-import { type Duration, failedReading, orThrow, type StreamBatch, streamReading } from "@watch/core";
+import {
+  type Duration,
+  failedReading,
+  orThrow,
+  type Reading,
+  type StreamBatch,
+  streamReading,
+} from "@watch/core";
 import { codeOf, functionSchema, validate } from "@watch/core/internal";
 import * as z from "zod/mini";
 import { applyMasks } from "../masks.ts";
@@ -8,6 +15,7 @@ import type { PollContext, Probe } from "../probe.ts";
 import { healthOf, judged, type ProbeOptions, shapeFields } from "../shape.ts";
 import { faultOf, locate, pathSchema, scopeSchema } from "./file-access.ts";
 import { Batch, type LineFilter, type LinePattern } from "./log-batch.ts";
+import { catchUp } from "./log-catch-up.ts";
 import { exists, type GlobCursor, globCursorSchema, NoMatch, readGlob } from "./log-glob.ts";
 import { lastLineStart, readLines } from "./log-lines.ts";
 import { endOf, holds, type LogFile, openLogFile, type Position, positionAt } from "./log-position.ts";
@@ -57,7 +65,7 @@ export interface LogOptions {
 /**
  * A stream of a log's new whole lines, through rotation, truncation and restarts. Where lines may have been
  * missed, the reading has a note. A poll gives at most 1,000 lines or about 1 MiB, and the rest waits for
- * the next. A line is cut at 64 KiB. A missing log is a failed poll.
+ * the next, unless the poll is asked to `catchUp`. A line is cut at 64 KiB. A missing log is a failed poll.
  *
  * A path that names no file may be a glob, for up to 500 files. Each item then starts with its file's path.
  *
@@ -86,6 +94,20 @@ export function log(path: string, options: LogOptions = {}): Probe<readonly stri
   const definition = { ...orThrow(validate(schema, options, "bad-probe", "log")), path };
   const { source = path, timeout, mask, healthy } = definition;
 
+  async function readBatch(context: PollContext, stopAt: number): Promise<Reading<readonly string[]>> {
+    const taken = { source, at: context.now };
+    try {
+      const { cursor, ...told } = await readSettled(definition, context, stopAt);
+      // A note may quote a line, so it is masked too. Masks keep the shape of what they are given.
+      const masked = mask.length === 0 ? told : (applyMasks(told, mask) as typeof told);
+      const reading = streamReading({ ...masked, cursor }, taken);
+      return healthy ? await judged(reading, healthy) : reading;
+    } catch (thrown) {
+      const failed = failedReading(faultOf(path, thrown), taken);
+      return thrown instanceof NoMatch && !context.cursor ? { ...failed, cursor: thrown.cursor } : failed;
+    }
+  }
+
   return {
     kind: "stream",
     source,
@@ -93,18 +115,10 @@ export function log(path: string, options: LogOptions = {}): Probe<readonly stri
     ...healthOf(definition),
     tail: definition.multiline ? undefined : (dir) => tailOf(dir, path),
     async read(context) {
-      const taken = { source, at: context.now };
       const stopAt = performance.now() + timeout * READING_SHARE;
-      try {
-        const { cursor, ...told } = await readSettled(definition, context, stopAt);
-        // A note may quote a line, so it is masked too. Masks keep the shape of what they are given.
-        const masked = mask.length === 0 ? told : (applyMasks(told, mask) as typeof told);
-        const reading = streamReading({ ...masked, cursor }, taken);
-        return healthy ? await judged(reading, healthy) : reading;
-      } catch (thrown) {
-        const failed = failedReading(faultOf(path, thrown), taken);
-        return thrown instanceof NoMatch && !context.cursor ? { ...failed, cursor: thrown.cursor } : failed;
-      }
+      const first = await readBatch(context, stopAt);
+      if (!context.catchUp) return first;
+      return catchUp(first, (cursor) => readBatch({ ...context, cursor }, stopAt), stopAt);
     },
   };
 }

@@ -1,7 +1,7 @@
 import type { Reading } from "@watch/core";
-import { formatTime, type Hide, SECOND, sameJson } from "@watch/core/internal";
+import { formatTime, type Hide, MINUTE, own, SECOND, sameJson } from "@watch/core/internal";
 import { type Gate, type GateWake, nextDeadline, type ObserveOptions, observe } from "@watch/probe";
-import { firesBetween, nextFire } from "@watch/probe/internal";
+import { firesBetween, isGaining, isShortOfWakes, nextFire } from "@watch/probe/internal";
 import { type Bookkeeping, type Decision, withReasons } from "../model/bookkeeping.ts";
 import { describeAction } from "../model/intervention.ts";
 import type { Entry } from "../model/journal.ts";
@@ -54,9 +54,8 @@ function observePoll(
   if (overtaken) return { book: { ...book, nextPollAt }, lazy: true };
 
   const gap = gapBefore(book, startedAt);
-  const forDeadline = early && (deadlineAt(book) ?? Number.POSITIVE_INFINITY) <= now;
-  const busy = book.wake !== null || book.queued.moves.length > 0;
-  const busyUntil = busy ? Math.max(now, book.lease?.until ?? book.wake?.retryAt ?? now) : undefined;
+  const forDeadline = early && (book.gaining || (deadlineAt(book) ?? Number.POSITIVE_INFINITY) <= now);
+  const busyUntil = isBusy(book) ? Math.max(now, book.lease?.until ?? book.wake?.retryAt ?? now) : undefined;
   const {
     gate,
     wake,
@@ -70,8 +69,10 @@ function observePoll(
     hide,
     matters,
   });
+  const gaining = isGaining(book.gate, gate);
   const polled = {
     ...book,
+    ...((gaining || book.gaining) && { gaining: (gaining && !gate.ended) || undefined }),
     at: now,
     gate,
     polls: book.polls + 1,
@@ -86,7 +87,11 @@ function observePoll(
     return {
       book: polled,
       journal,
-      lazy: journal.length === 0 && !mustBeSaved(book.gate, gate) && deadlineAt(book) === deadlineAt(polled),
+      lazy:
+        journal.length === 0 &&
+        !book.gaining &&
+        !mustBeSaved(book.gate, gate) &&
+        deadlineAt(book) === deadlineAt(polled),
     };
 
   const queued = { ...book.queued, moves: [...book.queued.moves, ...moves] };
@@ -99,9 +104,26 @@ function observePoll(
   };
 }
 
-/** When a poll is owed apart from the cadence: for held news, or for a deadline that a trigger or a cron would not meet. */
+function isBusy({ wake, queued }: Bookkeeping): boolean {
+  return wake !== null || queued.moves.length > 0;
+}
+
+/**
+ * Whether a stream's next poll should read to its end, and count what one wake cannot hold. A burst is told whole, a
+ * wake at a time, for as long as wakes are to be had and it is over before the cadence calls for the next poll.
+ */
+export function mustCatchUp(book: Bookkeeping, check: string, now: number): boolean {
+  if (isBusy(book) || isShortOfWakes(book.gate, check, now)) return true;
+  const dueAt = book.nextPollAt ?? (book.polledAt ?? now) + MINUTE;
+  return own(book.gate.tracks, check)?.stream?.behindBytes !== undefined && now >= dueAt - slack(book);
+}
+
+/**
+ * When a poll is owed apart from the cadence: for held news, for a stream that is behind, or for a deadline that a
+ * trigger or a cron would not meet.
+ */
 export function extraPollAt(book: Bookkeeping): number | undefined {
-  return book.newsHeld ? 0 : deadlineAt(book);
+  return book.newsHeld || (book.gaining && !book.end && !isBusy(book)) ? 0 : deadlineAt(book);
 }
 
 export function deadlineAt({ profile, gate, end }: Bookkeeping): number | undefined {

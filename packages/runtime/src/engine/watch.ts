@@ -1,8 +1,9 @@
 import { systemClock, type WatchError } from "@watch/core";
 import { toResult } from "@watch/core/internal";
-import { poll } from "@watch/probe";
+import { type Probe, poll } from "@watch/probe";
 import type { Result } from "neverthrow";
 import { adopt, endedError } from "../decide/arming.ts";
+import { mustCatchUp } from "../decide/poll.ts";
 import type { Runbook } from "../model/runbook.ts";
 import { type RunOptions, shieldListeners } from "../ports/options.ts";
 import { EvidenceStore } from "./evidence.ts";
@@ -35,8 +36,13 @@ export function assemble(
   const { clock } = writer;
   const evidence = new EvidenceStore(writer);
   const metrics = () => evidence.metrics(clock.now(), runbook.latency);
+  const catchesUp = (probe: Probe) =>
+    probe.kind === "stream" &&
+    Object.entries(runbook.checks).some(
+      ([check, its]) => its === probe && mustCatchUp(writer.book, check, clock.now()),
+    );
   const read: ReadProbe = (probe, cursor, dir = options.host?.dir) =>
-    poll(probe, { clock, signal, dir, cursor, metrics });
+    poll(probe, { clock, signal, dir, cursor, metrics, catchUp: catchesUp(probe) });
   const poller = new Poller(runbook, writer, read, signal, options.env);
   const meter = new Meter(runbook, writer, evidence, options.onError);
   const guard = new Guard(runbook, writer, read, options.host);

@@ -161,6 +161,8 @@ export const bookkeepingSchema = z.object({
   nextPollAt: z.nullable(time),
   /** Set when an event is pushed, or a pass ends with news held behind it. The next poll releases that news, so it is due at once. */
   newsHeld: z.optional(z.boolean()),
+  /** Set while polls are gaining on a stream that is behind. The next is due as soon as no wake is pending. */
+  gaining: z.optional(z.boolean()),
   /** For each inbox, the numbers of the last event that was pushed and of the last that a pass has handled. */
   inboxes: z.optional(z.record(z.string(), z.object({ pushed: z.int(), handled: z.int() }))),
   /** The last stretch of time in which polls were missed. */
