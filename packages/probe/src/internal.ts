@@ -16,9 +16,8 @@ export { BACKLOG_LIMIT } from "./gate/backlog.ts";
 export { isGaining, isShortOfWakes } from "./gate/catch-up.ts";
 export { describeMove } from "./gate/delta.ts";
 export { pendingShape } from "./gate/pending.ts";
-export { LISTED } from "./gate/sets.ts";
+export { LISTED, trackName } from "./gate/sets.ts";
 export { ABSENT } from "./gate/state.ts";
 export { NEEDS } from "./mechanism.ts";
 export { briefOwner } from "./preflight/brief.ts";
-
 export { judged } from "./shape.ts";

@@ -27,7 +27,7 @@ export interface TrackPoll {
   reading: Reading;
 }
 
-const trackName = (check: string, item: string) => `${check}[${item}]`;
+export const trackName = (check: string, item: string) => `${check}[${item}]`;
 
 /** The item tracks of checks that have been edited, and no longer read as sets. */
 export function itemsOfFormerSets(

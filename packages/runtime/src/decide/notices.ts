@@ -1,6 +1,7 @@
 import { own } from "@watch/core/internal";
 import type { Pings } from "@watch/ping";
-import { type Change, changeText, type Gate, type Probe } from "@watch/probe";
+import { type Change, changeText, type Probe } from "@watch/probe";
+import { trackName } from "@watch/probe/internal";
 import type { ChangeNotice } from "../model/bookkeeping.ts";
 import { unhealthyKey } from "./health.ts";
 import type { PingRequest } from "./pings.ts";
@@ -14,17 +15,12 @@ const MAX_ITEMS = 20;
 
 export function noticesOn(
   changes: readonly Change[],
-  { tracks }: Gate,
   checks: Readonly<Record<string, Probe>>,
   now: number,
 ): ChangeNotice[] {
-  const items = new Map(
-    Object.entries(tracks).map(([name, { inSet }]) => [JSON.stringify([inSet?.check, inSet?.item]), name]),
-  );
   return changes.map((change) => {
     const { check, item } = change;
-    const subject =
-      item === undefined ? check : (items.get(JSON.stringify([check, item])) ?? `${check} ${item}`);
+    const subject = item === undefined ? check : trackName(check, item);
     const source = own(checks, check)?.source ?? "an earlier runbook";
     return { check, evidence: { subject, value: changeText(change, ROOM), source, at: now } };
   });

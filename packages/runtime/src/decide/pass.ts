@@ -136,8 +136,7 @@ export function openPass(
   const unhandled = wanted.holder === "process" && !runbook.act && runbook.tickCmd === undefined;
   const unhealthy = unhealthyOn(book.gate, runbook.checks, unhandled);
   const records = outcomeRecords(attempt?.wake.reasons ?? [], board, now);
-  const notices =
-    runbook.notify && attempt && noticesOn(attempt.wake.changes, book.gate, runbook.checks, now);
+  const notices = runbook.notify && attempt && noticesOn(attempt.wake.changes, runbook.checks, now);
   const lease = {
     holder,
     token,
