@@ -9,13 +9,16 @@ import { burst } from "./rows/burst.ts";
 import { cold } from "./rows/cold.ts";
 import { command } from "./rows/command.ts";
 import { delta } from "./rows/delta.ts";
+import { fleet } from "./rows/fleet.ts";
 import { gate } from "./rows/gate.ts";
 import { guard } from "./rows/guard.ts";
 import { http } from "./rows/http.ts";
 import { ledger } from "./rows/ledger.ts";
+import { logs } from "./rows/logs.ts";
 import { memory } from "./rows/memory.ts";
 import { pass } from "./rows/pass.ts";
 import { scale } from "./rows/scale.ts";
+import { sets } from "./rows/sets.ts";
 import { simulate } from "./rows/simulate.ts";
 import { states } from "./rows/states.ts";
 import { trace } from "./rows/trace.ts";
@@ -28,6 +31,8 @@ const ROWS = [
   scale,
   burst,
   states,
+  sets,
+  logs,
   cold,
   guard,
   writes,
@@ -38,6 +43,7 @@ const ROWS = [
   bundles,
   ledger,
   simulate,
+  fleet,
 ];
 const NAMES = ROWS.map(({ name }) => name);
 

@@ -1,11 +1,11 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus, totalmem, type } from "node:os";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { type Result, resultSchema } from "../outcome.ts";
 import { chart } from "./chart.ts";
-import { withTable } from "./table.ts";
+import { withTables } from "./table.ts";
 
 export function setting(tiny: boolean): string {
   const machine = `${availableParallelism()} cores of ${cpus()[0]?.model.trim()}, ${Math.round(totalmem() / 2 ** 30)} GB`;
@@ -19,8 +19,7 @@ export function writeResults(root: string, fresh: readonly Result[], order: read
   const results = order.flatMap((name) => [...fresh, ...saved].find((row) => row.name === name) ?? []);
   const page = join(root, "docs/performance.md");
   writeFileSync(file, `${JSON.stringify(results, null, 2)}\n`);
-  execFileSync(join(root, "node_modules/.bin/biome"), ["format", "--write", file], { cwd: root });
-  writeFileSync(page, withTable(readFileSync(page, "utf8"), results));
-  spawnSync("npx", ["biome", "format", "--write", file, page], { cwd: root });
+  writeFileSync(page, withTables(readFileSync(page, "utf8"), results));
+  execFileSync(join(root, "node_modules/.bin/biome"), ["format", "--write", file, page], { cwd: root });
   writeFileSync(join(root, "docs/images/performance.svg"), chart(results.flatMap(({ figures }) => figures)));
 }
