@@ -1,12 +1,21 @@
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { orThrow } from "@watch/core";
 import { decodeText, encodingOf, MAX_LEDGER_BYTES } from "@watch/core/internal";
 import { BOOKKEEPING, checkName, copyOf, isCopy, LEDGER } from "../model/names.ts";
 import type { Committed, Store, Write } from "../ports/store.ts";
 import { fairTurns } from "./fair-turns.ts";
-import { diskError, ifThere, makeFolder, PRIVATE_FILE, readIfThere, replaceFiles } from "./files.ts";
+import {
+  diskError,
+  ifThere,
+  inside,
+  makeFolder,
+  PRIVATE_FILE,
+  readIfThere,
+  replaceFiles,
+  statIfThere,
+} from "./files.ts";
 import { withLock } from "./kernel-lock.ts";
 import { appendLog, readLog } from "./log-files.ts";
 import { LOCK_FILE, ownership } from "./ownership.ts";
@@ -29,8 +38,9 @@ export function fileStore(dir: string = projectDir()): Store {
 
 function openFileStore(root: string): Store {
   const owners = ownership(root);
+  const ignore = join(root, ".gitignore");
   const turnFor = fairTurns();
-  const folderOf = (watch: string) => join(root, orThrow(checkName(watch)));
+  const folderOf = (watch: string) => inside(root, orThrow(checkName(watch)));
   const explained = async <Value>(work: () => Value | Promise<Value>): Promise<Value> => {
     try {
       return await work();
@@ -40,17 +50,16 @@ function openFileStore(root: string): Store {
   };
   const prepare = (watch: string): string => {
     const folder = folderOf(watch);
-    makeFolder(folder);
-    const ignore = join(root, ".gitignore");
+    if (!existsSync(folder)) makeFolder(folder);
     // An empty one is what a full disk leaves.
-    if (!statSync(ignore, { throwIfNoEntry: false })?.size)
-      writeFileSync(ignore, "*\n", { mode: PRIVATE_FILE });
+    if (!statIfThere(ignore)?.size) writeFileSync(ignore, "*\n", { mode: PRIVATE_FILE });
     return folder;
   };
   const locked = <Value>(watch: string, edit: (folder: string) => Value) =>
     explained(async () => {
       await turnFor(watch);
-      return withLock(join(prepare(watch), LOCK_FILE), () => edit(folderOf(watch)));
+      const folder = prepare(watch);
+      return withLock(inside(folder, LOCK_FILE), () => edit(folder));
     });
   const backups = recovery(root, owners, locked);
 
@@ -82,15 +91,18 @@ function openFileStore(root: string): Store {
 
     commit: (watch, writes, epoch) =>
       locked(watch, (folder): Committed => {
-        backups.restore(watch);
-        if (epoch !== undefined && !owners.isCurrent(watch, epoch)) return { outcome: "fenced" };
+        // A folder that still names this owner has been neither deleted nor taken over.
+        if (epoch === undefined || !owners.isNamed(watch, epoch)) {
+          backups.restore(watch);
+          if (epoch !== undefined && !owners.isCurrent(watch, epoch)) return { outcome: "fenced" };
+        }
         const committed = writeDocuments(folder, writes);
         if (epoch === undefined && committed.outcome === "committed") owners.tellOwner(watch);
         return committed;
       }),
 
     append: async (watch, log, lines) => {
-      if (lines.length > 0) await locked(watch, (folder) => appendLog(join(folder, log), lines));
+      if (lines.length > 0) await locked(watch, (folder) => appendLog(inside(folder, log), lines));
     },
 
     async *read(watch, log) {
@@ -128,7 +140,7 @@ function versionOf(bytes: Uint8Array): string {
 }
 
 function readDocument(folder: string, document: string): Buffer | undefined {
-  return readIfThere(join(folder, document), document === LEDGER ? MAX_LEDGER_BYTES : undefined);
+  return readIfThere(inside(folder, document), document === LEDGER ? MAX_LEDGER_BYTES : undefined);
 }
 
 /** Keeps the byte order mark, if any, that the file was saved with, so that untouched lines keep their bytes. */
@@ -149,9 +161,9 @@ function writeDocuments(folder: string, writes: readonly Write[]): Committed {
     const old = readDocument(folder, document);
     if ((old && versionOf(old)) !== version) return { outcome: "conflict" };
     const bytes = encode(old, text);
-    files.push({ path: join(folder, document), bytes });
+    files.push({ path: inside(folder, document), bytes });
     const copy = copyOf(document);
-    if (copy) files.push({ path: join(folder, copy), bytes });
+    if (copy) files.push({ path: inside(folder, copy), bytes });
     versions.push(versionOf(bytes));
   }
   for (const { path } of files) if (dirname(path) !== folder) makeFolder(dirname(path));

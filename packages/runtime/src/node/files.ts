@@ -1,22 +1,29 @@
 import {
   closeSync,
   constants,
-  fstatSync,
   fsyncSync,
+  lstatSync,
   mkdirSync,
   openSync,
   readFileSync,
   realpathSync,
   renameSync,
   rmSync,
+  type Stats,
+  statSync,
   writeFileSync,
 } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, sep } from "node:path";
 import { WatchError } from "@watch/core";
 import { codeOf, isWatchError, jsonOrNothing, messageOf } from "@watch/core/internal";
 import * as z from "zod/mini";
 
 export const PRIVATE_FILE = 0o600;
+
+/** Like `join`, without the tidying that these paths do not need and that a commit would pay for a dozen times. */
+export function inside(...parts: readonly string[]): string {
+  return parts.join(sep);
+}
 
 export function makeFolder(path: string): void {
   mkdirSync(path, { recursive: true, mode: 0o700 });
@@ -24,19 +31,26 @@ export function makeFolder(path: string): void {
 
 /** A regular file's bytes, or `undefined` if there is no such file. It never blocks on a pipe. */
 export function readIfThere(path: string, maxBytes = Number.POSITIVE_INFINITY): Buffer | undefined {
-  const fd = ifThere(() => openSync(path, constants.O_RDONLY | constants.O_NONBLOCK));
-  if (fd === undefined) return undefined;
-  try {
-    const stats = fstatSync(fd);
-    if (!stats.isFile()) throw new WatchError("not-a-file", `${path} is not a regular file. Move it away.`);
-    if (stats.size <= maxBytes) return readFileSync(fd);
+  const stats = statIfThere(path);
+  if (!stats) return undefined;
+  if (!stats.isFile()) throw new WatchError("not-a-file", `${path} is not a regular file. Move it away.`);
+  if (stats.size > maxBytes)
     throw new WatchError(
       "too-large",
       `${path} is over the limit of ${maxBytes / 2 ** 20} MiB. Move text out of it.`,
     );
+  const fd = ifThere(() => openSync(path, constants.O_RDONLY | constants.O_NONBLOCK));
+  if (fd === undefined) return undefined;
+  try {
+    return readFileSync(fd);
   } finally {
     closeSync(fd);
   }
+}
+
+/** Asking costs a small part of what an error costs, so it comes first wherever a file is often missing. */
+export function statIfThere(path: string): Stats | undefined {
+  return statSync(path, { throwIfNoEntry: false });
 }
 
 /** For files that can be made again: one that is missing or damaged gives `undefined`. */
@@ -76,12 +90,13 @@ export function replaceFiles(
   durable = true,
 ): void {
   const staged = files.map(({ path, bytes }) => {
-    const target = ifThere(() => realpathSync.native(path)) ?? path;
-    return { target, aside: join(dirname(target), `.${basename(target)}.new`), bytes };
+    const target = targetOf(path);
+    return { target, aside: inside(dirname(target), `.${basename(target)}.new`), bytes };
   });
   try {
-    for (const { aside, bytes } of staged)
-      writeFileSync(aside, bytes, { mode: PRIVATE_FILE, flush: durable });
+    for (const { aside, bytes } of staged) writeFileSync(aside, bytes, { mode: PRIVATE_FILE });
+    // Flushed only once all are written, so that the first flush carries what they share on the disk.
+    if (durable) for (const { aside } of staged) flush(aside, "r+");
     for (const { aside, target } of staged) renameSync(aside, target);
   } catch (thrown) {
     for (const { aside } of staged) ifPossible(() => rmSync(aside, { force: true }));
@@ -90,10 +105,19 @@ export function replaceFiles(
   if (durable) for (const folder of new Set(staged.map(({ target }) => dirname(target)))) flushFolder(folder);
 }
 
+/** A file that is a link is replaced where it points, so that the link stays. */
+function targetOf(path: string): string {
+  const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+  return (isLink && ifThere(() => realpathSync.native(path))) || path;
+}
+
 /** A rename is durable only once its folder is. Windows cannot open a folder, and does not need to. */
 function flushFolder(path: string): void {
-  if (process.platform === "win32") return;
-  const fd = openSync(path, "r");
+  if (process.platform !== "win32") flush(path, "r");
+}
+
+function flush(path: string, flags: string): void {
+  const fd = openSync(path, flags);
   try {
     fsyncSync(fd);
   } finally {

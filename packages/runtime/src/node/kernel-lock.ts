@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WatchError } from "@watch/core";
 import { messageOf } from "@watch/core/internal";
-import { ifThere, PRIVATE_FILE } from "./files.ts";
+import { ifThere, PRIVATE_FILE, statIfThere } from "./files.ts";
 
 /**
  * Locks that the kernel holds for an open file. Unlike a lock with a timeout or a process id, one
@@ -57,7 +57,7 @@ export function lock(path: string): (() => void) | undefined {
 }
 
 export function isLocked(path: string): boolean {
-  const fd = ifThere(() => openSync(path, "r"));
+  const fd = statIfThere(path) && ifThere(() => openSync(path, "r"));
   if (fd === undefined) return false;
   try {
     return !tryLock(fd, true);

@@ -1,10 +1,9 @@
 import { rmSync } from "node:fs";
 import { hostname } from "node:os";
-import { join } from "node:path";
 import { formatTime, toWatchError } from "@watch/core/internal";
 import * as z from "zod/mini";
 import type { Claim, Claimant, SignOfLife } from "../ports/store.ts";
-import { ifPossible, readJson, replaceFiles } from "./files.ts";
+import { ifPossible, inside, readJson, replaceFiles } from "./files.ts";
 import { withLock } from "./kernel-lock.ts";
 import { appear, isAlive, type Presence, ring, signReader, sweep } from "./presence.ts";
 
@@ -22,26 +21,23 @@ type Owner = z.infer<typeof ownerSchema>;
 
 /** Who owns which watch under `root`. A watch names its owning process; the kernel says if that still lives. */
 export function ownership(root: string) {
-  const read = (watch: string) => readJson(join(root, watch, OWNER_FILE), ownerSchema);
+  const read = (watch: string) => readJson(inside(root, watch, OWNER_FILE), ownerSchema);
   const write = (watch: string, owner: Owner) =>
-    replaceFiles([{ path: join(root, watch, OWNER_FILE), bytes: JSON.stringify(owner) }], false);
+    replaceFiles([{ path: inside(root, watch, OWNER_FILE), bytes: JSON.stringify(owner) }], false);
   const signOf = signReader(root);
   /** What this process wrote into each watch that it owns. */
   const held = new Map<string, Owner>();
   let presence: Presence | undefined;
 
-  const liveOwner = (watch: string): { owner: string } | undefined => {
+  const liveOwner = (watch: string, owner: Owner | undefined): { owner: string } | undefined => {
     if (held.has(watch)) return { owner: `this process (${process.pid})` };
-    const owner = read(watch);
     return owner?.id && owner.id !== presence?.id && isAlive(root, owner.id)
       ? { owner: owner.description }
       : undefined;
   };
 
-  const signOfLife = (watch: string): SignOfLife | undefined => {
-    const id = read(watch)?.id;
-    return presence?.claimants.get(watch)?.signOfLife() ?? (id ? signOf(id, watch) : undefined);
-  };
+  const signOfLife = (watch: string, owner: Owner | undefined): SignOfLife | undefined =>
+    presence?.claimants.get(watch)?.signOfLife() ?? (owner?.id ? signOf(owner.id, watch) : undefined);
 
   /** While this process lives nobody else writes the file, so no lock is needed. */
   const disown = (watch: string, nobody: Owner) => {
@@ -49,7 +45,7 @@ export function ownership(root: string) {
       write(watch, nobody);
     } catch {
       // Removing it needs no space, and frees the watch just as well.
-      rmSync(join(root, watch, OWNER_FILE), { force: true });
+      rmSync(inside(root, watch, OWNER_FILE), { force: true });
     }
   };
 
@@ -57,10 +53,10 @@ export function ownership(root: string) {
     if (presence?.isShown() === false) presence.showAgain();
   };
 
-  const take = (watch: string, claimant: Claimant): Claim => {
-    const predecessor = signOfLife(watch);
+  const take = (watch: string, claimant: Claimant, last: Owner | undefined): Claim => {
+    const predecessor = signOfLife(watch, last);
     // The time keeps epochs rising even if the file is lost.
-    const epoch = Math.max((read(watch)?.epoch ?? 0) + 1, Date.now());
+    const epoch = Math.max((last?.epoch ?? 0) + 1, Date.now());
     const description = `process ${process.pid} on ${hostname()}, since ${formatTime(Date.now())}`;
     const first = !presence;
     reappear();
@@ -92,12 +88,12 @@ export function ownership(root: string) {
   };
 
   return {
-    signOfLife,
+    signOfLife: (watch: string) => signOfLife(watch, read(watch)),
     reappear,
 
     isOwned(watch: string): boolean | undefined {
       try {
-        return liveOwner(watch) !== undefined;
+        return liveOwner(watch, read(watch)) !== undefined;
       } catch (thrown) {
         // A store can be read where locks do not work, and there nobody can tell.
         if (toWatchError(thrown).code === "no-file-locks") return undefined;
@@ -108,7 +104,7 @@ export function ownership(root: string) {
     isPresent: (): boolean => presence?.isShown() ?? true,
 
     /** Whether a watch that this process owns still says so. */
-    isNamed: (watch: string): boolean => read(watch)?.epoch === held.get(watch)?.epoch,
+    isNamed: (watch: string, epoch = held.get(watch)?.epoch): boolean => read(watch)?.epoch === epoch,
 
     /** Whether another process has claimed it since, and still runs. */
     isTaken(watch: string): boolean {
@@ -125,8 +121,11 @@ export function ownership(root: string) {
 
     /** A live owner is looked for before the lock is taken, because a paused one may be holding it. */
     claim: async (watch: string, claimant: Claimant): Promise<Claim | { owner: string }> =>
-      liveOwner(watch) ??
-      withLock(join(root, watch, LOCK_FILE), () => liveOwner(watch) ?? take(watch, claimant)),
+      liveOwner(watch, read(watch)) ??
+      withLock(inside(root, watch, LOCK_FILE), () => {
+        const last = read(watch);
+        return liveOwner(watch, last) ?? take(watch, claimant, last);
+      }),
 
     isCurrent: (watch: string, epoch: number): boolean => (read(watch) ?? held.get(watch))?.epoch === epoch,
 

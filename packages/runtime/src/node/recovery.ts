@@ -4,7 +4,7 @@ import { linesOf, parseLedger, renderLedger } from "@watch/core";
 import { applyEdits, decodeText, MAX_LEDGER_BYTES, SECOND } from "@watch/core/internal";
 import { BOOKKEEPING, BOOKKEEPING_COPY, damagedName, INSTANCE, LEDGER } from "../model/names.ts";
 import type { Claimant } from "../ports/store.ts";
-import { ifPossible, makeFolder, readIfThere, replaceFiles } from "./files.ts";
+import { ifPossible, inside, makeFolder, readIfThere, replaceFiles } from "./files.ts";
 import { OWNER_FILE, type ownership } from "./ownership.ts";
 import { watchIfPossible } from "./presence.ts";
 
@@ -39,7 +39,7 @@ export function recovery(root: string, owners: ReturnType<typeof ownership>, loc
     ifPossible(() => {
       const backup = backups.get(watch);
       if (!backup || deleted.has(watch)) return;
-      const found = KEPT.map((name) => [name, readKept(join(root, watch, name))] as const);
+      const found = KEPT.map((name) => [name, readKept(inside(root, watch, name))] as const);
       // Asked after reading, so that a ledger begun afresh after a deletion never replaces the copy.
       if (owners.isNamed(watch)) {
         for (const [name, bytes] of found) if (bytes) backup.documents.set(name, bytes.toString("latin1"));
@@ -52,7 +52,7 @@ export function recovery(root: string, owners: ReturnType<typeof ownership>, loc
 
   const follow = (watch: string, backup: Backup) => {
     backup.watcher?.close();
-    backup.watcher = watchIfPossible(join(root, watch), (_, name) => {
+    backup.watcher = watchIfPossible(inside(root, watch), (_, name) => {
       if (!name || name === watch || name === OWNER_FILE || KEPT.includes(name)) look(watch);
     });
     if (backup.watcher) unwatched.delete(watch);
@@ -64,7 +64,7 @@ export function recovery(root: string, owners: ReturnType<typeof ownership>, loc
   const restore = (watch: string) => {
     const backup = backups.get(watch);
     if (!backup || owners.isNamed(watch)) return;
-    const folder = join(root, watch);
+    const folder = inside(root, watch);
     const lost = restoreDocuments(folder, backup.documents) || !existsSync(join(folder, BOOKKEEPING));
     const taken = owners.isTaken(watch);
     if (lost && !taken) restoreBookkeeping(folder, backup.claimant.bookkeeping?.());
@@ -130,7 +130,7 @@ export function recovery(root: string, owners: ReturnType<typeof ownership>, loc
 }
 
 function readKept(path: string): Buffer | undefined {
-  return existsSync(path) ? readIfThere(path, MAX_LEDGER_BYTES) : undefined;
+  return readIfThere(path, MAX_LEDGER_BYTES);
 }
 
 /** Says whether any had to be written. */
