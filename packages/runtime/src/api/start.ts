@@ -61,7 +61,7 @@ export function startWatch<Deps>(
   });
 }
 
-/** The pause between one watch's first poll and the next one's. */
+/** The mean pause between one watch's first poll and the next one's. */
 const STAGGER = 10;
 
 /** Its multiples fall evenly round a circle, however many there turn out to be. */
@@ -99,10 +99,13 @@ function spreadOut(
   const place = placeOf(writer.store, writer.watch);
   if (place === 0 && startAfter === 0) return [...tasks];
 
-  const delay = startAfter + ((place * STAGGER) % (writer.book.profile.interval ?? Number.POSITIVE_INFINITY));
-  const startAt = clock.now() + delay;
+  const now = clock.now();
+  const turn = (place * STAGGER) % (writer.book.profile.interval ?? Number.POSITIVE_INFINITY);
+  // The start of its slot, so that no first poll comes later for sharing one.
+  const startAt = Math.max(now + startAfter, Math.floor((now + startAfter + turn) / SLOT) * SLOT);
+  const delay = startAt - now;
   if (every.kind === "interval") {
-    const nextPollAt = startAfter > 0 ? startAt : firstBeat(place, every.ms, clock.now());
+    const nextPollAt = startAfter > 0 ? startAt : firstBeat(place, every.ms, now);
     void writer.update((book) => ({
       book: book.nextPollAt === null ? book : { ...book, nextPollAt },
       lazy: true,

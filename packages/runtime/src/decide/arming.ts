@@ -1,7 +1,7 @@
 import { WatchError } from "@watch/core";
 import { formatTime, hideCredentials, ownKey, sameJson } from "@watch/core/internal";
 import { reconfigure } from "@watch/ping";
-import { usualInterval } from "@watch/probe/internal";
+import { nextBeat, usualInterval } from "@watch/probe/internal";
 import { type Bookkeeping, type Decision, newBookkeeping, nothingQueued } from "../model/bookkeeping.ts";
 import { isOutdated } from "../model/declared-lines.ts";
 import { inboxOf } from "../model/inbox.ts";
@@ -120,6 +120,20 @@ export function takeOver(before: Bookkeeping, last?: { polls: number; polledAt: 
   if (last && last.polls > book.polls) book = { ...book, polls: last.polls, polledAt: last.polledAt };
   if (book.lease && book.lease.holder !== "agent") book = { ...book, lease: null };
   return book.brakedUntil === null ? book : { ...book, brakedUntil: null };
+}
+
+/**
+ * A new watch's first pass is due anyway, so its heartbeat can move on in the commit that starts it, and not in one of
+ * its own. The first beat stays if the pass is put off, or if `afterHeartbeat` waits for it.
+ */
+export function withFirstBeat(book: Bookkeeping, runbook: Runbook, now: number): Bookkeeping {
+  const { timers, passedAt } = book;
+  if (passedAt !== null || timers.heartbeatAt > now || runbook.startAfter > 0 || runbook.afterHeartbeat)
+    return book;
+  return {
+    ...book,
+    timers: { ...timers, heartbeatAt: nextBeat(timers.heartbeatAt, runbook.heartbeat, now) },
+  };
 }
 
 /** Records whether the owner means to stay. It gives the same book if that is recorded already. */

@@ -101,6 +101,22 @@ export function reconcile(
   };
 }
 
+/**
+ * Adds the ledger's update to the decision that closed a quiet pass, where one commit can hold both. A crash may keep the
+ * ledger without the bookkeeping, and then the pass runs again. That is harmless only if its lines merely say what was
+ * measured: if it changed no ping and retired no line.
+ */
+export function withLedgerIfHarmless<Made extends Decision>(
+  before: Bookkeeping,
+  made: Made,
+  sync: (book: Bookkeeping) => Reconciled,
+): Made & Pick<Reconciled, "save"> {
+  if (made.lazy || !sameJson(before.pings, made.book.pings)) return made;
+  const { book, journal = [], save } = sync(made.book);
+  if (!save || save.retired.length > 0) return made;
+  return { ...made, book, journal: [...(made.journal ?? []), ...journal], save };
+}
+
 /** A skill's lines go without anyone having read them, perhaps because a package was updated, so the operator is told. */
 function tellOfRetired(before: Bookkeeping["declared"], book: Bookkeeping, now: number) {
   const gone = before.filter(({ key }) => !book.declared.some((line) => line.key === key));

@@ -14,7 +14,8 @@ import {
 } from "@watch/core";
 import { isWatchError, own, withSentLine } from "@watch/core/internal";
 import { err, ok, type Result } from "neverthrow";
-import { reconcile } from "../decide/reconcile.ts";
+import { type Reconciled, reconcile } from "../decide/reconcile.ts";
+import type { Bookkeeping, Decision } from "../model/bookkeeping.ts";
 import type { Declaring } from "../model/declared-lines.ts";
 import { LEDGER, RETIRED } from "../model/names.ts";
 import type { Runbook } from "../model/runbook.ts";
@@ -166,27 +167,48 @@ export function ledgerOf({ store, watch, epoch }: Writer, { rules }: Pick<Runboo
   return { store, watch, epoch, rules };
 }
 
-/** Brings the ledger and the bookkeeping into step with each other, and gives the ledger. */
-export async function syncLedger(writer: Writer, runbook: Declaring): Promise<Result<Ledger, WatchError>> {
+/** Commits a decision that rests on a fresh read of the ledger. It is given `reconcile` for that read, and the ledger is saved if it says so. */
+export function updateWithLedger<Made extends Decision & Pick<Reconciled, "save">>(
+  writer: Writer,
+  runbook: Declaring,
+  decide: (book: Bookkeeping, now: number, sync: (book: Bookkeeping) => Reconciled) => Made,
+): Promise<Made> {
   const file = ledgerOf(writer, runbook);
   const location = writer.store.locate?.(writer.watch, LEDGER) ?? "the store";
-  const { ledger } = await writer.updateWith({
+  return writer.updateWith({
     read: () => readStoredLedger(file, parseShared),
     decide(book, loaded, now) {
       const read = loaded.map(({ ledger, stored }) => ({ ledger, text: stored?.text }));
-      return reconcile(book, runbook, { read, location }, now);
+      return decide(book, now, (decided) => reconcile(decided, runbook, { read, location }, now));
     },
     writes: async ({ save }, loaded) =>
       save && loaded.isOk() ? ledgerWrites(file, loaded.value.stored, save) : [],
   });
-  return ledger;
+}
+
+/** Brings the ledger and the bookkeeping into step with each other, and gives the ledger. */
+export async function syncLedger(writer: Writer, runbook: Declaring): Promise<Result<Ledger, WatchError>> {
+  return (await updateWithLedger(writer, runbook, (book, _now, sync) => sync(book))).ledger;
+}
+
+/** Commits the change with which a process takes up a watch. A watch that has no ledger gets one in the same commit. */
+export async function takeUp(
+  writer: Writer,
+  runbook: Declaring,
+  change: (book: Bookkeeping, now: number) => Bookkeeping,
+): Promise<void> {
+  if (writer.book.hasLedger) await writer.update((book, now) => ({ book: change(book, now) }));
+  else
+    await updateWithLedger(writer, runbook, (book, now, sync) => ({
+      ...sync(change(book, now)),
+      lazy: false,
+    }));
 }
 
 const PRUNE_AT = 1024 * 1024;
 
-/** After a pass: writes the ledger, and prunes if the pass was quiet or much is retired. */
-export async function writeLedger(writer: Writer, runbook: Declaring, quiet: boolean): Promise<void> {
-  if ((await syncLedger(writer, runbook)).isErr()) return;
+/** After a pass: prunes if it was quiet or much is retired. */
+export async function pruneIfDue(writer: Writer, runbook: Declaring, quiet: boolean): Promise<void> {
   if (quiet || ((await writer.store.load(writer.watch, RETIRED))?.text.length ?? 0) >= PRUNE_AT)
     await pruneLedger(ledgerOf(writer, runbook));
 }

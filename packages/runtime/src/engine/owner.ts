@@ -2,7 +2,7 @@ import { orThrow, systemClock, WatchError } from "@watch/core";
 import { onAbort, requireHashing, toWatchError, within } from "@watch/core/internal";
 import type { Sink } from "@watch/ping";
 import { linkSettings } from "@watch/ping/internal";
-import { adopt, endedError, goneWake, ownedBy, signOff, takeOver } from "../decide/arming.ts";
+import { adopt, endedError, goneWake, ownedBy, signOff, takeOver, withFirstBeat } from "../decide/arming.ts";
 import { deliveryDueAt, releaseDueAt } from "../decide/pings.ts";
 import { restored } from "../decide/reconcile.ts";
 import { clockWentBack } from "../decide/rewind.ts";
@@ -10,6 +10,7 @@ import { LEDGER } from "../model/names.ts";
 import type { Runbook } from "../model/runbook.ts";
 import { environmentOf, type RunOptions, shieldListeners } from "../ports/options.ts";
 import { type Claim, type Claimant, fencedError, type Store } from "../ports/store.ts";
+import { takeUp } from "./ledger.ts";
 import type { Meter } from "./meter.ts";
 import { listen } from "./replies.ts";
 import { Scheduler, type Task } from "./scheduler.ts";
@@ -113,9 +114,9 @@ export class Owner implements Claimant {
       const { end } = writer.book;
       if (end && (end.event === "gone" || !isSending(writer, runbook.sinks)))
         throw endedError(runbook.name, end);
-      await writer.update((book, now) => ({
-        book: ownedBy(takeOver(adopt(book, runbook, now), claim.predecessor), mode),
-      }));
+      await takeUp(writer, runbook, (book, now) =>
+        ownedBy(takeOver(withFirstBeat(adopt(book, runbook, now), runbook, now), claim.predecessor), mode),
+      );
 
       const failed = (error: WatchError) =>
         FATAL.includes(error.code)

@@ -12,13 +12,14 @@ import {
   reservePass,
   wokenByFreshPoll,
 } from "../decide/pass.ts";
+import { type Reconciled, withLedgerIfHarmless } from "../decide/reconcile.ts";
 import { limitSpend } from "../decide/spend.ts";
 import { bindingLines } from "../decide/standing.ts";
 import { fireTimers } from "../decide/timers.ts";
-import type { Lease } from "../model/bookkeeping.ts";
+import type { Bookkeeping, Lease } from "../model/bookkeeping.ts";
 import type { Runbook } from "../model/runbook.ts";
 import type { RunOptions } from "../ports/options.ts";
-import { syncLedger, writeLedger } from "./ledger.ts";
+import { pruneIfDue, syncLedger, updateWithLedger } from "./ledger.ts";
 import type { Meter } from "./meter.ts";
 import type { Poller } from "./poller.ts";
 import { judgeDispatches, measureConditions, type ReadProbe, readCitedDocuments } from "./standing.ts";
@@ -74,13 +75,28 @@ export class Passes {
   /** The steps after acting. */
   async close(token: string | undefined, outcome: PassOutcome): Promise<Result<Closed, WatchError>> {
     const { runbook, writer, meter } = this.parts;
-    const { closed } = await writer.update((book, now) => closePass(book, runbook, token, outcome, now));
+    const { closed, save } = await this.#commitClose(token, outcome);
     const { wake, quiet } = closed.unwrapOr({ wake: null, quiet: false });
     const completed = closed.isOk() && outcome.type === "completed";
     if (wake) meter.add(askRow(runbook.name, wake, completed, writer.clock.now()));
     await meter.flush();
-    if (completed) await writeLedger(writer, runbook, quiet);
+    if (completed && (save || (await syncLedger(writer, runbook)).isOk()))
+      await pruneIfDue(writer, runbook, quiet);
     return closed;
+  }
+
+  /** What a handler asked for reaches the ledger only after it is committed. A pass that ran none may write both at once. */
+  #commitClose(
+    token: string | undefined,
+    outcome: PassOutcome,
+  ): Promise<ReturnType<typeof closePass> & Pick<Reconciled, "save">> {
+    const { runbook, writer } = this.parts;
+    const close = (book: Bookkeeping, now: number) => closePass(book, runbook, token, outcome, now);
+    const { wake, lease } = writer.book;
+    if (wake || lease?.holder !== "process" || outcome.type !== "completed") return writer.update(close);
+    return updateWithLedger(writer, runbook, (book, now, sync) =>
+      withLedgerIfHarmless(book, close(book, now), sync),
+    );
   }
 
   async #limitSpend(): Promise<WatchError | undefined> {

@@ -9,7 +9,7 @@ import { type RunOptions, shieldListeners } from "../ports/options.ts";
 import { EvidenceStore } from "./evidence.ts";
 import { Guard } from "./guard.ts";
 import { Interventions } from "./intervene.ts";
-import { syncLedger } from "./ledger.ts";
+import { syncLedger, takeUp } from "./ledger.ts";
 import { Meter } from "./meter.ts";
 import { Passes } from "./pass.ts";
 import { Poller } from "./poller.ts";
@@ -68,8 +68,7 @@ export function editWatch<Value>(
     const writer = await Writer.open({ store, watch: runbook.name, clock, onEvent });
     if (writer.book.end?.event === "gone") throw endedError(runbook.name, writer.book.end);
 
-    await writer.update((book, now) => ({ book: adopt(book, runbook, now) }));
-    if (!writer.book.hasLedger) await syncLedger(writer, runbook);
+    await takeUp(writer, runbook, (book, now) => adopt(book, runbook, now));
     const value = await edit(assemble(runbook, options, writer, signal));
     if (writer.book.edits.length > 0) await syncLedger(writer, runbook);
     return value;
