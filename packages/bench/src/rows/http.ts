@@ -16,7 +16,7 @@ export const http: Row = {
       ? await measureUrlwatch(lab, (await startTarget(lab))("urlwatch"), ours.count)
       : undefined;
     const others = [
-      { name: "bare undici", run: undici, target: 2 },
+      { name: "bare undici", run: undici, target: 1.8 },
       { name: "Prometheus with blackbox", run: prometheus, target: 0.2 },
       { name: "urlwatch", run: urlwatch, target: 0.2 },
       { name: "monit", run: monit },

@@ -47,7 +47,7 @@ export const scale: Row = {
         ratio(`Poll CPU among ${all} watches / among ${tenth}`, large.cpu, small.cpu, 1.2),
         figure(`Share of a core with ${all} watches, none due`, "%", resting, 1),
         figure(`CPU a poll: ${all} watches`, "ms", large.cpu),
-        figure(`Resident: ${all} watches`, "MB", large.memory),
+        figure(`Resident: ${all} watches`, "MB", large.memory, 400),
       ],
       noticed: large.noticed + small.noticed,
     };
