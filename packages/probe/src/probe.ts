@@ -60,6 +60,8 @@ export interface PollContext {
   readonly catchUp?: boolean | undefined;
   /** In a watch: its own measurements and spend, with `null` for unknown. */
   readonly metrics?: (() => Promise<Readonly<Record<string, number | null>>>) | undefined;
+  /** @internal Whether anything will read a reading's `formerly`, which costs a second `select`. Default: yes. */
+  readonly wantsFormer?: (() => boolean) | undefined;
 }
 
 /** Calls a listener when the poll is cut off, or at once if it has been. It may give a function that stops listening. */
@@ -73,6 +75,7 @@ export class LazyContext implements PollContext {
   readonly cursor: PollContext["cursor"];
   readonly catchUp: PollContext["catchUp"];
   readonly metrics: PollContext["metrics"];
+  readonly wantsFormer: PollContext["wantsFormer"];
   readonly #cutoff: Cutoff;
 
   /** An own property, so that a probe that wraps another can spread the context. */
@@ -89,6 +92,7 @@ export class LazyContext implements PollContext {
     this.cursor = given.cursor;
     this.catchUp = given.catchUp;
     this.metrics = given.metrics;
+    this.wantsFormer = given.wantsFormer;
     this.#cutoff = cutoff;
     Object.defineProperty(this, "signal", LazyContext.#signal);
   }

@@ -44,7 +44,7 @@ export function command<Value = string>(
     source,
     timeout,
     ...healthOf(shape),
-    async read({ signal, now: at, dir = "." }) {
+    async read({ signal, now: at, dir = ".", wantsFormer }) {
       const result = await runShell(script, { dir: resolve(dir), timeout, signal });
       const stderr = toText(result.stderr).split("\n").map(lastFrame).join("\n").trim();
       const failed = (why: string) =>
@@ -61,7 +61,10 @@ export function command<Value = string>(
         shapeReading<Value, string, CommandFacts>(how, text, { exit }, { source, at, exit });
       const text = toText(stdout);
       const shown = isBinaryOutput(text) ? sizeAndHash(stdout) : lastFrames(text, stdout);
-      const former = shown === text ? undefined : await read(text, { ...shape, healthy: undefined });
+      const former =
+        shown === text || wantsFormer?.() === false
+          ? undefined
+          : await read(text, { ...shape, healthy: undefined });
       const reading = withFormer(await read(shown, shape), former);
       if (failure === "none") return reading;
       if (!reading.measured) return failed(reading.error);

@@ -39,7 +39,7 @@ export function file<Value = unknown>(path: string, options: FileOptions<Value> 
     source,
     timeout,
     ...healthOf(shape),
-    async read({ signal, now: at, dir = "." }) {
+    async read({ signal, now: at, dir = ".", wantsFormer }) {
       try {
         const address = resolve(dir, path);
         const { real, scope } = await locate(dir, path, scopes.get(address));
@@ -56,7 +56,10 @@ export function file<Value = unknown>(path: string, options: FileOptions<Value> 
             { text: content.text, modifiedAt },
             { source, at },
           );
-        const before = former && (await read(former, { ...shape, healthy: undefined }));
+        const before =
+          former && wantsFormer?.() !== false
+            ? await read(former, { ...shape, healthy: undefined })
+            : undefined;
         const reading = withFormer(await read(content, shape), before);
         return reading.measured ? { ...reading, modifiedAt: Math.floor(modified) } : reading;
       } catch (thrown) {

@@ -128,7 +128,7 @@ class Reader<Value> {
     try {
       const fetched = await this.#session.ask(context.now, LazyContext.onCutoff(context));
       this.#checkStatus(fetched);
-      const reading = this.#unchanged(fetched) ?? (await this.#readingOf(fetched));
+      const reading = this.#unchanged(fetched) ?? (await this.#readingOf(fetched, context));
       return fetched.reused && reading.measured ? { ...reading, reused: true } : reading;
     } catch (thrown) {
       return failedReading(this.#safe(messageOf(thrown)), { source: this.source, at: context.now });
@@ -150,7 +150,7 @@ class Reader<Value> {
     return { ...last.reading, at: formatTime(at) };
   }
 
-  async #readingOf(fetched: Fetched): Promise<Reading<Value>> {
+  async #readingOf(fetched: Fetched, { wantsFormer }: PollContext): Promise<Reading<Value>> {
     const { definition, source } = this;
     const { reply, body, at } = fetched;
     const { status, headers } = reply;
@@ -170,8 +170,11 @@ class Reader<Value> {
     }
     if (definition.pages === undefined && nextLink(reply) !== undefined)
       reading = { ...reading, warnings: [UNREAD_PAGES] };
+    // Without a `select` the reading is kept, perhaps for another watch, so it must be whole.
+    const formerBody =
+      body.former && definition.select && wantsFormer?.() === false ? undefined : body.former;
     const former =
-      body.former && (known?.former ?? (await shape(body.former, { ...definition, healthy: undefined })));
+      formerBody && (known?.former ?? (await shape(formerBody, { ...definition, healthy: undefined })));
     reading = body.isErrorPage
       ? { ...reading, fingerprint: `error-page:${status}`, formerly: `:${status}` }
       : withFormer(reading, former);
