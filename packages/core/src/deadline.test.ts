@@ -1,7 +1,7 @@
 import { getEventListeners } from "node:events";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { systemClock } from "./clock.ts";
-import { within } from "./deadline.ts";
+import { isAborted, onAbort, within } from "./deadline.ts";
 
 beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());
@@ -31,4 +31,22 @@ test("work does not start after a stop", async () => {
   const work = vi.fn();
   await expect(within({ ...limit, signal: AbortSignal.abort() }, work)).rejects.toThrow("was stopped");
   expect(work).not.toHaveBeenCalled();
+});
+
+test("listeners hear an abort in order, except those removed before their turn", () => {
+  const controller = new AbortController();
+  const { signal } = controller;
+  const heard = [];
+  const removers = ["a", "b", "c", "d", "e"].map((name) =>
+    onAbort(signal, () => {
+      heard.push(`${name} ${isAborted(signal)}`);
+      removers[0]();
+      removers[3]();
+    }),
+  );
+  removers[1]();
+  removers[1]();
+  expect(isAborted(signal)).toBe(false);
+  controller.abort();
+  expect(heard).toEqual(["a true", "c true", "e true"]);
 });
