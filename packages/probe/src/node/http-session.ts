@@ -19,6 +19,11 @@ export interface Fetched {
   reused?: true;
 }
 
+interface Known {
+  replies: Reply[];
+  body: Body;
+}
+
 interface Poll extends Connection {
   now: number;
   onWait(until: number): void;
@@ -27,7 +32,7 @@ interface Poll extends Connection {
 /** Repeats one request, waiting when the server asks, and reusing the parsed body while it is unchanged. */
 export class Session {
   #agent: Dispatcher | undefined;
-  #last: { replies: Reply[]; body: Body } | undefined;
+  #last: Known | undefined;
   /** A wait that the server asked for, and what every poll gives until it ends. */
   #wait: { from: number; until: number; outcome: Promise<Fetched> } | undefined;
 
@@ -50,25 +55,42 @@ export class Session {
   }
 
   async #fetchAll(now: number, onCutoff: OnCutoff, onWait: Poll["onWait"]): Promise<Fetched> {
-    const { request, hide, pageLimit } = this;
+    const { request } = this;
     const known = this.#last;
+    const before = known?.replies[0];
     this.#agent ??= await currentAgent();
     const poll = { agent: this.#agent, now, onCutoff, onWait, keepAlive: mayKeepAlive(request.origin, now) };
-    const reply = heed(await this.#send(request, poll, known?.replies[0]), poll);
-    let replies = [reply];
+    const reply = heed(await this.#send(request, poll, before), poll);
+    // An object that lives until the next poll is costly to garbage-collect, so the old reply is kept if the new
+    // one is the same.
+    if (
+      known &&
+      before &&
+      this.pageLimit === undefined &&
+      sameBody(before, reply) &&
+      sameVersion(before, reply)
+    ) {
+      this.#last = known;
+      return { reply, body: known.body, at: now };
+    }
+    return { reply, body: await this.#bodyOf(reply, poll, known), at: now };
+  }
+
+  /** Reads the pages that follow, and remembers them all. */
+  async #bodyOf(first: Reply, poll: Poll, known: Known | undefined): Promise<Body> {
+    const { request, hide, pageLimit } = this;
+    let replies = [first];
     if (pageLimit !== undefined) {
       // After a failure no link is trusted: a 304 could go on pointing at a page that is gone.
       this.#last = undefined;
-      replies = await followPages(request, reply, pageLimit, async (page, index) =>
+      replies = await followPages(request, first, pageLimit, async (page, index) =>
         heed(await this.#send(page, poll, known?.replies[index]), poll),
       );
     }
     const unchanged = known && allMatch(known.replies, replies, sameBody);
-    const body = unchanged ? known.body : await bodyOfAll(reply, replies, hide);
-    // An object that lives until the next poll is costly to garbage-collect, so the old replies are kept if the
-    // new ones are the same.
+    const body = unchanged ? known.body : await bodyOfAll(first, replies, hide);
     this.#last = unchanged && allMatch(known.replies, replies, sameVersion) ? known : { replies, body };
-    return { reply, body, at: now };
+    return body;
   }
 
   #send(page: Request, poll: Poll, known: Reply | undefined): Promise<Reply> {

@@ -47,42 +47,56 @@ export interface Connection {
 export async function fetchReply(first: Request, connection: Connection, known?: Reply): Promise<Reply> {
   let request = first;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const { origin, path, method, headers } = request;
-    const isKnown = known?.status === 200 && known.path === path && known.origin === origin;
-    const etag = method === "GET" && isKnown && known.headers.etag;
-    const sent = etag ? { ...request, headers: { ...headers, "if-none-match": etag } } : request;
+    const sent = known ? conditional(request, known) : request;
     let reply: Reply;
     try {
       reply = await exchange(sent, connection);
     } catch (thrown) {
-      // A server may close a kept connection just as it is used again, which says nothing of its health.
-      const harmless = method === "GET" || method === "HEAD";
-      if (!(thrown instanceof NoReply && thrown.dropped && harmless)) throw thrown;
+      if (!mayRepeat(request, thrown)) throw thrown;
       reply = await exchange(sent, connection);
     }
-    if (etag && reply.status === 304) {
-      const merged = { ...known.headers, ...withoutContent(reply.headers) };
-      return { ...reply, status: known.status, headers: merged, bytes: known.bytes };
-    }
+    if (known && sent !== request && reply.status === 304) return revalidated(known, reply);
+    if (first.redirects === false || !REDIRECTS.includes(reply.status)) return reply;
     const { location } = reply.headers;
-    if (location === undefined || first.redirects === false || !REDIRECTS.includes(reply.status))
-      return reply;
-
-    const next = resolveLocation(location, origin + path);
-    if (!next) throw new Error("The server redirects to an invalid URL.");
-    if (next.origin !== origin && !isUpgrade(new URL(origin), next)) {
-      const target = `${next.protocol}//${next.host}`;
-      throw new Error(`Refused a redirect to another origin, ${target}. To watch that, give its URL.`);
-    }
-    const asGet = reply.status === 303 ? method !== "HEAD" : reply.status < 303 && method === "POST";
-    request = {
-      ...request,
-      origin: next.origin,
-      path: next.pathname + next.search,
-      ...(asGet && { method: "GET", body: undefined, headers: withoutContent(headers) }),
-    };
+    if (location === undefined) return reply;
+    request = redirected(request, reply.status, location);
   }
   throw new Error(`The server redirects more than ${MAX_REDIRECTS} times. Give the final URL.`);
+}
+
+/** The request with the ETag of the known reply, if that applies to it. */
+function conditional(request: Request, known: Reply): Request {
+  const { etag } = known.headers;
+  if (!etag || request.method !== "GET" || known.status !== 200) return request;
+  if (known.path !== request.path || known.origin !== request.origin) return request;
+  return { ...request, headers: Object.assign({}, request.headers, { "if-none-match": etag }) };
+}
+
+/** A server may close a kept connection just as it is used again, which says nothing of its health. */
+function mayRepeat({ method }: Request, thrown: unknown): boolean {
+  return thrown instanceof NoReply && thrown.dropped && (method === "GET" || method === "HEAD");
+}
+
+/** The known reply, as a 304 brings it up to date. */
+function revalidated({ status, headers, bytes }: Reply, notModified: Reply): Reply {
+  return { ...notModified, status, headers: { ...headers, ...withoutContent(notModified.headers) }, bytes };
+}
+
+function redirected(request: Request, status: number, location: string): Request {
+  const { origin, path, method, headers } = request;
+  const next = resolveLocation(location, origin + path);
+  if (!next) throw new Error("The server redirects to an invalid URL.");
+  if (next.origin !== origin && !isUpgrade(new URL(origin), next)) {
+    const target = `${next.protocol}//${next.host}`;
+    throw new Error(`Refused a redirect to another origin, ${target}. To watch that, give its URL.`);
+  }
+  const asGet = status === 303 ? method !== "HEAD" : status < 303 && method === "POST";
+  return {
+    ...request,
+    origin: next.origin,
+    path: next.pathname + next.search,
+    ...(asGet && { method: "GET", body: undefined, headers: withoutContent(headers) }),
+  };
 }
 
 function isUpgrade(from: URL, to: URL): boolean {

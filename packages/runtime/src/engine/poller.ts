@@ -109,13 +109,7 @@ export class Poller {
     // Asked first, so that the last wake carries the state that made it hold.
     const stop = runbook.stopWhen !== undefined && holds(await read(runbook.stopWhen)) === true;
     const readings = await this.#readChecks();
-    let isNew = false;
-    for (const name in readings) {
-      const reading = readings[name];
-      if (!reading?.measured) continue;
-      isNew ||= reading.fingerprint !== this.latest.get(name)?.fingerprint || !!reading.stream?.items.length;
-      this.latest.set(name, reading);
-    }
+    const isNew = this.#keepLatest(readings);
     const hide = secretHider(this.env);
     const polled = hasInbox(writer.book) ? await withEvents(writer, readings, hide) : undefined;
     if (isAborted(this.signal)) return;
@@ -147,6 +141,18 @@ export class Poller {
     }
     // A poll that stores nothing moves only the gate and the times of polls, on which no other task waits.
     return undisturbed && writer.book === this.#left ? QUIET : undefined;
+  }
+
+  /** Gives whether any reading brings something that the one before it did not. */
+  #keepLatest(readings: Poll["readings"]): boolean {
+    let isNew = false;
+    for (const name in readings) {
+      const reading = readings[name];
+      if (!reading?.measured) continue;
+      isNew ||= reading.fingerprint !== this.latest.get(name)?.fingerprint || !!reading.stream?.items.length;
+      this.latest.set(name, reading);
+    }
+    return isNew;
   }
 
   /** Measures the conditions of the prohibitions that have refused something. */
