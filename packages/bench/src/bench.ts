@@ -20,6 +20,7 @@ import { pass } from "./rows/pass.ts";
 import { scale } from "./rows/scale.ts";
 import { sets } from "./rows/sets.ts";
 import { simulate } from "./rows/simulate.ts";
+import { start } from "./rows/start.ts";
 import { states } from "./rows/states.ts";
 import { trace } from "./rows/trace.ts";
 import { writes } from "./rows/writes.ts";
@@ -29,6 +30,7 @@ const ROWS = [
   http,
   memory,
   scale,
+  start,
   burst,
   states,
   sets,
@@ -80,7 +82,7 @@ async function main(): Promise<void> {
   const results: Result[] = [];
   console.log(`At ${setting(tiny)}. Each figure is a median, then its range.`);
   for (const { name, title, run } of rows) {
-    const start = performance.now();
+    const began = performance.now();
     console.log(`\n${name}: ${title}`);
     try {
       const outcome = await run(lab);
@@ -91,7 +93,7 @@ async function main(): Promise<void> {
       process.exitCode = 1;
     }
     await lab.endPrograms();
-    console.log(`  took ${((performance.now() - start) / 1_000).toFixed(1)} s`);
+    console.log(`  took ${((performance.now() - began) / 1_000).toFixed(1)} s`);
   }
   if (write) writeResults(ROOT, results, NAMES);
   await lab.close();

@@ -9,7 +9,7 @@ export { inert } from "./decide/brief.ts";
 export { cronsOf } from "./decide/crons.ts";
 export { thresholdOf } from "./decide/thresholds.ts";
 export { sendLine } from "./engine/ledger.ts";
-export { loadBookkeeping } from "./engine/writer.ts";
+export { loadBookkeeping } from "./engine/stored-bookkeeping.ts";
 export { MAX_EVENT_BYTES } from "./model/inbox.ts";
 export { parseJournalLine } from "./model/journal.ts";
 export { BOOKKEEPING, BOOKKEEPING_COPY, checkName, JOURNAL, LEDGER } from "./model/names.ts";

@@ -11,7 +11,7 @@ import {
 } from "@watch/measure";
 import type { Result } from "neverthrow";
 import { EvidenceStore } from "../engine/evidence.ts";
-import { loadBookkeeping } from "../engine/writer.ts";
+import { loadBookkeeping } from "../engine/stored-bookkeeping.ts";
 import { checkName } from "../model/names.ts";
 import type { StoreOptions } from "../ports/options.ts";
 import type { Store } from "../ports/store.ts";

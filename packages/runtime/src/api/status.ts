@@ -3,7 +3,7 @@ import { toResult } from "@watch/core/internal";
 import type { Result } from "neverthrow";
 import { type Status, statusOf } from "../decide/status.ts";
 import { EvidenceStore } from "../engine/evidence.ts";
-import { type Loaded, loadBookkeeping } from "../engine/writer.ts";
+import { type Loaded, loadBookkeeping } from "../engine/stored-bookkeeping.ts";
 import { newBookkeeping } from "../model/bookkeeping.ts";
 import { BOOKKEEPING } from "../model/names.ts";
 import type { Runbook } from "../model/runbook.ts";

@@ -1,6 +1,6 @@
 import { systemClock, WatchError } from "@watch/core";
 import { jsonOrNothing, own } from "@watch/core/internal";
-import { loadBookkeeping } from "../engine/writer.ts";
+import { loadBookkeeping } from "../engine/stored-bookkeeping.ts";
 import { MAX_EVENT_BYTES } from "../model/inbox.ts";
 import { checkName } from "../model/names.ts";
 import { environmentOf, type RunOptions } from "../ports/options.ts";

@@ -18,7 +18,8 @@ import type { Runbook } from "../model/runbook.ts";
 import type { Host } from "../ports/options.ts";
 import { readStoredLedger, syncLedger } from "./ledger.ts";
 import { measureConditions, type ReadProbe } from "./standing.ts";
-import { loadBookkeeping, type Writer } from "./writer.ts";
+import { loadBookkeeping } from "./stored-bookkeeping.ts";
+import type { Writer } from "./writer.ts";
 
 /** A call whose command is still text. */
 export interface Intent extends Omit<Call, "shell"> {

@@ -14,6 +14,7 @@ import { takeUp } from "./ledger.ts";
 import type { Meter } from "./meter.ts";
 import { listen } from "./replies.ts";
 import { Scheduler, type Task } from "./scheduler.ts";
+import { wholeText } from "./stored-bookkeeping.ts";
 import { tasksOf } from "./tasks.ts";
 import { assemble, type OpenWatch } from "./watch.ts";
 import { Writer } from "./writer.ts";
@@ -176,7 +177,7 @@ export class Owner implements Claimant {
   }
 
   bookkeeping(): string | undefined {
-    return this.#held && JSON.stringify(this.#held.writer.saved);
+    return this.#held && wholeText(this.#held.writer.saved);
   }
 
   restored(): void {

@@ -6,7 +6,8 @@ import { type Channel, findAsk, NOT_OPEN, takeReply } from "../decide/replies.ts
 import { environmentOf, type RunOptions, type StoreOptions } from "../ports/options.ts";
 import type { Store } from "../ports/store.ts";
 import { pause } from "./scheduler.ts";
-import { loadBookkeeping, Writer } from "./writer.ts";
+import { loadBookkeeping } from "./stored-bookkeeping.ts";
+import { Writer } from "./writer.ts";
 
 /**
  * Receiving replies. A service hands each reply to only one reader, so whichever process gets it stores it for any

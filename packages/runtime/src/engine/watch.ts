@@ -41,8 +41,12 @@ export function assemble(
     Object.entries(runbook.checks).some(
       ([check, its]) => its === probe && mustCatchUp(writer.book, check, clock.now()),
     );
+  const wantsFormer = () => {
+    const { edition, tracks } = writer.book.gate;
+    return !edition || Object.values(tracks).some(({ upgraded }) => upgraded);
+  };
   const read: ReadProbe = (probe, cursor, dir = options.host?.dir) =>
-    poll(probe, { clock, signal, dir, cursor, metrics, catchUp: catchesUp(probe) });
+    poll(probe, { clock, signal, dir, cursor, metrics, wantsFormer, catchUp: catchesUp(probe) });
   const poller = new Poller(runbook, writer, read, signal, options.env);
   const meter = new Meter(runbook, writer, evidence, options.onError);
   const guard = new Guard(runbook, writer, read, options.host);

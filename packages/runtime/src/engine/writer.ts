@@ -10,8 +10,6 @@ import { contendedError, fencedError, MAX_CONFLICTS, type Store, type Write } fr
 import { ReceiptLog } from "./receipts.ts";
 import { bookkeepingWrites, type Loaded, loadBookkeeping } from "./stored-bookkeeping.ts";
 
-export { type Loaded, loadBookkeeping };
-
 const MAX_UNWRITTEN = 1000;
 
 const ignore = () => undefined;

@@ -1,6 +1,6 @@
 import { toResult } from "@watch/core/internal";
 import * as z from "zod/mini";
-import { loadBookkeeping } from "../engine/writer.ts";
+import { loadBookkeeping } from "../engine/stored-bookkeeping.ts";
 import type { Store } from "../ports/store.ts";
 import { checkSchema, probeFromJson } from "./json-check.ts";
 import { findRunbooks } from "./load-runbook.ts";
