@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
+import { hasPostgres } from "../../fleet/test/servers.ts";
 import { isInstalled, ROOT } from "../src/lab.ts";
 import { bench } from "../test/run-bench.ts";
 
@@ -15,13 +16,22 @@ describe.skipIf(process.platform !== "linux")("a tiny run (needs Linux)", () => 
     expect(run.status, run.stdout + run.stderr).toBe(0);
   });
 
-  test.each("command http memory scale cold guard writes gate delta pass ledger simulate".split(" "))(
-    "%s gives figures and notices its changes",
-    (row) => {
-      expect(section(row)).toMatch(/^ {2}\S.* {2}\d[\d.,]*(×| ms| MB| {2}|$)/m);
-      expect(section(row)).toMatch(/noticed [1-9]\d* changes/);
-    },
-  );
+  test.each(
+    "command http memory scale burst states sets logs cold guard writes gate delta pass ledger simulate".split(
+      " ",
+    ),
+  )("%s gives figures and notices its changes", (row) => {
+    expect(section(row)).toMatch(/^ {2}\S.* {2}\d[\d.,]*(×| ms| MB| {2}|$)/m);
+    expect(section(row)).toMatch(/noticed [1-9]\d* changes/);
+  });
+
+  test("start counts the commits of a first start and of a restart", () => {
+    expect(section("start")).toMatch(/First start: commits a watch +3\b.*Restart: commits a watch +1\b/s);
+  });
+
+  test("the fleet is measured, or Postgres is said to be absent", () => {
+    expect(section("fleet")).toMatch(hasPostgres ? /noticed [1-9]\d* changes/ : /postgres is not installed/);
+  });
 
   test.each(["core", "probe", "ping"])("bundles gives the size of %s", (name) => {
     expect(section("bundles")).toMatch(new RegExp(`@watch/${name}: minified +[\\d.]+ kB`));

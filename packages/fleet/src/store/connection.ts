@@ -11,10 +11,10 @@ const LONGEST_TIMER = 2 ** 31 - 1;
 /** Postgres allows `USER@/DATABASE?host=FOLDER` for a socket, and a URL does not. The parameter outranks any host. */
 const HOSTLESS = /^([^/]*\/\/[^/]*@)(?=\/.*[?&]host=)/;
 
-export type Connection = ReturnType<typeof connectionTo>;
+export type Connection = pg.PoolConfig & { connectionString: string; connectionTimeoutMillis: number };
 
 /** The settings of a pool, from a URL as Postgres's own clients read it. `pg` misreads parts of one. */
-export function connectionTo(given: string) {
+export function connectionTo(given: string): Connection {
   const url = given.replace(HOSTLESS, "$1localhost");
   if (!isServerUrl(url, /^postgres(ql)?:\/\//)) {
     throw new WatchError(
