@@ -18,6 +18,7 @@ export function adopt(book: Bookkeeping, runbook: Runbook, now: number): Bookkee
   );
   const polled = Object.keys(checks).length > 0 || runbook.stopWhen !== undefined;
   const profile = {
+    goal: runbook.description && hideCredentials(runbook.description),
     interval: (polled && usualInterval(runbook.every)) || null,
     cadence: runbook.every,
     heartbeat: runbook.heartbeat,

@@ -14,6 +14,8 @@ const time = z.number();
 
 /** What a reader needs to know of the runbook, so that `status` never loads its code. */
 const profileSchema = z.object({
+  /** The runbook's description. */
+  goal: z.optional(z.string()),
   /** The usual time between polls, or `null` if there is none. */
   interval: z.nullable(z.number()),
   cadence: cadenceSchema,
