@@ -44,7 +44,7 @@ describe("the entry points", () => {
   });
 
   test.each([
-    ["an export is removed", "@watch/ping", /(export \{.*) retryRefused,?/, "$1"],
+    ["an export is removed", "@watch/ping", /(export \{.*) drain,?/, "$1"],
     ["a parameter is removed", "@watch/ping", /(function retryRefused\(pings: \w+), now: \w+/, "$1"],
     ["a parameter becomes required", "@watch/runtime/node", "fileStore(dir?:", "fileStore(dir:"],
     ["a field is removed", "@watch/probe", "maxBackoff?: Duration;", ""],

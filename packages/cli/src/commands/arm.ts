@@ -19,6 +19,8 @@ export function declare(program: Command): void {
     .argument("<name>", "the watch's name")
     .option("--param <name=value>", "for TEMPLATE.ID, a parameter of that instance; repeatable", pairs)
     .option("--force", "skip the preflight")
+    .option("--agent", "have the plugin run it and wake the agent (default: when an agent arms it)")
+    .option("--no-agent", "leave it to cron, or to `watchctl run`")
     .addHelpText(
       "after",
       example(
@@ -31,9 +33,11 @@ export function declare(program: Command): void {
     .action(
       async (
         name: string,
-        flags: RunbookFlags & SharedFlags & { force?: boolean; param?: Record<string, string> },
+        flags: RunbookFlags &
+          SharedFlags & { force?: boolean; agent?: boolean; param?: Record<string, string> },
       ) => {
-        const input = { name, definition: runbookFrom(name, flags), params: flags.param, force: flags.force };
+        const { param: params, force, agent } = flags;
+        const input = { name, definition: runbookFrom(name, flags), params, force, agent };
         const result = await arm(openProject(flags), input, interruption().signal);
         if (!result.armed) exitWith(REFUSED);
         const start = flags.database ? `fleet worker --store ${flags.database.spec}` : `run ${name}`;
@@ -60,7 +64,11 @@ const UPTAKE: Record<Uptake, string> = {
     "The process that runs it has not taken this runbook up, and goes on with the one that it had. Restart that process.",
 };
 
-function outcomeOf(name: string, { armed, runbook, running }: Armed, start: string): string {
+const FOLLOWED =
+  "The watch plugin runs it and wakes the agent, so start nothing. Without the plugin, use `watchctl run --follow --agent`.";
+
+function outcomeOf(name: string, { armed, runbook, running, followed }: Armed, start: string): string {
   if (!armed) return `${name} was not armed, and nothing was written. To arm it as it is, add --force.`;
-  return `Armed ${name} in ${runbook}. ${running ? UPTAKE[running] : `Start it with: watchctl ${start}`}`;
+  const next = followed ? FOLLOWED : `Start it with: watchctl ${start}`;
+  return `Armed ${name} in ${runbook}. ${running ? UPTAKE[running] : next}`;
 }

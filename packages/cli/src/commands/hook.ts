@@ -1,37 +1,41 @@
 import { addAbortSignal } from "node:stream";
 import { json } from "node:stream/consumers";
 import { orThrow } from "@watch/core";
-import { oneLine, toResult, validate } from "@watch/core/internal";
+import { hideCredentials, oneLine, toResult, validate } from "@watch/core/internal";
 import type { Command } from "commander";
 import * as z from "zod/mini";
 import { sessionProjects, withMainCheckouts } from "../guard/watches.ts";
 import { openProject } from "../operations/project.ts";
 import { armedPrompts, fitPrompts } from "../operations/prompts.ts";
+import { exitWith, REFUSED } from "../terminal/exit-status.ts";
 import { example, type SharedFlags } from "../terminal/flags.ts";
-import { print } from "../terminal/output.ts";
+import { print, warn } from "../terminal/output.ts";
 
 /** The most that Claude Code adds to a context. */
 const CONTEXT_LIMIT = 10_000;
 const INPUT_STEP = 100;
 const INPUT_STEPS = 20;
 
-type Flags = SharedFlags & { storeFault?: unknown };
+type Flags = SharedFlags & { storeFault?: unknown; wait?: boolean };
 
-const inputSchema = z.object({ cwd: z.optional(z.string()), hook_event_name: z.optional(z.string()) });
+const text = z.optional(z.string());
+const inputSchema = z.object({ cwd: text, hook_event_name: text, transcript_path: text });
 
 export function declare(program: Command): void {
   program
     .command("hook")
     .summary("give a new Claude Code context each armed watch's prohibitions")
     .description(
-      "Answer Claude Code's SessionStart or SubagentStart hook. It prints nothing if no watch is armed, and exits 0.",
+      "Answer Claude Code's SessionStart, SubagentStart or Stop hook. It prints nothing if it has nothing to say, and exits 0.",
     )
+    .option("--wait", "for Stop, where no monitor runs: follow the agent's watches, and print the first wake")
     .addHelpText("after", example("watchctl hook --dir ."))
     .action(hook);
 }
 
 async function hook(flags: Flags): Promise<void> {
-  const { cwd, hook_event_name: event } = await readInput();
+  const { cwd, hook_event_name: event, transcript_path: transcript } = await readInput();
+  if (flags.wait || event === "Stop") return stopHook(flags, cwd, transcript);
   const hookEventName = event === "SubagentStart" ? event : "SessionStart";
   const additionalContext = (await toResult(() => contextFor(flags, cwd))).match(
     (text) => text,
@@ -40,6 +44,21 @@ async function hook(flags: Flags): Promise<void> {
   );
   if (additionalContext === undefined) return;
   await print(JSON.stringify({ hookSpecificOutput: { hookEventName, additionalContext } }));
+}
+
+/** A Stop hook that exits with 2 makes the agent go on, so a failure must not. */
+async function stopHook(flags: Flags, cwd: string | undefined, transcript: string | undefined) {
+  const answered = await toResult(async () => {
+    if (flags.storeFault) throw flags.storeFault;
+    const dirs = flags.dir === undefined ? sessionProjects(cwd) : [flags.dir];
+    const projects = dirs.map((dir) => openProject({ dir, database: flags.database }));
+    const { firstWake, unfinishedPasses } = await import("../follow/stop-hook.ts");
+    return flags.wait ? firstWake(projects) : unfinishedPasses(projects, transcript);
+  });
+  if (answered.isErr()) {
+    warn(`error: ${oneLine(hideCredentials(answered.error.message), 500)}`);
+    exitWith(REFUSED);
+  } else if (answered.value !== undefined) await print(answered.value);
 }
 
 async function contextFor(

@@ -11,6 +11,7 @@ import {
 import { runbookFor } from "@watch/runtime/internal";
 import { findRunbooks } from "@watch/runtime/node/internal";
 import type { Command } from "commander";
+import { markTicked } from "../follow/followed.ts";
 import { findRunbook, openProject, type Project } from "../operations/project.ts";
 import { selectRunbooks } from "../operations/runbooks.ts";
 import { exitStatusOf, exitWith, REFUSED } from "../terminal/exit-status.ts";
@@ -25,6 +26,8 @@ interface Flags extends SharedFlags, WakeFlags {
   deadline?: string;
   now?: boolean;
   ack?: boolean;
+  follow?: boolean;
+  agent?: boolean;
 }
 
 export function declare(program: Command): void {
@@ -34,6 +37,8 @@ export function declare(program: Command): void {
     .description("Run watches in the foreground. Stdout gets one line for each wake, and nothing else.")
     .argument("[names...]", "watches, templates, or runbook files (default: all in watches/)")
     .option("--ack", "a wake is told only at `pass end`, and comes again until then")
+    .option("--follow", "stay, and run each watch that is armed here unless another `run` wants it")
+    .option("--agent", "with --follow: only the watches that were armed for the agent, with --ack")
     .option("--once", "do what is due, save and exit, as from cron")
     .option(
       "--deadline <duration>",
@@ -42,15 +47,21 @@ export function declare(program: Command): void {
     )
     .option("--now", "with --once: poll even if no poll is due")
     .addOption(maxLineOption())
-    .addHelpText("after", example("watchctl run deploy", "watchctl run --once --deadline 50s"))
+    .addHelpText(
+      "after",
+      example("watchctl run deploy", "watchctl run --once --deadline 50s", "watchctl run --follow"),
+    )
     .action(run);
 }
 
 async function run(targets: string[], flags: Flags): Promise<void> {
   if (!flags.once && (flags.now || flags.deadline !== undefined))
     throw new WatchError("usage", "--now and --deadline are for a single tick. Add --once.");
+  if (flags.follow ? flags.once : flags.agent)
+    throw new WatchError("usage", "--follow stays, so it takes no --once, and --agent is for --follow.");
   const project = openProject(flags);
   const stopping = interruption();
+  if (flags.follow) return (await import("../follow/run.ts")).runFollower(project, targets, flags, stopping);
   const { signal } = stopping;
   const shared = { ...project, signal, ack: flags.ack, onWake: wakePrinter(flags, stopping) };
 
@@ -59,7 +70,7 @@ async function run(targets: string[], flags: Flags): Promise<void> {
     const onError = ({ message }: WatchError) => warn(`${runbook.name}: ${message}`);
     const options = { ...shared, onEvent: troubleShower(runbook), onError };
     const ran = await toResult(() =>
-      flags.once ? runOnce(runbook, options, flags) : runOn(project, runbook, options),
+      flags.once ? runOnce(project, runbook, options, flags) : runOn(project, runbook, options),
     );
     if (ran.isOk() || (signal.aborted && ran.error.code === "stopped")) return true;
     if (ifOver && ["disarmed", "ended"].includes(ran.error.code)) ifOver(ran.error.message);
@@ -127,7 +138,13 @@ async function runInstances(template: Template, options: RunOptions): Promise<vo
   await running.done;
 }
 
-async function runOnce(runbook: Runbook, options: RunOptions, { deadline, now }: Flags): Promise<void> {
+async function runOnce(
+  project: Project,
+  runbook: Runbook,
+  options: RunOptions,
+  { deadline, now }: Flags,
+): Promise<void> {
+  await markTicked(project, runbook.name);
   const { nextAt } = orThrow(await tick(runbook, { ...options, deadline, trigger: now }));
   // Cron mails whatever a job prints.
   if (process.stderr.isTTY)

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { orThrow } from "@watch/core";
 import { SECOND } from "@watch/core/internal";
 import { type Health, readJournal, readStatus, type Status, type Wake } from "@watch/runtime";
+import { handOut } from "@watch/runtime/internal";
 import { type Project, requireWatch } from "../operations/project.ts";
 import type { Runners } from "./runners.ts";
 
@@ -49,7 +50,11 @@ export class Wakes {
       this.#known.set(name, wakes);
       if (!pendingWake && wake) return { outcome: "handled", wake, health, runBy };
       // The journal is written after the commit, and may lose a line to a crash. A pass shows the wake regardless.
-      if (pendingWake && (wake || late)) return { outcome: "wake", wake, health, runBy };
+      if (pendingWake && (wake || late)) {
+        // A follower would otherwise wake the agent for it a second time.
+        await handOut(name, this.project);
+        return { outcome: "wake", wake, health, runBy };
+      }
       if (late) return { outcome: "none", wake: null, health, runBy };
     }
   }

@@ -6,6 +6,7 @@ import { addInstance, armWatch, type Runbook, type Status, type Template } from 
 import { checkName, runbookFor } from "@watch/runtime/internal";
 import type { JsonRunbook } from "@watch/runtime/node";
 import { readJsonFile, runbookFromJson } from "@watch/runtime/node/internal";
+import { markArmed } from "../follow/followed.ts";
 import { refuseCredentials } from "./credentials.ts";
 import { cronsField } from "./crons.ts";
 import { type Examined, examine, isBlocked, runbookFindings } from "./preflight.ts";
@@ -21,6 +22,8 @@ export interface ArmInput {
   params?: Record<string, string> | undefined;
   /** Skips the preflight. */
   force?: boolean | undefined;
+  /** Whether the agent's host is to follow it. Default: if an agent is arming it, or it was so before. */
+  agent?: boolean | undefined;
   /** Called once it is armed, for a caller that may be running the watch itself. */
   restart?(): Promise<void>;
 }
@@ -32,6 +35,8 @@ export interface Armed extends Examined, Pick<Status, "crons"> {
   dropped?: string[];
   /** Whether the process that was running the watch has the runbook now. It is absent if there was none. */
   running?: Uptake;
+  /** Present if it is armed for the agent, whose host runs it. */
+  followed?: true;
 }
 
 /** Runs the preflight, writes a runbook and arms it. After a block, nothing is written. */
@@ -41,10 +46,11 @@ export async function arm(project: Project, input: ArmInput, signal?: AbortSigna
   const startedAt = Date.now();
   const result = await writeAndArm(project, input, signal);
   if (!result.armed) return result;
+  const followed = (await markArmed(project, name, input.agent)) && { followed: true as const };
   await restart?.();
-  if (!wasRunning) return result;
+  if (!wasRunning) return { ...result, ...followed };
   const savedAt = params ? startedAt : statSync(join(project.dir, result.runbook)).ctimeMs;
-  return { ...result, running: await awaitUptake(project, name, savedAt, signal) };
+  return { ...result, ...followed, running: await awaitUptake(project, name, savedAt, signal) };
 }
 
 async function writeAndArm(

@@ -38,17 +38,20 @@ type Definition = Runbook | Template;
 
 /**
  * What `watches/` defines, as one array that `refresh` keeps up to date in place. A file that will not
- * load is reported once for each time it is saved.
+ * load is reported once for each time it is saved. One that is not `wanted` is not loaded.
  */
 export function runbookCache(
   project: Project,
-  { adapt, onError }: { adapt(loaded: Definition): Definition; onError(error: WatchError): void },
-): { runbooks: readonly Definition[]; refresh(): Promise<void> } {
+  {
+    adapt,
+    onError,
+  }: { adapt(loaded: Definition): Definition; onError(error: WatchError, name: string): void },
+): { runbooks: readonly Definition[]; refresh(wanted?: (name: string) => boolean): Promise<void> } {
   const runbooks: Definition[] = [];
   const cache = new Map<string, { stamp: string; definition: Definition | undefined }>();
 
-  const refresh = async () => {
-    const found = findRunbooks(project.dir);
+  const refresh = async (wanted: (name: string) => boolean = () => true) => {
+    const found = new Map([...findRunbooks(project.dir)].filter(([name]) => wanted(name)));
     for (const name of cache.keys()) if (!found.has(name)) cache.delete(name);
     for (const [name, files] of found) {
       const stamp = files.map((file) => statSync(file, { throwIfNoEntry: false })?.ctimeMs).join();
@@ -58,7 +61,7 @@ export function runbookCache(
         const file = onlyFile(project.dir, name, files);
         return file === undefined ? undefined : adapt(await loadDefinition(project, file, name));
       });
-      if (loaded.isErr()) onError(loaded.error);
+      if (loaded.isErr()) onError(loaded.error, name);
       cache.set(name, { stamp, definition: loaded.unwrapOr(old?.definition) });
     }
     runbooks.length = 0;

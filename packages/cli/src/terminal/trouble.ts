@@ -3,8 +3,14 @@ import type { JournalLine, Runbook, Template } from "@watch/runtime";
 import { warn } from "./output.ts";
 
 /** Shows on stderr what a person should see as it happens: trouble, and pings that have no sink to go to. */
-export function troubleShower({ name, sinks }: Runbook): (line: JournalLine) => void {
-  const say = (text: string) => warn(`${name}: ${oneLine(text, 1000)}`);
+export function troubleShower(runbook: Runbook): (line: JournalLine) => void {
+  return troubleListener(runbook, (text) => warn(`${runbook.name}: ${oneLine(text, 1000)}`));
+}
+
+export function troubleListener(
+  { sinks }: Runbook,
+  say: (text: string) => void,
+): (line: JournalLine) => void {
   return (line) => {
     if (line.event === "pass-failed")
       say(`the handler failed, and runs again at ${line.retryAt}: ${line.error}`);

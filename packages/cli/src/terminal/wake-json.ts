@@ -9,13 +9,25 @@ const SHORTEST_TEXT = 24;
 /** A list keeps one entry for each so many characters that a text keeps. */
 const TEXT_AN_ENTRY = 20;
 /** A reader passes these to commands or compares them, so half of one is worse than none. */
-const NAMES = new Set(["event", "watch", "id", "at", "quietUntil", "check", "item", "ping", "key", "option"]);
+const NAMES = new Set([
+  "event",
+  "watch",
+  "id",
+  "at",
+  "quietUntil",
+  "check",
+  "item",
+  "ping",
+  "key",
+  "option",
+  "next",
+]);
 
 /**
  * A wake as one printable line of JSON, of at most `max` UTF-16 units, where `max` is `SHORTEST_LINE` or more. One that
  * is too long keeps as much of each text and list as fits, and has a field `cut`.
  */
-export function wakeJson(wake: Wake, max = Number.POSITIVE_INFINITY): string {
+export function wakeJson(wake: Wake & { next?: string }, max = Number.POSITIVE_INFINITY): string {
   const whole = JSON.stringify(wake);
   if (whole.length <= max && printable(whole).length <= max) return printable(whole);
 

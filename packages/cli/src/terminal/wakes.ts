@@ -18,14 +18,20 @@ export function maxLineOption(): Option {
   });
 }
 
-/** Prints each wake as one line, and stops the run once nobody is reading. */
+/** Prints each wake as one line. */
 export function wakePrinter(
   { json, maxLine }: WakeFlags,
   stopping: AbortController,
 ): (wake: Wake) => Promise<void> {
+  const printLine = linePrinter(stopping);
   // A wake in words is never longer than the least `maxLine`.
-  return (wake) =>
-    print(json ? wakeJson(wake, maxLine) : wakeText(wake)).catch((thrown) => {
+  return (wake) => printLine(json ? wakeJson(wake, maxLine) : wakeText(wake));
+}
+
+/** Stops the run once nobody is reading. */
+export function linePrinter(stopping: AbortController): (line: string) => Promise<void> {
+  return (line) =>
+    print(line).catch((thrown) => {
       // Throwing leaves the wake pending for the next run.
       exitWith(REFUSED);
       stopping.abort();

@@ -11,7 +11,13 @@ const LONGEST_TIMER = 2 ** 31 - 1;
 /** Postgres allows `USER@/DATABASE?host=FOLDER` for a socket, and a URL does not. The parameter outranks any host. */
 const HOSTLESS = /^([^/]*\/\/[^/]*@)(?=\/.*[?&]host=)/;
 
-export type Connection = pg.PoolConfig & { connectionString: string; connectionTimeoutMillis: number };
+export interface Connection {
+  connectionString: string;
+  Client: new () => pg.Client;
+  connectionTimeoutMillis: number;
+  query_timeout: number;
+  keepAlive: boolean;
+}
 
 /** The settings of a pool, from a URL as Postgres's own clients read it. `pg` misreads parts of one. */
 export function connectionTo(given: string): Connection {

@@ -2,7 +2,7 @@ import type { WatchError } from "@watch/core";
 import { toResult } from "@watch/core/internal";
 import type { AnswerDraft } from "@watch/ping";
 import type { Result } from "neverthrow";
-import { type Ending, Owner } from "../engine/owner.ts";
+import { type Ending, type Mode, Owner } from "../engine/owner.ts";
 import { Delayed, type Task } from "../engine/scheduler.ts";
 import type { OpenWatch } from "../engine/watch.ts";
 import type { Checks } from "../model/board.ts";
@@ -37,13 +37,22 @@ export function startWatch<Deps>(
   runbook: Runbook<Checks, string, Deps>,
   options: StartOptions<NoInfer<Deps>>,
 ): Promise<Result<RunningWatch, WatchError>> {
+  return startAs(runbook, options, { untilRearmed: options.untilRearmed });
+}
+
+/** Starts a long-lived owner. */
+export function startAs<Deps>(
+  runbook: Runbook<Checks, string, Deps>,
+  options: RunOptions<NoInfer<Deps>>,
+  mode: Pick<Mode, "untilRearmed" | "yields">,
+): Promise<Result<RunningWatch, WatchError>> {
   return toResult(async () => {
     const owner = new Owner();
     const { poller } = await owner.start(runbook, options, {
       longLived: true,
       // A module that is saved with no change is not run again.
       loadedAt: Math.max(runbook.definedAt, runbook.savedAt ?? 0),
-      untilRearmed: options.untilRearmed,
+      ...mode,
       prepare: (watch, tasks) => spreadOut(watch, runbook, tasks),
     });
     return {

@@ -116,10 +116,15 @@ export function disarm(book: Bookkeeping, now: number): Decision & { disarmed: b
  * A new owner drops any attempt that the last one was running or had handed over, though an agent's pass
  * goes on. It judges the spend afresh, since the limit may have been raised.
  */
-export function takeOver(before: Bookkeeping, last?: { polls: number; polledAt: number }): Bookkeeping {
+export function takeOver(
+  before: Bookkeeping,
+  last?: { polls: number; polledAt: number },
+  keepsAwaiting = false,
+): Bookkeeping {
   let book = before;
   if (last && last.polls > book.polls) book = { ...book, polls: last.polls, polledAt: last.polledAt };
-  if (book.lease && book.lease.holder !== "agent") book = { ...book, lease: null };
+  const goesOn = book.lease?.holder === "agent" || (keepsAwaiting && book.lease?.holder === "awaiting");
+  if (book.lease && !goesOn) book = { ...book, lease: null };
   return book.brakedUntil === null ? book : { ...book, brakedUntil: null };
 }
 
@@ -138,12 +143,14 @@ export function withFirstBeat(book: Bookkeeping, runbook: Runbook, now: number):
 }
 
 /** Records whether the owner means to stay. It gives the same book if that is recorded already. */
-export function ownedBy(book: Bookkeeping, owner: { longLived?: boolean; loadedAt?: number }): Bookkeeping {
-  const { longLived, ...rest } = book;
-  if (!owner.longLived) return longLived ? rest : book;
-  const { loadedAt } = owner;
-  const isRecorded = longLived && longLived.stoppedAt === undefined && longLived.loadedAt === loadedAt;
-  return isRecorded ? book : { ...rest, longLived: { loadedAt } };
+export function ownedBy(
+  book: Bookkeeping,
+  owner: { longLived?: boolean; loadedAt?: number; yields?: boolean | undefined },
+): Bookkeeping {
+  const { longLived, wantedUntil, ...rest } = book;
+  const next = owner.longLived ? { loadedAt: owner.loadedAt, yields: owner.yields } : undefined;
+  if (sameJson(longLived, next) && wantedUntil === undefined) return book;
+  return next ? { ...rest, longLived: next } : rest;
 }
 
 /** A long-lived owner's last word, which tells a stop from a crash. */

@@ -141,6 +141,7 @@ export function openPass(
     holder,
     token,
     until,
+    ...(holder === "awaiting" && wanted.unseen && { unseen: true }),
     board: {
       lines,
       records,
@@ -185,17 +186,25 @@ function openAttempt(book: Bookkeeping, continuing: boolean, now: number): Decis
   };
   const counted = { ...opened, attempt: opened.attempt - Number(continuing), reasons: [first, ...rest] };
   const { pending, changes } = beginAttempt(counted, [...book.queued.moves, ...moves]);
-  const { id, attempt } = pending;
-
-  // A change that was suppressed or held is told along with any other reason.
-  const unnamed = changes.length > 0 && !pending.reasons.some(({ event }) => event === "change");
-  const reasons: Reason[] = [...pending.reasons, ...(unnamed ? [{ event: "change" } as const] : [])];
-  const wake: Wake = { ...first, wake: true, watch, at: formatTime(now), id, attempt, reasons, changes };
+  const wake = wakeOf(watch, pending, first, changes, now);
   return {
     book: { ...book, gate, wakes, wake: pending, queued: nothingQueued },
     journal: continuing && moves.length === 0 ? [] : [wake],
     attempt: { wake, moves: pending.moves },
   };
+}
+
+export function wakeOf(
+  watch: string,
+  { id, attempt, reasons: given }: { id: string; attempt: number; reasons: readonly Reason[] },
+  first: Reason,
+  changes: Wake["changes"],
+  now: number,
+): Wake {
+  // A change that was suppressed or held is told along with any other reason.
+  const unnamed = changes.length > 0 && !given.some(({ event }) => event === "change");
+  const reasons: Reason[] = [...given, ...(unnamed ? [{ event: "change" } as const] : [])];
+  return { ...first, wake: true, watch, at: formatTime(now), id, attempt, reasons, changes };
 }
 
 /** All that a handler asked for. It is committed at once, or not at all. */

@@ -10,6 +10,7 @@ import { LEDGER } from "../model/names.ts";
 import type { Runbook } from "../model/runbook.ts";
 import { environmentOf, type RunOptions, shieldListeners } from "../ports/options.ts";
 import { type Claim, type Claimant, fencedError, type Store } from "../ports/store.ts";
+import { claimWatch } from "./claim.ts";
 import { takeUp } from "./ledger.ts";
 import type { Meter } from "./meter.ts";
 import { listen } from "./replies.ts";
@@ -36,6 +37,8 @@ export interface Mode {
   loadedAt?: number;
   /** Whether a long-lived owner stops when the watch is armed again. Default: no. */
   untilRearmed?: boolean | undefined;
+  /** Whether it gives way to any other owner. Such a one comes and goes, so a wake that an agent has been handed stays handed. */
+  yields?: boolean | undefined;
   /** How long making the deps may take. Default: the runbook's timeout. */
   startWithin?: number | undefined;
   /** Whether to poll when the cadence next says so. Default: yes. */
@@ -94,12 +97,7 @@ export class Owner implements Claimant {
     const makesDeps = given.deps === undefined && !given.ack && runbook.deps;
     const options = makesDeps ? { ...given, deps: await within(limit, () => makesDeps()) } : given;
 
-    const claim = await store.claim(runbook.name, this);
-    if ("owner" in claim)
-      throw new WatchError(
-        "owned",
-        `${runbook.name} is already running in ${claim.owner}. Stop that one first.`,
-      );
+    const claim = await claimWatch({ store, clock, signal: given.signal }, runbook.name, this, mode);
     try {
       const writer = await Writer.open({
         store,
@@ -116,7 +114,14 @@ export class Owner implements Claimant {
       if (end && (end.event === "gone" || !isSending(writer, runbook.sinks)))
         throw endedError(runbook.name, end);
       await takeUp(writer, runbook, (book, now) =>
-        ownedBy(takeOver(withFirstBeat(adopt(book, runbook, now), runbook, now), claim.predecessor), mode),
+        ownedBy(
+          takeOver(
+            withFirstBeat(adopt(book, runbook, now), runbook, now),
+            claim.predecessor,
+            mode.yields && options.ack,
+          ),
+          mode,
+        ),
       );
 
       const failed = (error: WatchError) =>

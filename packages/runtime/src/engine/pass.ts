@@ -39,7 +39,7 @@ interface Parts {
   meter: Meter;
   /** Aborted when the watch stops. */
   signal: AbortSignal;
-  options: Pick<RunOptions, "host">;
+  options: Pick<RunOptions, "host" | "onWake">;
 }
 
 /** Opens and closes one watch's passes. Every way of driving a pass goes through these two methods. */
@@ -48,7 +48,7 @@ export class Passes {
 
   /** The steps before acting, in their fixed order. `force` lets an agent take over another's pass. */
   async open(holder: Lease["holder"], force = false): Promise<Result<OpenPass, WatchError>> {
-    const { runbook, writer } = this.parts;
+    const { runbook, writer, options } = this.parts;
     const polls = this.parts.poller.finished;
     const held = await this.#limitSpend();
     if (held) return err(held);
@@ -60,10 +60,11 @@ export class Passes {
         ? await writer.update((book, now) => reservePass(book, leaseFrom(now), force))
         : { continuing: false };
 
+    const unseen = !options.onWake && runbook.tickCmd === undefined;
     const { beat } = await writer.update((book, now) => fireTimers(book, runbook, now));
     const opened = await (await this.#find(polls)).asyncMap(async (found) => {
       const { opened } = await writer.update((book, now) =>
-        openPass(book, runbook, found, { ...leaseFrom(now), continuing }, now),
+        openPass(book, runbook, found, { ...leaseFrom(now), continuing, unseen }, now),
       );
       return opened && { ...opened, ledger: found.ledger, remeasured: found.remeasured, beat };
     });

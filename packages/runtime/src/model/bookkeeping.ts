@@ -84,6 +84,8 @@ const leaseSchema = z.object({
   holder: z.enum(["process", "awaiting", "agent"]),
   token: z.string(),
   until: time,
+  /** Set on an `awaiting` wake that the owner had no handler to give to, until some process shows it to an agent. */
+  unseen: z.optional(z.boolean()),
   /** What completing the pass will write and ping about the board that it was given, whichever process completes it. */
   board: z.optional(
     z.object({
@@ -153,8 +155,14 @@ export const bookkeepingSchema = z.object({
       stoppedAt: z.optional(time),
       /** When it loaded its runbook. It knows nothing of a file that was saved later. */
       loadedAt: z.optional(z.number()),
+      /** Whether it gives the watch up to any other process that wants to run it. */
+      yields: z.optional(z.boolean()),
     }),
   ),
+  /** Another process has asked the owner to yield, and has until then to take the watch. */
+  wantedUntil: z.optional(time),
+  /** Where it was armed, and for which agent, if a follower may run it. */
+  follow: z.optional(z.object({ place: z.string(), agent: z.optional(z.string()) })),
 
   gate: gateSchema,
   polls: z.int(),
