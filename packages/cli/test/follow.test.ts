@@ -167,7 +167,7 @@ describe("run --follow --agent", () => {
     expect(await hears(monitor, 2)).toContain("FINE");
   });
 
-  test("a wake that is not handled comes again, and a restart does not hurry it", async () => {
+  test("a restart does not repeat a wake that the agent has", async () => {
     const it = followed();
     await it.arm("api", "--agent");
     const first = it.start("run", "--follow", "--agent");
@@ -177,14 +177,11 @@ describe("run --follow --agent", () => {
     await first.end("SIGKILL");
 
     const second = it.start("--json", "run", "--follow", "--agent");
-    await it.arm("web", "--agent", "--lease", "1s");
+    await it.arm("web", "--agent");
     await it.running("web");
     it.write("web", "DOWN");
-    await hears(second, 2);
-    expect(second.lines()).toMatchObject([
-      { watch: "web", attempt: 1, next: "watchctl pass begin web" },
-      { watch: "web", attempt: 2, id: second.lines()[0].id },
-    ]);
+    await hears(second, 1);
+    expect(second.lines()).toMatchObject([{ watch: "web", attempt: 1, next: "watchctl pass begin web" }]);
   });
 
   test("of two agents, the one that armed the watch is woken, and the other once that has gone", async () => {

@@ -154,8 +154,10 @@ export class Follower {
     const ack = byAgent ? !runbook.act && runbook.tickCmd === undefined : options.ack;
     const say = (message: string) => options.onTrouble(name, "running", message);
     const listen = troubleListener(runbook, say);
-    // An agent hears of its own lapsed pass as the wake that comes again.
-    const onEvent = (line: JournalLine) => (ack && line.event === "pass-failed" ? undefined : listen(line));
+    // Each line costs an agent a turn. A lapsed pass comes again as a wake, and damage that needs anyone is pinged.
+    const isSpared = ({ event }: JournalLine) =>
+      byAgent && (event === "damaged" || (ack && event === "pass-failed"));
+    const onEvent = (line: JournalLine) => (isSpared(line) ? undefined : listen(line));
     const onWake = (wake: Wake) => options.onWake(wake, false);
     const watch = orThrow(
       await startFollowing(runbook, {

@@ -45,7 +45,7 @@ export function armingTools(session: Session): Tool[] {
     tool("arm", {
       title: "Arm a watch",
       description:
-        "Run the preflight and write watches/NAME.watch.json, replacing the whole of any that is there. Give only a name to arm or reopen an existing runbook. If armed is false, fix the findings and try again. Polling starts with wait_for_wake, so call that next.",
+        "Run the preflight and write watches/NAME.watch.json, replacing the whole of any that is there. Give only a name to arm or reopen an existing runbook. If armed is false, fix the findings and try again. Unless it is followed, polling starts with wait_for_wake, so call that next.",
       hints: { ...WRITES, destructiveHint: true, idempotentHint: !allowCommands, openWorldHint: true },
       input: {
         name: watchName,
@@ -64,6 +64,7 @@ export function armingTools(session: Session): Tool[] {
           .enum(["taken-up", "pending", "not-taken-up"])
           .optional()
           .describe("Whether the process that runs it has this runbook."),
+        followed: z.boolean().optional().describe("The plugin runs it and wakes you, so you need not wait."),
         ...examined,
       },
       watched: ["findings", "states"],
