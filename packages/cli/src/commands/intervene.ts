@@ -11,6 +11,8 @@ import { troubleShower as listen } from "../terminal/trouble.ts";
 
 type Flags = SharedFlags & Omit<CommandIntervention, "command">;
 
+const PASS_IS_OVER = new Set<string | undefined>(["taken-over", "lease-expired", "no-pass"]);
+
 export function declare(program: Command): void {
   program
     .command("intervene")
@@ -55,7 +57,7 @@ export function declare(program: Command): void {
       const command = words.length > 0 ? words : undefined;
       const result = await intervene(openProject(flags), name, { ...given, command }, { signal, listen });
       if (result.outcome !== "done" && result.outcome !== "already-done") exitWith(REFUSED);
-      await show(flags, result, () => inWords(name, result, command === undefined));
+      await show(flags, result, () => inWords(name, result, command === undefined, given.token));
     });
 }
 
@@ -67,7 +69,7 @@ function json(text: string): unknown {
   }
 }
 
-function inWords(name: string, result: Intervened, declared: boolean): string {
+function inWords(name: string, result: Intervened, declared: boolean, token: string | undefined): string {
   const { outcome, reason, by, code, ping, warnings = [] } = result;
   const remedy = by === "one-way-door" && !declared ? " Use --afterwards or --approved-by." : "";
   return [
@@ -79,5 +81,10 @@ function inWords(name: string, result: Intervened, declared: boolean): string {
         ]
       : []),
     ...warnings.map((warning) => `warning: ${oneLine(warning)}`),
+    ...(token === undefined || PASS_IS_OVER.has(code)
+      ? []
+      : [
+          `${outcome === "done" ? "Its outcome comes as the next wake. " : ""}End with: watchctl pass end ${name} --token ${token}`,
+        ]),
   ].join("\n");
 }

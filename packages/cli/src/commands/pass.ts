@@ -1,15 +1,20 @@
 import { WatchError } from "@watch/core";
+import { quote } from "@watch/core/internal";
 import { usdSchema } from "@watch/measure/internal";
 import type { PassEnding } from "@watch/runtime";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { type Begun, begin, type Ended, end } from "../operations/pass.ts";
+import { begin, type Ended, end } from "../operations/pass.ts";
 import { openProject } from "../operations/project.ts";
-import { duration, example, type SharedFlags } from "../terminal/flags.ts";
+import { duration, example, pairs, repeated, type SharedFlags } from "../terminal/flags.ts";
+import { nextSteps } from "../terminal/next-steps.ts";
 import { show } from "../terminal/output.ts";
 import { interruption } from "../terminal/signals.ts";
 import { troubleShower } from "../terminal/trouble.ts";
 
-interface EndFlags extends SharedFlags, Omit<PassEnding, "spend"> {
+interface EndFlags extends SharedFlags, Omit<PassEnding, "spend" | "traps" | "lesson"> {
+  trap?: Record<string, string>;
+  lesson?: string;
+  lessonFor?: "system" | "agent";
   spend?: string;
   model?: string;
 }
@@ -31,7 +36,7 @@ export function declare(program: Command): void {
     .action(async (name: string, flags: SharedFlags & { force?: boolean }) => {
       const { signal } = interruption();
       const begun = await begin(openProject(flags), name, flags, { signal, listen: troubleShower });
-      await show(flags, begun, () => begunInWords(name, begun));
+      await show(flags, begun, () => [begun.brief, "", ...nextSteps(name, begun)].join("\n"));
     });
 
   pass
@@ -48,17 +53,33 @@ export function declare(program: Command): void {
     .option("--token <token>", "from pass begin; refuses if another has taken this pass over")
     .option("--quiet", "there was nothing to do")
     .option("--follow-up <duration>", "wake again after this long", duration)
+    .option("--resolve <key>", "close the ping of a condition that has cleared; repeatable", repeated)
+    .option("--trap <key=text>", "record a dead end, such as a fix that did not work; repeatable", pairs)
+    .option("--lesson <text>", "on the wake after an action: what it meant, for the pass record")
+    .addOption(
+      new Option("--lesson-for <who>", "with --lesson: which of the two should change").choices([
+        "system",
+        "agent",
+      ]),
+    )
     .option("--spend <usd>", "what the pass cost, in dollars", dollars)
     .option("--model <name>", "with --spend: the model that it was spent on (default: unknown)")
     .addHelpText(
       "after",
-      example("watchctl pass end deploy --follow-up 10m", "watchctl pass end deploy --spend 0.04"),
+      example(
+        "watchctl pass end deploy --follow-up 10m",
+        "watchctl pass end deploy --resolve failed --lesson 'The runner was full.'",
+        "watchctl pass end deploy --spend 0.04",
+      ),
     )
     .action(async (name: string, flags: EndFlags) => {
-      const { spend: usd, model } = flags;
+      const { spend: usd, model, trap: traps, lesson: meant, lessonFor } = flags;
       if (usd === undefined && model !== undefined)
         throw new WatchError("usage", "--model says what the spend was on. Add --spend USD.");
-      const ending = { ...flags, spend: usd === undefined ? undefined : { usd, model } };
+      if (meant === undefined && lessonFor !== undefined)
+        throw new WatchError("usage", "--lesson-for sorts a lesson. Add --lesson TEXT.");
+      const lesson = meant === undefined ? undefined : { meant, for: lessonFor };
+      const ending = { ...flags, traps, lesson, spend: usd === undefined ? undefined : { usd, model } };
       await show(flags, await end(openProject(flags), name, ending, { listen: troubleShower }), endedInWords);
     });
 }
@@ -70,31 +91,10 @@ function dollars(text: string): string {
   return data;
 }
 
-function begunInWords(name: string, { brief, actions, leaseUntil, token }: Begun): string {
-  const intervene = `watchctl intervene ${name} --token ${token} --action`;
-  const usages = actions.map(({ name: action, subjects, takesInput }) =>
-    [
-      `Run ${action} with: ${intervene} ${action}`,
-      subjects && "--subject SUBJECT",
-      takesInput && "--input JSON",
-    ]
-      .filter(Boolean)
-      .join(" "),
-  );
-  return [
-    brief,
-    "",
-    ...(usages.length > 0 ? usages : [`Act with: ${intervene} NAME -- COMMAND`]),
-    `End by ${leaseUntil} with: watchctl pass end ${name} --token ${token}`,
-  ].join("\n");
-}
-
-function endedInWords({ told, quiet, nextWake }: Ended): string {
+function endedInWords({ quiet, nextWake, notOpen = [] }: Ended): string {
   return [
     quiet ? "Ended a quiet pass." : "Ended the pass.",
-    told && `Wake ${told} is told.`,
-    nextWake ? `The next pass is at ${nextWake}, unless news comes first.` : "The watch has ended.",
-  ]
-    .filter(Boolean)
-    .join(" ");
+    ...notOpen.map((key) => `No ping was open with the key ${quote(key)}.`),
+    nextWake ? `The next is at ${nextWake}, unless news comes first.` : "The watch has ended.",
+  ].join(" ");
 }

@@ -52,7 +52,11 @@ function declareSending(ping: Command): void {
     .requiredOption("--key <key>", "names the condition; it is not sent again until it is resolved")
     .option("--report <text>", "what happened")
     .option("--ask <text>", "a question that needs an answer")
-    .option("--subject <text>", "evidence: what was measured; repeat all three for more", repeated)
+    .option(
+      "--subject <text>",
+      "evidence: what was measured; repeat all three for more (default: the board)",
+      repeated,
+    )
     .option("--value <text>", "evidence: what it read", repeated)
     .option("--source <text>", "evidence: where that came from", repeated)
     .option("--option <text>", "an answer to offer; repeatable", repeated)
@@ -73,6 +77,7 @@ function declareSending(ping: Command): void {
     .addHelpText(
       "after",
       example(
+        "watchctl ping send deploy --key failed --report 'The deploy failed.'",
         "watchctl ping send deploy --key failed --ask 'Roll back?' --option yes --option no \\",
         "  --subject deploy --value ERROR --source 'cat deploy.state'",
       ),
@@ -102,7 +107,7 @@ function declareSending(ping: Command): void {
 
 function lackingEvidence(flags: SendFlags): string | undefined {
   const given = (flag: (typeof EVIDENCE)[number]) => flags[flag]?.length ?? 0;
-  const entries = Math.max(1, ...EVIDENCE.map(given));
+  const entries = Math.max(...EVIDENCE.map(given));
   const short = EVIDENCE.filter((flag) => given(flag) < entries).map((flag) => `--${flag}`);
   if (short.length === 0) return undefined;
   return `A ping needs evidence, each entry with a subject, a value and a source. Add ${short.join(", ")}.`;
@@ -114,11 +119,14 @@ function inputFrom(flags: SendFlags): SendInput {
     ...rest,
     options: option,
     corrections: correction,
-    evidence: subject.map((one, index) => ({
-      subject: one,
-      value: value[index] ?? "",
-      source: source[index] ?? "",
-    })),
+    evidence:
+      subject.length === 0
+        ? undefined
+        : subject.map((one, index) => ({
+            subject: one,
+            value: value[index] ?? "",
+            source: source[index] ?? "",
+          })),
   };
 }
 

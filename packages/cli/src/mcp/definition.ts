@@ -86,6 +86,7 @@ const checkBoundsSchema = z.strictObject({
 
 /** The part of a JSON runbook that a model may write. */
 export const definitionShape = {
+  description: text("The goal, in the user's words. Each pass and each new context is given it."),
   checks: z
     .record(z.string(), watchedSchema)
     .optional()

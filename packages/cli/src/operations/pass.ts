@@ -35,6 +35,8 @@ export interface Ended {
   told: string | null;
   quiet: boolean;
   nextWake: string | null;
+  /** The keys to resolve that no open ping had. It is absent if there are none. */
+  notOpen?: string[];
 }
 
 /** Makes a listener for what an operation journals on a watch. */
@@ -82,7 +84,7 @@ interface Ending extends Omit<PassEnding, "spend"> {
 export async function end(
   project: Project,
   name: string,
-  { board, quiet, followUp, token, spend: given }: Ending = {},
+  { board, quiet, followUp, token, resolve, traps, lesson, spend: given }: Ending = {},
   { listen }: { listen?: Listen } = {},
 ): Promise<Ended> {
   const runbook = await requireRunbook(project, name);
@@ -90,7 +92,7 @@ export async function end(
   return orThrow(
     await endPass(
       runbook,
-      { board, quiet, followUp, token, spend },
+      { board, quiet, followUp, token, resolve, traps, lesson, spend },
       { ...project, onEvent: listen?.(runbook) },
     ),
   );

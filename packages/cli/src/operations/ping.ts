@@ -5,6 +5,7 @@ import type {
   Answer,
   AnswerDraft,
   AskDraft,
+  EvidenceDraft,
   Message,
   PingReason,
   ResolveOptions,
@@ -26,8 +27,9 @@ import {
   sendNotice,
   sendPing,
 } from "@watch/runtime";
-import { loadBookkeeping } from "@watch/runtime/internal";
+import { checkName, loadBookkeeping } from "@watch/runtime/internal";
 import type { Result } from "neverthrow";
+import { boardEvidence } from "./board-evidence.ts";
 import type { Listen } from "./pass.ts";
 import { type Project, requireRunbook, requireWatch } from "./project.ts";
 
@@ -40,7 +42,8 @@ export interface SendInput
   key: string;
   report?: string;
   ask?: string;
-  evidence: readonly { subject: string; value: string; source: string }[];
+  /** Default: the board, as it was last polled. */
+  evidence?: readonly EvidenceDraft[] | undefined;
   corrections?: readonly string[];
   severity?: Severity;
   expiresIn?: Duration;
@@ -70,7 +73,8 @@ export async function send(
   input: SendInput,
   { listen }: { listen?: Listen } = {},
 ): Promise<Sent> {
-  return submit(project, name, requestFrom(input), listen);
+  const evidence = input.evidence ?? (await boardEvidence(project, orThrow(checkName(name))));
+  return submit(project, name, requestFrom({ ...input, evidence }), listen);
 }
 
 /** Closes a condition, with a recovery notice if it was announced. */
@@ -90,7 +94,13 @@ export function resolve(
 
 type PingRequest = (runbook: Runbook, options: RunOptions) => Promise<Result<SentPing, WatchError>>;
 
-function requestFrom({ notice, ask, report, corrections = [], ...rest }: SendInput): PingRequest {
+function requestFrom({
+  notice,
+  ask,
+  report,
+  corrections = [],
+  ...rest
+}: SendInput & { evidence: readonly EvidenceDraft[] }): PingRequest {
   const common = { ...rest, corrections: corrections.map((text) => ({ text, changesDecision: true })) };
   if (report !== undefined && ask === undefined)
     return (runbook, options) => (notice ? sendNotice : sendPing)(runbook, { ...common, report }, options);

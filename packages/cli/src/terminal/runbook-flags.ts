@@ -13,6 +13,7 @@ const SERVICES = ["slack", "discord", "telegram", "ntfy", "webhook"] as const;
 const SIGNATURES = ["github", "standard", "bearer"] as const;
 
 export interface RunbookFlags extends ProbeFlags, CadenceFlags, ActionFlags, Bounds {
+  goal?: string;
   check?: Record<string, string>;
   inbox?: JsonRunbook["checks"];
   condition?: Record<string, string>;
@@ -35,6 +36,7 @@ export interface RunbookFlags extends ProbeFlags, CadenceFlags, ActionFlags, Bou
 
 export function addRunbookFlags(command: Command): Command {
   addProbeFlags(command, ["url", "urlEnv"])
+    .option("--goal <text>", "what the watch is for; each pass and each new context is given it")
     .option("--ping", "with --healthy: ping each break and recovery (default: if nothing handles the wake)")
     .option("--no-ping", "with --healthy: never ping them")
     .option("--check <name=command>", "a named command to watch; repeat it for more", pairs)
@@ -157,6 +159,7 @@ export function runbookFrom(name: string, flags: RunbookFlags): JsonRunbook | un
     ([condition, command]) => [condition, { command }] as const,
   );
   const rest = {
+    description: flags.goal,
     conditions: flags.condition && Object.fromEntries(conditions),
     actions: actionsFrom(flags),
     thresholds: flags.threshold,

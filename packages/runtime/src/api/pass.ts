@@ -1,15 +1,17 @@
 import { type Duration, orThrow, type Pace, parseDuration, type WatchError } from "@watch/core";
-import { formatTime } from "@watch/core/internal";
+import { type Edit, formatTime, secretHider } from "@watch/core/internal";
 import type { Answer } from "@watch/ping";
 import type { Result } from "neverthrow";
 import { writeBrief } from "../decide/brief.ts";
 import { openInterventions } from "../decide/interventions.ts";
-import { lapsedOutcome } from "../decide/pass.ts";
+import { type Lesson, trapEdits, withLesson } from "../decide/lessons.ts";
+import { closePass, lapsedOutcome } from "../decide/pass.ts";
 import { answersIn, openPingsOf } from "../decide/pings.ts";
 import { bindingLines, passLine } from "../decide/standing.ts";
 import { nextTimerAt } from "../decide/timers.ts";
 import { deliverWhatIsDue } from "../engine/delivery.ts";
 import type { Work } from "../engine/intervene.ts";
+import { syncLedger } from "../engine/ledger.ts";
 import { editWatch } from "../engine/watch.ts";
 import type { Writer } from "../engine/writer.ts";
 import type { ActionCall } from "../model/action.ts";
@@ -86,27 +88,63 @@ export interface PassEnding {
   followUp?: Duration | undefined;
   /** From `beginPass`. Without it, whichever agent's pass is open is ended. */
   token?: string | undefined;
-  /** What the pass cost. It counts even if the ending is refused. */
+  /** What the pass cost. It counts even if the pass has run out or been taken over. */
   spend?: Spend | undefined;
+  /** The keys of pings whose conditions have cleared. */
+  resolve?: readonly string[] | undefined;
+  /** Dead ends for the ledger, each under its key. */
+  traps?: Readonly<Record<string, string>> | undefined;
+  /** For the pass record of the action whose outcome this pass was shown. */
+  lesson?: Lesson | undefined;
 }
 
-/** Does the steps after acting, and marks the wake told. */
+/** Does the steps after acting, and marks the wake told. If the ending is refused, no ping is resolved and no line is written. */
 export function endPass(
   runbook: Runbook,
   ending: PassEnding,
   options: RunOptions,
-): Promise<Result<{ told: string | null; quiet: boolean; nextWake: string | null }, WatchError>> {
+): Promise<
+  Result<{ told: string | null; quiet: boolean; nextWake: string | null; notOpen?: string[] }, WatchError>
+> {
   return editWatch(runbook, options, async ({ writer, passes, meter }) => {
-    const { board: placed, followUp, token, spend } = ending;
+    const { board: placed, followUp, spend, resolve = [] } = ending;
     const followUps =
       followUp === undefined ? [] : [{ at: writer.clock.now() + orThrow(parseDuration(followUp)) }];
+    const { edits, token } = await admitLearned(writer, runbook, ending, options);
+    const { incidents } = writer.book.pings;
+    const notOpen = resolve.filter((key) => !incidents.some(({ message }) => message.key === key));
+    const pings = resolve.map((key) => ({ type: "resolve", key }) as const);
     if (spend) orThrow(meter.spend(writer.book.wake?.id, spend));
-    const effects = { placed, quiet: ending.quiet, followUps };
+    const effects = { placed, quiet: ending.quiet, followUps, edits, pings };
     const { wake, quiet } = orThrow(await passes.close(token, { type: "completed", effects }));
     const { end, timers } = writer.book;
     await deliverWhatIsDue(writer, runbook, options);
-    return { told: wake?.id ?? null, quiet, nextWake: end ? null : formatTime(nextTimerAt(timers)) };
+    const nextWake = end ? null : formatTime(nextTimerAt(timers));
+    return { told: wake?.id ?? null, quiet, nextWake, ...(notOpen.length > 0 && { notOpen }) };
   });
+}
+
+/** Gives the edits for the ending, and the token of the pass that they belong to. */
+async function admitLearned(
+  writer: Writer,
+  runbook: Runbook,
+  { traps, lesson, token }: PassEnding,
+  { env }: RunOptions,
+): Promise<{ edits: Edit[]; token: string | undefined }> {
+  if (!traps && !lesson) return { edits: [], token };
+  const ledger = orThrow(await syncLedger(writer, runbook));
+  const { learned } = await writer.update((book, now) => {
+    // A pass that cannot end is refused for that reason, when it is closed.
+    if (closePass(book, runbook, token, { type: "completed", effects: {} }, now).closed.isErr())
+      return { book, lazy: true, learned: { edits: [], token } };
+    const admitting = { ledger, rules: runbook.rules, hide: secretHider(env), now };
+    return {
+      book: lesson ? withLesson(book, lesson, admitting) : book,
+      lazy: !lesson,
+      learned: { edits: trapEdits(traps ?? {}, admitting), token: book.lease?.token },
+    };
+  });
+  return learned;
 }
 
 type InterveneOptions = RunOptions & { token?: string | undefined };

@@ -97,12 +97,26 @@ export function passTools({ project, allowCommands, wakes }: Session): Tool[] {
         board: z.enum(["static", "active"]).optional().describe("An active board wakes you again soon."),
         quiet: z.boolean().optional().describe("There was nothing to do."),
         followUp: duration("Wake again after this long, news or not."),
+        resolve: z.array(z.string()).optional().describe("The keys of pings whose conditions have cleared."),
+        traps: z
+          .record(z.string(), z.string())
+          .optional()
+          .describe("Dead ends, such as a fix that did not work, each under a short key."),
+        lesson: z
+          .strictObject({ meant: z.string(), for: z.enum(["system", "agent"]).optional() })
+          .optional()
+          .describe("Only on the wake after an action: what it meant, and which of the two should change."),
         spend: z
           .strictObject({ usd: z.number().min(0), model: maybe })
           .optional()
           .describe("What the pass cost, in dollars. Leave it out unless you know."),
       },
-      output: { told: z.string().nullable(), quiet: z.boolean(), nextWake: z.string().nullable() },
+      output: {
+        told: z.string().nullable(),
+        quiet: z.boolean(),
+        nextWake: z.string().nullable(),
+        notOpen: z.array(z.string()).optional().describe("The keys to resolve that no open ping had."),
+      },
       async run({ name, ...ending }) {
         const ended = await end(project, name, { ...ending, token: passes.get(name)?.token }, { listen });
         passes.delete(name);

@@ -31,7 +31,10 @@ export function pingTools({ project }: Session): Tool[] {
         ask: text("The decision that you need."),
         evidence: z
           .array(z.strictObject({ subject: z.string(), value: z.string(), source: z.string() }))
-          .describe("What was measured, its value, and the command, URL or file that gave it."),
+          .optional()
+          .describe(
+            "What was measured, its value, and the command, URL or file that gave it. Default: the board.",
+          ),
         title: z.string().optional(),
         severity: z.enum(["info", "warning", "critical"]).optional(),
         corrections: z.array(z.string()).optional().describe("Earlier claims of yours that were wrong."),
