@@ -58,11 +58,11 @@ async function end(turn, token) {
   turn.end();
 }
 
-async function arm(session, project, calls = [bash("watchctl arm db")]) {
+async function arm(session, project, calls = [bash("watchctl arm db")], ending = "end") {
   await session.say("Keep it healthy");
   const turn = await session.turn();
   for (const one of calls) expect(await turn.call(one)).toMatchObject(ran);
-  turn.end();
+  await turn[ending]();
   await project.polled();
 }
 
@@ -167,11 +167,15 @@ describe.skipIf(!hasClaudeCode)(`an idle agent in the real Claude Code (${NEEDS}
     );
   }
 
-  test("leaves nothing running when the host is killed", async () => {
+  test("is woken after a turn that ended in an error from the API, and leaves nothing running when it is killed", async () => {
     const project = projectOf(plugin);
     const session = streamSession(plugin, project);
-    await arm(session, project);
-    expect(followers(session)).toEqual([STOP_HOOK]);
+    await arm(session, project, [bash("watchctl arm db")], "fail");
+    project.write("state", "changed");
+    const woken = await session.turn();
+    expect(woken.context).toMatch(/changed.*To handle it/);
+    woken.end();
+    await eventually(() => expect(followers(session)).toEqual([STOP_HOOK]));
     process.kill(Number(session.pid()), "SIGKILL");
     await eventually(() => expect(session.processes()).toEqual([]));
   });

@@ -45,7 +45,16 @@ describe("the manifests fit the host's documented schema", () => {
     const hook = z.strictObject({ type: z.literal("command"), command: inPlugin, timeout: z.number() });
     const always = z.tuple([z.strictObject({ hooks: z.tuple([hook]) })]);
     const PreToolUse = z.tuple([z.strictObject({ matcher: z.string(), hooks: z.tuple([hook]) })]);
-    const hooks = z.strictObject({ SessionStart: always, SubagentStart: always, PreToolUse });
+    const waking = hook.extend({ asyncRewake: z.literal(true) });
+    const Stop = z.tuple([z.strictObject({ hooks: z.tuple([hook, waking]) })]);
+    const StopFailure = z.tuple([z.strictObject({ hooks: z.tuple([waking]) })]);
+    const hooks = z.strictObject({
+      SessionStart: always,
+      SubagentStart: always,
+      Stop,
+      StopFailure,
+      PreToolUse,
+    });
     expect(
       z.strictObject({ description, hooks }).safeParse(read(plugin.root, "hooks/hooks.json")).error,
     ).toBeUndefined();

@@ -28,6 +28,8 @@ export async function serveModel(answer) {
       return response.writeHead(404).end();
     const body = await json(request);
     const block = await answer(body);
+    if (block.type === "error")
+      return response.writeHead(400, { "content-type": "application/json" }).end(JSON.stringify(block));
     response.writeHead(200, { "content-type": "text/event-stream" });
     for (const event of eventsOf(block, body.model))
       response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);

@@ -86,6 +86,16 @@ function open({ home, start }, program, args, screen?) {
           const result = next.flatMap(blocksOf).find((block) => block.tool_use_id === id);
           return { failed: result.is_error === true, text: textOf([result]) };
         },
+        /** Refuses this request and each retry, until the host gives the turn up. Only a stream shows when it has. */
+        async fail() {
+          const reply = { type: "error", error: { type: "invalid_request_error", message: "Refused." } };
+          const from = host.output.length;
+          send({ reply });
+          await eventually(() => {
+            if (requests.shift()) send({ reply });
+            expect(host.output.slice(from)).toContain('"type":"result"');
+          });
+        },
         end: () => void send({ reply: { type: "text", text: "Done." } }),
       };
       return turn;
