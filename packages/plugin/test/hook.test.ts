@@ -125,3 +125,23 @@ test("from a folder inside the project it finds the project, once", async () => 
   for (const env of [{}, { CLAUDE_PROJECT_DIR: project.dir }])
     expect((await contextOf(project, { input, env })).match(/Do not merge/g)).toHaveLength(1);
 });
+
+test("it gives the goal, and the command that resumes a waiting wake or an open pass", async () => {
+  const project = plugin.project();
+  const closing = async () => (await contextOf(project)).split("\n").slice(-2);
+  const resume = async () => {
+    const { code, stderr } = await project.sh(/watchctl pass begin.*/.exec((await closing())[1])[0]);
+    expect(code, stderr).toBe(0);
+  };
+  project.write("state", "DOWN");
+  await project.sh(
+    `watchctl arm api --goal 'Keep it up.' --file state --healthy 'text == "UP"' --force
+    watchctl ledger add api --class prohibition --key hold --text 'Do not merge.'`,
+  );
+  expect(await closing()).toEqual(["Goal: Keep it up.", expect.stringMatching(/^No wake is waiting/)]);
+  await project.sh("watchctl run --ack --once");
+  expect((await closing())[1]).toMatch(/^A wake is waiting.*begin api$/);
+  await resume();
+  expect((await closing())[1]).toMatch(/^A pass was left open.*begin api --force$/);
+  await resume();
+});
