@@ -81,6 +81,7 @@ test("a standing watch takes two commands for a quiet wake, and three for any ot
 
   const counts = {};
   async function handle(kind, path, options) {
+    if (kind === "CHANGE" || kind === "OUTCOME") await project.sh("watchctl trigger api");
     if (kind) await nextLine(new RegExp(`^${kind} api.*watchctl pass begin api$`));
     agent.takeCalls();
     const brief = await agent.run("Begin each wake");
@@ -103,9 +104,10 @@ test("a standing watch takes two commands for a quiet wake, and three for any ot
 
   project.write("backup.lock", "");
   project.write("api.state", "DOWN\n");
-  await project.sh("watchctl trigger api");
   const meanwhile = () => rmSync(join(project.dir, "backup.lock"));
-  expect(await handle("CHANGE", "Wait", { meanwhile })).toMatch(/Not now: \[backup\] forbids it.*add --follow-up/s);
+  expect(await handle("CHANGE", "Wait", { meanwhile })).toMatch(
+    /Not now: \[backup\] forbids it.*add --follow-up/s,
+  );
   expect(await pings()).toMatchObject([{ key: "down", evidence: [{ subject: "api", value: "DOWN" }] }]);
 
   expect(await handle("CONDITION", "Act")).toContain("does not bind now");
@@ -139,7 +141,7 @@ test("a standing watch takes two commands for a quiet wake, and three for any ot
     "OUTCOME: Recovered": 2,
   });
   expect(await agent.run("End the watch")).toContain("The pool was exhausted");
-  await nextLine(/^GONE api(?!.*pass begin)/);
+  expect((await project.sh("watchctl status api")).stdout).toContain("disarmed");
   expect([...agent.unrun, ...user.unrun]).toEqual([]);
 });
 
