@@ -120,6 +120,7 @@ describe.skipIf(!hasClaudeCode)(`an idle agent in the real Claude Code (${NEEDS}
       await session.say("Stop watching");
       const last = await session.turn();
       expect(last.news).toContain("Stop watching");
+      expect(last.news).not.toMatch(/is still open|To handle it/);
       expect(await last.call(bash(`watchctl pass end db --token ${token}`))).toMatchObject(ran);
       // Only the operator may lift a prohibition: by a yes in the terminal, or else by a command of their own.
       const [disarm] = await Promise.all([
