@@ -8,12 +8,17 @@ import { eventually, install } from "./installed.ts";
 const plugin = install();
 const unbuilt = install({ built: false });
 
-const RUNBOOK = `import { readFileSync } from "node:fs";
+const RUNBOOK = `import { appendFileSync, readFileSync } from "node:fs";
 import { defineWatch } from "@watch/runtime";
 export default defineWatch({
   name: "db",
   every: "200ms",
-  checks: { db: () => readFileSync("state", "utf8") },
+  checks: {
+    db() {
+      appendFileSync("polls", ".");
+      return readFileSync("state", "utf8");
+    },
+  },
   standing: [{ class: "prohibition", key: "keep-data", text: "Never delete the data.", commands: ["rm data"] }],
 });
 `;
@@ -33,12 +38,10 @@ function projectOf(installed) {
     ...project,
     bookkeeping,
     status,
-    /** Waits until something that the test did not start has polled the watch since now. */
+    /** Waits until something that the test did not start has polled for long enough to have repeated a wake. */
     async polled() {
-      const since = Date.now();
-      await eventually(async () => expect(Date.parse((await status()).lastPoll)).toBeGreaterThan(since), {
-        interval: 500,
-      });
+      project.write("polls", "");
+      await eventually(() => expect(readFileSync(join(project.dir, "polls")).length).toBeGreaterThan(6));
     },
   };
 }
