@@ -143,5 +143,7 @@ test("it gives the goal, and the command that resumes a waiting wake or an open 
   expect((await closing())[1]).toMatch(/^A wake is waiting.*begin api$/);
   await resume();
   expect((await closing())[1]).toMatch(/^A pass was left open.*begin api --force$/);
+  const subagent = await project.sh(`echo '{"hook_event_name":"SubagentStart"}' | watchctl hook`);
+  expect(subagent.stdout).toMatch(/Goal: Keep it up\."\}\}/);
   await resume();
 });

@@ -37,7 +37,9 @@ async function hook(flags: Flags): Promise<void> {
   const { cwd, hook_event_name: event, transcript_path: transcript } = await readInput();
   if (flags.wait || event === "Stop") return stopHook(flags, cwd, transcript);
   const hookEventName = event === "SubagentStart" ? event : "SessionStart";
-  const additionalContext = (await toResult(() => contextFor(flags, cwd))).match(
+  const additionalContext = (
+    await toResult(() => contextFor(flags, cwd, hookEventName === "SessionStart"))
+  ).match(
     (text) => text,
     ({ message }) =>
       `This project's watches could not be listed, so acting on one is unsafe until you have read its ledger${flags.database || flags.storeFault ? ", with `watchctl ledger show NAME`" : " in .kit/watch"}. ${oneLine(message, 500)}`,
@@ -64,10 +66,13 @@ async function stopHook(flags: Flags, cwd: string | undefined, transcript: strin
 async function contextFor(
   { dir: given, database, storeFault }: Flags,
   cwd: string | undefined,
+  resumes: boolean,
 ): Promise<string | undefined> {
   if (storeFault) throw storeFault;
   const dirs = [...withMainCheckouts(given === undefined ? sessionProjects(cwd) : [given]).keys()];
-  const prompts = (await Promise.all(dirs.map((dir) => armedPrompts(openProject({ dir, database }))))).flat();
+  const prompts = (
+    await Promise.all(dirs.map((dir) => armedPrompts(openProject({ dir, database }), { resumes })))
+  ).flat();
   // Two folders that share a database see the same watches.
   const distinct = database ? [...new Map(prompts.map((one) => [one.watch, one])).values()] : prompts;
   return distinct.length === 0 ? undefined : fitPrompts(distinct, CONTEXT_LIMIT);

@@ -39,7 +39,7 @@ export function tamperingWith(call: HostCall, shell?: Shell): (watch: GuardedWat
   };
 }
 
-const KEEPS_RUNBOOK = ["force", "json", "dir", "store"];
+const KEEPS_RUNBOOK = ["force", "agent", "json", "dir", "store"];
 
 function byWatchctl({ words, options }: WatchctlCall, watch: GuardedWatch): string | undefined {
   if (options.has("help")) return undefined;

@@ -13,8 +13,10 @@ export interface WatchctlCall {
 
 const PROGRAM = /^(watchctl(\.c?js)?|@watch\/cli(@.*)?)$/;
 const RUNNERS = new Set(["node", "npx", "npm", "pnpm", "pnpx", "yarn", "bun", "bunx", "deno", "bash"]);
+/** The flags that take no value. */
 const SWITCHES = new Set(
-  "json all force help withdrawal narrative unless-approved once now ack serve allow-answers".split(" "),
+  `json all force help withdrawal narrative unless-approved once now ack serve allow-answers follow agent no-agent
+   feed sort no-redirects ping no-ping notify strict notice silent`.split(/\s+/),
 );
 
 export function typedCall({ words: typed }: ShellCommand): WatchctlCall | undefined {
