@@ -45,7 +45,7 @@ describe("on the command line", () => {
       /- restart: At most 1 run in 6h on each.*On web: You may run it.*\n- purge: It needs approval/,
     );
     expect(stdout).toMatch(
-      /^Run restart with: watchctl intervene deploy .* --action restart --subject SUBJECT$/m,
+      /^If restart may run and is needed: watchctl intervene deploy .* --action restart --subject SUBJECT$/m,
     );
   });
 

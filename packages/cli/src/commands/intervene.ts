@@ -76,8 +76,11 @@ function inWords(name: string, result: Intervened, declared: boolean, token: str
     `${outcome}: ${oneLine(reason)}${remedy}`,
     ...(code === "awaiting-approval" && ping
       ? [
-          `The operator answers with: watchctl ping answer ${name} ${ping} --option yes (or no)`,
-          "If you are the agent, do not answer it. End your pass and wait: the answer wakes the watch.",
+          // Only an agent in a pass has a token, and it is not to be shown how to approve itself.
+          ...(token
+            ? []
+            : [`The operator answers with: watchctl ping answer ${name} ${ping} --option yes (or no)`]),
+          "The operator has been asked, so this is not final. If you are the agent, do not answer. End your pass and wait.",
         ]
       : []),
     ...warnings.map((warning) => `warning: ${oneLine(warning)}`),

@@ -17,7 +17,7 @@ export function nextSteps(name: string, begun: Begun): string[] {
   const intervene = `watchctl intervene ${name} --token ${token} --action`;
   const usages = actions.map(({ name: action, subjects, takesInput }) =>
     [
-      `Run ${action} with: ${intervene} ${action}`,
+      `If ${action} may run and is needed: ${intervene} ${action}`,
       subjects && "--subject SUBJECT",
       takesInput && "--input JSON",
     ]
