@@ -136,7 +136,7 @@ test("the manual lists every tool, and only a tool that cannot run a command cla
   const [plain, open] = [await host(project()), await host(project(), { flags: ["--allow-commands"] })];
   expect(readers(plain)).toEqual(["preflight", "until", "ledger_show", "status", "measure"]);
   expect(readers(open)).toEqual(["ledger_show", "status", "measure"]);
-  const listed = readFileSync(join(ROOT, "docs/mcp.md"), "utf8").match(
+  const listed = readFileSync(join(ROOT, "docs/reference/mcp.md"), "utf8").match(
     /(?<=^\| `)[a-z_]+(?=` +\|.*\|.*\|$)/gm,
   );
   expect(listed.sort()).toEqual(plain.tools.map((tool) => tool.name).sort());

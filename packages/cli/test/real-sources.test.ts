@@ -6,7 +6,7 @@ import { blocksOf } from "../../repo-checks/test/docs.ts";
 import { callsIn } from "../../repo-checks/test/docs-commands.ts";
 import { project, ROOT } from "./project.ts";
 
-const [{ code }] = blocksOf({ page: readFileSync(join(ROOT, "docs/probes.md"), "utf8") }, "sh");
+const [{ code }] = blocksOf({ page: readFileSync(join(ROOT, "docs/guides/probes.md"), "utf8") }, "sh");
 
 /** A project in which the probes page's line about `word` can run. `show` sets what its URL and its program give. */
 async function world(word) {

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { createGate, observe } from "../src/index.ts";
 import { MINUTE, readingOf, START } from "./history.ts";
 
-/** The worked example in docs/gate.md: six blips, an outage, a short recovery, and a relapse. */
+/** The worked example in docs/how-it-works/gate.md: six blips, an outage, a short recovery, and a relapse. */
 const SPELLS = [40, 2, 38, 4, 36, 2, 44, 4, 36, 2, 42, 4, 36, 20, 6, 24, 40];
 const actual = SPELLS.flatMap((minutes, n) => Array(minutes).fill(n % 2 === 0 ? "UP" : "DOWN"));
 

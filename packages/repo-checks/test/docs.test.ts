@@ -12,7 +12,9 @@ const pages = Object.fromEntries(
     "README.md",
     "CONTRIBUTING.md",
     "SECURITY.md",
-    ...readdirSync(join(root, "docs")).map((name) => `docs/${name}`),
+    ...readdirSync(join(root, "docs"), { recursive: true })
+      .filter((name) => !/api\/(?!README)/.test(name))
+      .map((name) => `docs/${name}`),
     ...readdirSync(join(root, "examples")).map((name) => `examples/${name}/README.md`),
   ]
     .filter((page) => page.endsWith(".md") && existsSync(join(root, page)))

@@ -10,7 +10,7 @@ import { apiReports, builtEntries } from "./api-report.ts";
 import { cliReference } from "./cli-reference.ts";
 import { fieldsOf, schemaOutline } from "./json-outline.ts";
 
-const inDocs = (name) => join(ROOT, "docs", name);
+const inDocs = (name) => join(ROOT, "docs/reference", name);
 const page = (title, about, sections) =>
   `${[`# ${title}`, `${about} See [the index](README.md).`, ...sections].join("\n\n")}\n`;
 const fenced = (...lines) => ["```text", ...lines, "```"].join("\n");

@@ -58,7 +58,7 @@ async function main(): Promise<void> {
       }
     }
   } else {
-    throw new Error("Give either --agent 'COMMAND' or --manual SCENARIO. See docs/evals.md.");
+    throw new Error("Give either --agent 'COMMAND' or --manual SCENARIO. See docs/guides/evals.md.");
   }
   console.log(values.json ? JSON.stringify(results) : report(results));
   process.exitCode = results.every(({ passed }) => passed) ? 0 : 1;

@@ -17,7 +17,7 @@ export function writeResults(root: string, fresh: readonly Result[], order: read
   const file = join(root, "packages/bench/results.json");
   const saved = existsSync(file) ? z.array(resultSchema).parse(JSON.parse(readFileSync(file, "utf8"))) : [];
   const results = order.flatMap((name) => [...fresh, ...saved].find((row) => row.name === name) ?? []);
-  const page = join(root, "docs/performance.md");
+  const page = join(root, "docs/reference/performance.md");
   writeFileSync(file, `${JSON.stringify(results, null, 2)}\n`);
   writeFileSync(page, withTables(readFileSync(page, "utf8"), results));
   execFileSync(join(root, "node_modules/.bin/biome"), ["format", "--write", file, page], { cwd: root });
