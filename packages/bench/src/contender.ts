@@ -23,7 +23,7 @@ export interface Plan {
   warmPolls: number;
 }
 
-export const pidsOf = ({ programs }: Contender) => programs.map(({ pid }) => pid);
+const pidsOf = ({ programs }: Contender) => programs.map(({ pid }) => pid);
 
 export async function warmUp(contender: Contender, polls: number): Promise<void> {
   const [program] = contender.programs;

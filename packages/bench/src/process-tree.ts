@@ -25,7 +25,7 @@ const statOf = (pid: number) =>
 export const sum = (values: readonly number[]) => values.reduce((total, value) => total + value, 0);
 
 /** The given processes and all their descendants, parents first. */
-export function treeOf(roots: readonly number[]): number[] {
+function treeOf(roots: readonly number[]): number[] {
   const pids = readdirSync("/proc").map(Number).filter(Number.isInteger);
   const parents = new Map(pids.map((pid) => [pid, statOf(pid)[1]]));
   const tree = [...roots];

@@ -1,4 +1,5 @@
 import { tag } from "@watch/core/internal";
+import { fromHex, hmac, isSigned } from "./hmac.ts";
 
 /** Ways to name an ask outside the store: in a button, which has little room, and in a link, which must prove itself. */
 
@@ -19,23 +20,14 @@ export function isOfWatch(id: string, watch: string): boolean {
   return given === name || given === `~${tag(name)}`;
 }
 
-const bytes = (text: string) => new TextEncoder().encode(text);
-const keyOf = (secret: string) =>
-  crypto.subtle.importKey("raw", bytes(secret), { name: "HMAC", hash: "SHA-256" }, false, ["sign", "verify"]);
-
 /** A token that lets its holder answer this one ask, for as long as it is open. */
 export async function signAsk(id: string, secret: string): Promise<string> {
-  const signature = await crypto.subtle.sign("HMAC", await keyOf(secret), bytes(`answer ${id}`));
-  const hex = Array.from(new Uint8Array(signature), (byte) => byte.toString(16).padStart(2, "0"));
+  const hex = Array.from(await hmac(secret, `answer ${id}`), (byte) => byte.toString(16).padStart(2, "0"));
   return `${id}.${hex.join("")}`;
 }
 
 /** The id of the ask that a token was signed for, or `undefined` if it is forged. */
 export async function verifyAsk(token: string, secret: string): Promise<string | undefined> {
   const [, id, hex = ""] = /^([\w-]{1,200})\.([\da-f]{64})$/.exec(token) ?? [];
-  if (id === undefined) return undefined;
-  const signature = Uint8Array.from(hex.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
-  return (await crypto.subtle.verify("HMAC", await keyOf(secret), signature, bytes(`answer ${id}`)))
-    ? id
-    : undefined;
+  return id !== undefined && (await isSigned(secret, fromHex(hex), `answer ${id}`)) ? id : undefined;
 }

@@ -14,9 +14,9 @@ export { mute } from "./silence.ts";
 export type {
   AnswerChannel,
   Environment,
-  Receipt,
   ReceiveContext,
   Reply,
+  ReplyResult,
   SendContext,
   SendResult,
   Sink,

@@ -4,7 +4,7 @@ export const severitySchema = z.enum(["info", "warning", "critical"]);
 export type Severity = z.infer<typeof severitySchema>;
 
 /** One sourced figure or state. */
-export const evidenceSchema = z.object({
+const evidenceSchema = z.object({
   subject: z.string(),
   value: z.string(),
   source: z.string(),

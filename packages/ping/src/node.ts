@@ -1,1 +1,1 @@
-export { type SlackButtonOptions, slack } from "./sinks/slack-socket.ts";
+export { slack } from "./sinks/slack-socket.ts";

@@ -30,7 +30,6 @@ export const storedPolicySchema = z.object({
   groupWait: z.optional(z.number()),
   quietHours: z.optional(quietHoursSchema),
 });
-export type StoredPolicy = z.infer<typeof storedPolicySchema>;
 
 const timeOfDay = z.pipe(
   z.string().check(z.regex(/^([01]?\d|2[0-3]):[0-5]\d$/, 'must be a time of day, such as "22:00"')),

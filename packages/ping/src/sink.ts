@@ -60,7 +60,7 @@ export interface AnswerChannel {
 
 export interface ReceiveContext {
   /** Stores a reply. It rejects if the store is away, and then the service must be left holding the reply. */
-  take(reply: Reply): Promise<Receipt>;
+  take(reply: Reply): Promise<ReplyResult>;
   /** Whether to stay and wait for replies. Otherwise, as under `tick`, fetch what is there and return. */
   wait: boolean;
   env: Environment;
@@ -83,7 +83,7 @@ export interface Reply {
   by: string;
 }
 
-export interface Receipt {
+export interface ReplyResult {
   counted: boolean;
   /** What to tell the person. It is safe to show to a stranger. */
   text: string;

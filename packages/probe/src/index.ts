@@ -35,5 +35,5 @@ export { renderBrief } from "./preflight/brief.ts";
 export { type CronFacts, cronPreflight } from "./preflight/cron.ts";
 export type { Cure, Finding } from "./preflight/finding.ts";
 export { type PollContext, type PollOptions, type Probe, poll } from "./probe.ts";
-export { metric, prometheus, prometheusFamily } from "./prometheus.ts";
+export { metric, prometheus } from "./prometheus.ts";
 export type { ProbeOptions } from "./shape.ts";

@@ -18,6 +18,7 @@ export { describeMove } from "./gate/delta.ts";
 export { pendingShape } from "./gate/pending.ts";
 export { LISTED, trackName } from "./gate/sets.ts";
 export { ABSENT } from "./gate/state.ts";
+export { HTTP_FIELDS } from "./http-fields.ts";
 export { NEEDS } from "./mechanism.ts";
 export { briefOwner } from "./preflight/brief.ts";
 export { judged } from "./shape.ts";

@@ -47,10 +47,8 @@ export function prometheus(
 /**
  * A `select` that reads every series of a metric that has these labels. Each value is keyed by the series' other
  * labels, as in `instance=a,job=api`, so a change names its series. No match is a failed poll.
- *
- * @example http("http://localhost:9100/metrics", { select: prometheusFamily("node_filesystem_readonly") })
  */
-export function prometheusFamily(
+function prometheusFamily(
   metric: string,
   labels: Readonly<Record<string, string>> = {},
 ): (text: unknown) => Record<string, number | string> {

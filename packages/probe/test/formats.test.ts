@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { css, feed } from "../src/formats.ts";
-import { each, metric, poll, prometheusFamily, wakeText } from "../src/index.ts";
+import { each, metric, poll, wakeText } from "../src/index.ts";
 import { command, file, http, jsonLines, preflight } from "../src/node.ts";
 import { SAVED, tempFolder } from "./folder.ts";
 import { MINUTE, START } from "./history.ts";
@@ -197,7 +197,7 @@ describe("Prometheus series", () => {
 
   test("any of 17 series being 1 can be selected, and the wake names it", async () => {
     const healthy = (family) => !Object.values(family).includes(1);
-    const make = (path) => file(path, { select: prometheusFamily("readonly", { job: "node" }), healthy });
+    const make = (path) => file(path, { select: metric('readonly{job="node",*}'), healthy });
     expect(await wakesFor(make, [disks(), disks(11)])).toEqual([
       expect.stringMatching(/device=sd11.*: 0 → 1.*unhealthy/),
     ]);

@@ -1,11 +1,11 @@
 export { armWatch, disarmWatch, triggerWatch } from "./api/arming.ts";
 export { guardCall } from "./api/guard.ts";
-export { type HandlerOptions, watchHandler } from "./api/handler.ts";
+export { watchHandler } from "./api/handler.ts";
 export { addInstance, type RunningInstances, startInstances } from "./api/instances.ts";
 export { readJournal } from "./api/journal.ts";
 export { editLedger, type LedgerOptions, loadLedger, loadLedgerHistory, pruneLedger } from "./api/ledger.ts";
 export { exportLedger, importLedger } from "./api/ledger-export.ts";
-export { type ListenOptions, listenForAnswers } from "./api/listen.ts";
+export { listenForAnswers } from "./api/listen.ts";
 export { moveWatch } from "./api/move.ts";
 export { type Briefing, beginPass, endPass, intervene, type PassEnding } from "./api/pass.ts";
 export {
@@ -18,7 +18,7 @@ export {
   sendNotice,
   sendPing,
 } from "./api/pings.ts";
-export { type Pushed, type PushOptions, pushEvent } from "./api/push.ts";
+export { type Pushed, pushEvent } from "./api/push.ts";
 export { type Report, readReport } from "./api/report.ts";
 export { runbookPage } from "./api/runbook-page.ts";
 export { type RunningWatch, type StartOptions, startWatch } from "./api/start.ts";
@@ -30,7 +30,7 @@ export type { ActionCall, ActionContext, ActionDefinition } from "./model/action
 export type { Board, Changes, Check, Checks, ValueOf } from "./model/board.ts";
 export { defineSkill, type SkillTemplate } from "./model/define-skill.ts";
 export { defineWatch, givenAtStart } from "./model/define-watch.ts";
-export { type InboxOptions, inbox } from "./model/inbox.ts";
+export { inbox } from "./model/inbox.ts";
 export type { Intervention, InterventionResult, OpenIntervention } from "./model/intervention.ts";
 export type { JournalLine, Wake } from "./model/journal.ts";
 export type { JudgedDispatch, OpenPing, Pass, PassLine, Spend } from "./model/pass.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Duration, orThrow, WatchError } from "@watch/core";
-import { formatTime, SECOND } from "@watch/core/internal";
+import { SECOND } from "@watch/core/internal";
 import type {
   Answer,
   AnswerDraft,
@@ -178,18 +178,19 @@ export async function listInFull(project: Project, name: string): Promise<FullPi
   const { book } = await loadBookkeeping(project.store, name);
   const { incidents = [], closed = [] } = book?.pings ?? {};
   const now = Date.now();
-  const closedAt = book?.end ? formatTime(book.end.at) : undefined;
 
-  const inFull = async ({ message, answer }: (typeof incidents)[number]): Promise<InFull> => {
+  const inFull = async (
+    { message, answer }: (typeof incidents)[number],
+    ended: string | null,
+  ): Promise<InFull> => {
     const isAsk = message.type === "ask";
-    const ended = (isAsk && endingOf({ message, answer, at: closedAt }, now)) || null;
     // It is given no environment, so that no signed link is printed.
     const told = isAsk && !ended ? await withWayToAnswer(message, {}, () => message) : message;
     return { message: told, answer: answer ?? null, ended };
   };
   const openPings = listed.openPings.map(async (ping) => {
     const incident = incidents.find(({ message }) => message.id === ping.id);
-    return { ...ping, ...(incident && (await inFull(incident))) };
+    return { ...ping, ...(incident && (await inFull(incident, ping.ended ?? null))) };
   });
   const closedPings = closed.map((one) => ({
     message: one.message,

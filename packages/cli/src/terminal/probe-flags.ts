@@ -131,7 +131,7 @@ export function probeOptionsFrom({
   return { ...shape, each: { key: eachKey, select: eachSelect, healthy, ping } };
 }
 
-export function probeFrom(flags: ProbeFlags): JsonCheck | undefined {
+function probeFrom(flags: ProbeFlags): JsonCheck | undefined {
   const { probe: command, urlEnv, file, log, method, body, metric, pages, match, multiline, from } = flags;
   const redirects = flags.redirects === false ? false : undefined;
   const own = { method, body, headers: headersFrom(flags), metric, pages, redirects, match, multiline, from };

@@ -1,7 +1,7 @@
 import { wildcardMatches } from "../pass/binding.ts";
 
 /** Whether a shell's glob matches one name. As in bash, only a dot matches a leading dot. */
-export function globMatches(glob: string, name: string): boolean {
+function globMatches(glob: string, name: string): boolean {
   if (name.startsWith(".") && !glob.startsWith(".")) return false;
   // `reached[n]` says that the glob so far matches the first n characters. Nothing backtracks.
   let reached = Array.from({ length: name.length + 1 }, (_, at) => at === 0);

@@ -21,7 +21,7 @@ const ITEM = /(?:\\.|&#?\w+;|(``?).+?\1(?!`)|(?<![^\s,;])(?:"[^"]*"|'[^']*'|“[
 const WRAPPED = /^(?:"([^"]+)"|'([^']+)'|“([^”]+)”|‘([^’]+)’|\*\*([^*]+)\*\*)$/;
 
 /** A list of patterns, without the brackets, quotes, comments and full stop that people type around its items. */
-export function readPatterns(markdown: string): string[] {
+function readPatterns(markdown: string): string[] {
   const list = markdown
     .replace(/(?<=^|\s)<!--[^`]*$/, "")
     .trim()

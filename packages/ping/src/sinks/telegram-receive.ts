@@ -1,7 +1,7 @@
 import { WatchError } from "@watch/core";
 import { HOUR, oneLine, SECOND, within } from "@watch/core/internal";
 import * as z from "zod/mini";
-import type { Receipt, ReceiveContext, SendResult } from "../sink.ts";
+import type { ReceiveContext, ReplyResult, SendResult } from "../sink.ts";
 import { call, plainText, replyingTo, saidThat, tokenOf } from "./telegram-api.ts";
 import { ID_LABEL, type Incoming, readUpdate } from "./telegram-replies.ts";
 
@@ -49,7 +49,7 @@ export function receiver() {
   async function tell(
     bot: URL,
     { reply, place, press }: Incoming,
-    receipt: Receipt,
+    receipt: ReplyResult,
     context: ReceiveContext,
   ): Promise<SendResult> {
     if (press) {

@@ -1,5 +1,6 @@
 import { SECOND } from "@watch/core/internal";
 import * as z from "zod/mini";
+import { hmac } from "../hmac.ts";
 import type { Environment, Sink } from "../sink.ts";
 import { renderMessage } from "../template.ts";
 import { pick, postUntilGone, type Service } from "./post.ts";
@@ -50,11 +51,6 @@ export function parseSecret(secret: string): Uint8Array<ArrayBuffer> | undefined
 
 /** The value of the `webhook-signature` header. */
 export async function sign(key: Uint8Array<ArrayBuffer>, id: string, timestamp: string, body: string) {
-  const hmac = await crypto.subtle.importKey("raw", key, { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
-  const digest = await crypto.subtle.sign(
-    "HMAC",
-    hmac,
-    new TextEncoder().encode(`${id}.${timestamp}.${body}`),
-  );
-  return `v1,${btoa(String.fromCharCode(...new Uint8Array(digest)))}`;
+  const digest = await hmac(key, `${id}.${timestamp}.${body}`);
+  return `v1,${btoa(String.fromCharCode(...digest))}`;
 }

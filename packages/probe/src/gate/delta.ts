@@ -126,7 +126,7 @@ function notesOn({ from, wasBlind, to, via, backlog }: Move, linesMoved: boolean
 }
 
 /** Compares two texts as bags of lines, in linear time, so a line that only changed place is not listed. */
-export function lineDelta(from: string, to: string): { added: string[]; removed: string[]; more: number } {
+function lineDelta(from: string, to: string): { added: string[]; removed: string[]; more: number } {
   const [before, after] = withoutSharedEnds(linesOf(from), linesOf(to));
   const unmatched = new Map<string, number>();
   for (const line of before) unmatched.set(line, (unmatched.get(line) ?? 0) + 1);

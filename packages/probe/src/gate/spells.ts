@@ -68,7 +68,7 @@ function remember({ present, past }: Spells, endedAt: number, { settle }: Costs)
  * outlasts costs its own length of being wrong. A longer one costs the wait, a wake to tell it and a wake to tell its end.
  * Of two waits that cost the same, the longer makes fewer wakes.
  */
-export function cheapestWait(lengths: readonly number[], { wakeCost, settle }: Costs): number {
+function cheapestWait(lengths: readonly number[], { wakeCost, settle }: Costs): number {
   const costOf = (wait: number) =>
     lengths.reduce(
       (sum, length) => sum + (length <= wait ? length : wait + 2 * wakeCost),

@@ -1,12 +1,11 @@
 import { Environment, EvaluationError } from "@marcbachmann/cel-js";
 import { orThrow } from "@watch/core";
 import { quote } from "@watch/core/internal";
+import { HTTP_FIELDS } from "../http-fields.ts";
 import type { LinearPattern } from "../masks.ts";
 import { linearPattern } from "./linear.ts";
 
 export const SAMPLE_FIELDS = ["text", "json", "exit", "status"];
-/** What an HTTP probe's `select` and `healthy` also see. They are `null` anywhere else. */
-export const HTTP_FIELDS = ["url", "headers", "certificateExpiresAt", "certificateDaysLeft"];
 
 /** The library's own `matches` backtracks and cannot be replaced, so calls are pointed at this one. */
 export const LINEAR_MATCHES = "__matches";

@@ -4,12 +4,12 @@ import { clip, codeOf, messageOf, oneLine, quote, stableJson } from "@watch/core
 import { err, ok, type Result } from "neverthrow";
 import * as z from "zod/mini";
 import { toContent } from "../content.ts";
+import { HTTP_FIELDS } from "../http-fields.ts";
 import { timeLimited } from "../time-limit.ts";
 import { raiseWarning } from "../warnings.ts";
 import {
   CONVERSIONS,
   createEnvironment,
-  HTTP_FIELDS,
   LINEAR_MATCHES,
   LOOPED,
   PREVIOUS_SAMPLE,

@@ -1,6 +1,6 @@
 import { WatchError } from "@watch/core";
 import { MINUTE, SECOND } from "@watch/core/internal";
-import { parseSecret } from "@watch/ping/internal";
+import { fromHex, hmac, isSigned, parseSecret } from "@watch/ping/internal";
 import type { InboxOptions } from "../model/inbox.ts";
 
 type Bytes = Uint8Array<ArrayBuffer>;
@@ -23,22 +23,12 @@ const TOLERANCE = 5 * MINUTE;
 /** A sender lists two while it changes its secret. */
 const MAX_SIGNATURES = 8;
 
-const utf8 = (text: string) => new TextEncoder().encode(text);
-
-const keyOf = (secret: Bytes) =>
-  crypto.subtle.importKey("raw", secret, { name: "HMAC", hash: "SHA-256" }, false, ["sign", "verify"]);
-
-/** Every comparison with a secret is this one, which takes constant time. */
-const isSigned = async (secret: Bytes, signature: Bytes | ArrayBuffer, signed: Bytes) =>
-  crypto.subtle.verify("HMAC", await keyOf(secret), signature, signed);
-
 export const SCHEMES: Record<NonNullable<InboxOptions["verify"]>, Scheme> = {
   github: {
     idHeader: "x-github-delivery",
     async fault({ headers, body, secret }) {
       const [, hex = ""] = /^sha256=([\da-f]{64})$/i.exec(headers.get("x-hub-signature-256") ?? "") ?? [];
-      const signature = Uint8Array.from(hex.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
-      if (hex && (await isSigned(utf8(secret), signature, body))) return undefined;
+      if (hex && (await isSigned(secret, fromHex(hex), body))) return undefined;
       return "X-Hub-Signature-256 is missing or wrong. Give the webhook the inbox's secret.";
     },
   },
@@ -68,9 +58,7 @@ export const SCHEMES: Record<NonNullable<InboxOptions["verify"]>, Scheme> = {
     idHeader: "idempotency-key",
     async fault({ headers, secret }) {
       const [, token = ""] = /^bearer +(.+)$/i.exec(headers.get("authorization") ?? "") ?? [];
-      const key = utf8(secret);
-      const expected = await crypto.subtle.sign("HMAC", await keyOf(key), key);
-      if (await isSigned(key, expected, utf8(token))) return undefined;
+      if (await isSigned(secret, await hmac(secret, secret), token)) return undefined;
       return "The token is missing or wrong. Send Authorization: Bearer, with the inbox's secret.";
     },
   },

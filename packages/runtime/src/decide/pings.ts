@@ -94,7 +94,7 @@ function pingEntry({ id, key, type, body }: Message): Extract<Entry, { event: "p
 }
 
 /** A watch that has ended still sends what it held, but reminds of nothing. */
-export function releasable({ end, pings }: Bookkeeping): Pings {
+function releasable({ end, pings }: Bookkeeping): Pings {
   return end ? { ...pings, policy: { ...pings.policy, remindEvery: undefined } } : pings;
 }
 

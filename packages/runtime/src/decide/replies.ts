@@ -1,5 +1,5 @@
 import { clip, oneLine, toWatchError } from "@watch/core/internal";
-import { type AnswerChannel, type Message, type Receipt, type Reply, shortId } from "@watch/ping";
+import { type AnswerChannel, type Message, type Reply, type ReplyResult, shortId } from "@watch/ping";
 import { endingOf } from "@watch/ping/internal";
 import type { Bookkeeping, Decision } from "../model/bookkeeping.ts";
 import { takeAnswer } from "./approvals.ts";
@@ -10,7 +10,7 @@ const MAX_REPLIES = 50;
 
 export type Channel = Pick<AnswerChannel, "service" | "answerers">;
 
-export const NOT_OPEN: Receipt = {
+export const NOT_OPEN: ReplyResult = {
   counted: false,
   text: "This ask is no longer open, so nothing was answered.",
 };
@@ -46,7 +46,7 @@ export function takeReply(
   channel: Channel,
   reply: Reply,
   now: number,
-): Decision & { receipt?: Receipt } {
+): Decision & { receipt?: ReplyResult } {
   const ask = findAsk(book, reply.ask, now);
   if (!ask) return { book, lazy: true };
   if (!mayAnswer(book, channel, reply)) {
@@ -87,7 +87,7 @@ function judge(book: Bookkeeping, ask: Message, { option, text, by }: Reply, now
   }
 }
 
-function receiptFor(ask: Message, counted: boolean): Receipt {
+function receiptFor(ask: Message, counted: boolean): ReplyResult {
   const { ended, options = [] } = ask;
   if (ended !== undefined)
     return { counted, text: `${counted ? "Counted." : "This did not count."} ${ended}`, ask };

@@ -1,6 +1,6 @@
 import { type Clock, systemClock, WatchError } from "@watch/core";
 import { hideSecrets, MINUTE, messageOf, onAbort, SECOND, within } from "@watch/core/internal";
-import type { AnswerChannel, Message, Receipt, Reply, Sink } from "@watch/ping";
+import type { AnswerChannel, Message, Reply, ReplyResult, Sink } from "@watch/ping";
 import { isOfWatch } from "@watch/ping/internal";
 import { type Channel, findAsk, NOT_OPEN, takeReply } from "../decide/replies.ts";
 import { environmentOf, type RunOptions, type StoreOptions } from "../ports/options.ts";
@@ -36,7 +36,7 @@ export async function storeReply(
   channel: Channel,
   reply: Reply,
   { store, clock = systemClock }: StoreOptions,
-): Promise<{ watch: string; receipt: Receipt } | undefined> {
+): Promise<{ watch: string; receipt: ReplyResult } | undefined> {
   for (const watch of await watchesOf(store, reply.ask)) {
     const writer = await Writer.open({ store, watch, clock });
     const { receipt } = await writer.update((book, now) => takeReply(book, channel, reply, now));
@@ -94,7 +94,7 @@ class Connection {
     return this.channel.receive({ take: (reply) => this.#take(reply), wait, env, clock, signal });
   }
 
-  async #take(reply: Reply): Promise<Receipt> {
+  async #take(reply: Reply): Promise<ReplyResult> {
     const listeners = [...this.listeners.values()];
     if (listeners.length === 0) throw new WatchError("stopped", "The watch was stopped.");
     for (const store of new Set(listeners.map(({ store }) => store))) {

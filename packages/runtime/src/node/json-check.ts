@@ -1,6 +1,7 @@
 import { orThrow, WatchError } from "@watch/core";
 import { quote, stableJson, toWatchError, validate } from "@watch/core/internal";
 import { each, type Probe, metric as seriesOf } from "@watch/probe";
+import { HTTP_FIELDS } from "@watch/probe/internal";
 import { command, file, http, jsonLines, log } from "@watch/probe/node";
 import * as z from "zod/mini";
 import { inbox, inboxOptionsSchema } from "../model/inbox.ts";
@@ -176,7 +177,7 @@ async function selectFrom({ select, css, metric, each }: JsonCheck): Promise<Sel
   };
 }
 
-const URL_FACTS = ["status", "url", "headers", "certificateExpiresAt", "certificateDaysLeft"];
+const URL_FACTS = ["status", ...HTTP_FIELDS];
 
 /** `facts` are those that the probe has. Any other is null at every poll, so the verdict could never turn. */
 async function healthyFrom(source: string | undefined, facts: readonly string[] = []) {

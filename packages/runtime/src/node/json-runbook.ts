@@ -13,7 +13,7 @@ import { checkSchema, type JsonCheck, probeFromJson } from "./json-check.ts";
 import { sinkFromJson, sinkSchema } from "./json-sink.ts";
 import { thresholdsFromJson, thresholdsSchema } from "./json-threshold.ts";
 
-export const RUNBOOK_FORMAT = 1;
+const RUNBOOK_FORMAT = 1;
 
 const text = z.optional(z.string());
 
