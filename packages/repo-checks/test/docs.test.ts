@@ -1,25 +1,7 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { beforeAll, describe, expect, test } from "vitest";
 import { createProgram } from "../../cli/src/main.ts";
-import { blocksOf, jsonFaults, kindFaults, linkFaults, typeFaults } from "./docs.ts";
+import { blocksOf, jsonFaults, kindFaults, linkFaults, pages, root, typeFaults } from "./docs.ts";
 import { callsIn, commandFaults } from "./docs-commands.ts";
-
-const root = fileURLToPath(new URL("../../..", import.meta.url));
-const pages = Object.fromEntries(
-  [
-    "README.md",
-    "CONTRIBUTING.md",
-    "SECURITY.md",
-    ...readdirSync(join(root, "docs"), { recursive: true })
-      .filter((name) => !/api\/(?!README)/.test(name))
-      .map((name) => `docs/${name}`),
-    ...readdirSync(join(root, "examples")).map((name) => `examples/${name}/README.md`),
-  ]
-    .filter((page) => page.endsWith(".md") && existsSync(join(root, page)))
-    .map((page) => [page, readFileSync(join(root, page), "utf8")]),
-);
 
 const PLANTED = "docs/planted.md";
 const fenced = (kind, ...blocks) => ({

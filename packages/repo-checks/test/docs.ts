@@ -1,9 +1,25 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import ts from "typescript";
 
 /** Markdown files, by path from the repository's root. */
 export type Pages = Record<string, string>;
+
+export const root = fileURLToPath(new URL("../../..", import.meta.url));
+export const pages: Pages = Object.fromEntries(
+  [
+    "README.md",
+    "CONTRIBUTING.md",
+    "SECURITY.md",
+    ...readdirSync(join(root, "docs"), { recursive: true })
+      .filter((name) => !/api\/(?!README)/.test(name))
+      .map((name) => `docs/${name}`),
+    ...readdirSync(join(root, "examples")).map((name) => `examples/${name}/README.md`),
+  ]
+    .filter((page) => page.endsWith(".md") && existsSync(join(root, page)))
+    .map((page) => [page, readFileSync(join(root, page), "utf8")]),
+);
 
 const CHECKED = ["ts", "json", "sh"];
 const NOT_CODE = ["text", "markdown"];

@@ -1,0 +1,1 @@
+program claude <<<'[[ $1 == plugin ]]'
