@@ -1,6 +1,6 @@
 import { orThrow } from "@watch/core";
 import { SECOND, toResult } from "@watch/core/internal";
-import type { JournalLine, Runbook, RunningWatch, Template, Wake } from "@watch/runtime";
+import type { JournalLine, RunningWatch, Wake } from "@watch/runtime";
 import {
   type Bookkeeping,
   handOut,
@@ -9,7 +9,7 @@ import {
   startFollowing,
 } from "@watch/runtime/internal";
 import { type Project, stemOf } from "../operations/project.ts";
-import { runbookCache } from "../operations/runbooks.ts";
+import { type Definition, runbookCache } from "../operations/runbooks.ts";
 import { troubleListener } from "../terminal/trouble.ts";
 import { isFollowed, placeOf } from "./followed.ts";
 
@@ -35,11 +35,11 @@ export interface Following {
 }
 
 interface Followed {
-  running?: { watch: RunningWatch; definition: Runbook | Template } | undefined;
+  running?: { watch: RunningWatch; definition: Definition } | undefined;
   /** The last definition that started. */
-  good?: Runbook | Template;
+  good?: Definition;
   /** A start that failed is tried again after a while, or as soon as the watch is edited or armed. */
-  failed?: { definition: Runbook | Template; armedAt: number; until: number };
+  failed?: { definition: Definition; armedAt: number; until: number };
   /** When the wake that no agent has been shown was first found. */
   unseen?: { token: string; since: number };
 }
@@ -129,16 +129,26 @@ export class Follower {
     if (followed.running || (book.wantedUntil ?? 0) > Date.now()) return;
     if (await this.project.store.isOwned?.(name)) return;
 
-    for (const one of new Set([fresh, followed.good])) {
-      if (!one || (isResting && one === definition)) continue;
-      const started = await toResult(() => this.#start(name, one, followed));
-      if (started.isErr() && OVERTAKEN.includes(started.error.code)) return;
-      if (one === definition)
-        this.#report(name, "start", started.isErr() ? started.error.message : undefined, followed);
-      if (started.isOk()) return;
-      if (one === definition)
-        followed.failed = { definition: one, armedAt: book.armedAt, until: Date.now() + RETRY_AFTER };
+    if (fresh) {
+      const fault = await this.#tryToStart(name, fresh, followed);
+      this.#report(name, "start", fault, followed);
+      if (fault === undefined) return;
+      followed.failed = { definition: fresh, armedAt: book.armedAt, until: Date.now() + RETRY_AFTER };
     }
+    if (followed.good && followed.good !== definition) {
+      const fault = await this.#tryToStart(name, followed.good, followed);
+      this.options.onTrouble(
+        name,
+        "fallback",
+        fault && `The runbook that it had does not start either. ${fault}`,
+      );
+    }
+  }
+
+  /** Gives why it could not start, unless that is only that another process got there first. */
+  async #tryToStart(name: string, definition: Definition, followed: Followed): Promise<string | undefined> {
+    const started = await toResult(() => this.#start(name, definition, followed));
+    return started.isErr() && !OVERTAKEN.includes(started.error.code) ? started.error.message : undefined;
   }
 
   #report(name: string, topic: string, fault: string | undefined, { good }: Followed): void {
@@ -146,7 +156,7 @@ export class Follower {
     this.options.onTrouble(name, topic, fault && `${state} ${fault}`);
   }
 
-  async #start(name: string, definition: Runbook | Template, followed: Followed): Promise<void> {
+  async #start(name: string, definition: Definition, followed: Followed): Promise<void> {
     const { project, options } = this;
     const { byAgent, signal } = options;
     const runbook = await runbookFor(name, [definition], project.store);

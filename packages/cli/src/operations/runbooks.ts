@@ -34,7 +34,7 @@ export async function* selectRunbooks(
   );
 }
 
-type Definition = Runbook | Template;
+export type Definition = Runbook | Template;
 
 /**
  * What `watches/` defines, as one array that `refresh` keeps up to date in place. A file that will not
