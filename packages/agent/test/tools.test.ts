@@ -18,6 +18,48 @@ async function calling(calls, definition = {}) {
   return { ...seen, ...after, refused: seen.replies.map((reply) => reply.startsWith("Refused")) };
 }
 
+test("the tools are the declared actions, and recording, asking, reporting, resolving and following up", async () => {
+  const { tools } = await calling([]);
+  expect(tools.map(({ name }) => name).sort()).toEqual(
+    [
+      "restart",
+      "rollback",
+      "scale",
+      "re-index",
+      "record_line",
+      "ask_operator",
+      "report",
+      "resolve",
+      "follow_up",
+    ].sort(),
+  );
+});
+
+test("an ask reaches the operator, a follow-up wakes the watch, and a later pass resolves the ask", async () => {
+  const use = (pass, name, input) =>
+    toolsFor(pass)
+      .find((tool) => tool.name === name)
+      .execute(input);
+  const woken = [];
+  const act = async (pass) => {
+    woken.push(...pass.reasons);
+    if (woken.length > 1) return use(pass, "resolve", { key: "stuck", note: "It moved." });
+    await use(pass, "ask_operator", { key: "stuck", question: "Take over?", options: ["yes", "no"] });
+    return use(pass, "follow_up", { after: "7m", note: "Look again." });
+  };
+  const { sent, clock, again } = await onePass(undefined, { act });
+  await clock.advance("7m");
+  await again();
+  expect(woken).toMatchObject([
+    { event: "start" },
+    { event: "follow-up", reason: expect.stringContaining("Look again.") },
+  ]);
+  expect(sent).toMatchObject([
+    { type: "ask", body: "Take over?", options: ["yes", "no"] },
+    { type: "recovery", body: expect.stringContaining("It moved.") },
+  ]);
+});
+
 test("no tool touches the runtime's pings, or a line of another source", async () => {
   const line = (key) => ["record_line", { class: "mechanism", key, text: "Anything goes." }];
   const {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { armed } from "./deploy-watch.ts";
+import { host } from "./mcp-host.ts";
 import { project } from "./project.ts";
 
 const name = "deploy";
@@ -36,6 +37,35 @@ test("an ending resolves, and writes its trap and lesson, all together or not at
     system: [{ did: "retry (done)", meant: "The runner was full.", times: 1 }],
     unsorted: [],
   });
+});
+
+test("over MCP too, an ending resolves and writes its trap and lesson, or leaves the pass open", async () => {
+  const app = await armed();
+  await app.ctl("ledger", "add", name, "--class", "trap", "--key", "theirs", "--text", "Waiting is no use.");
+  const { call, wrong } = await host(app);
+  await call("pass_begin", { name });
+  await app.ctl("ping", "send", name, "--key", "stuck", "--report", "It is stuck.");
+  await app.intervene("--action retry", "true");
+  await call("pass_end", { name });
+
+  await call("pass_begin", { name });
+  const ending = {
+    name,
+    resolve: ["stuck", "stuk"],
+    lesson: { meant: "The runner was full.", for: "system" },
+  };
+  expect(await wrong("pass_end", { ...ending, traps: { theirs: "Mine now." } })).toContain("still open");
+  expect(await openKeys(app)).toEqual(["stuck"]);
+  expect(await call("pass_end", { ...ending, traps: { retry: "A retry fails." } })).toMatchObject({
+    notOpen: ["stuk"],
+  });
+  expect(await openKeys(app)).toEqual([]);
+  expect((await app.json("ledger", "show", name)).lines).toContainEqual(
+    expect.objectContaining({ class: "trap", key: "retry", text: "A retry fails." }),
+  );
+  expect((await app.json("ledger", "distil", name)).system).toMatchObject([
+    { did: "retry (done)", meant: "The runner was full." },
+  ]);
 });
 
 test("a ping with no evidence takes the board's, and is refused before there is a board", async () => {

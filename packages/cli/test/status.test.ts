@@ -42,6 +42,15 @@ test.each([
   expect(app.files()).toEqual(before);
 });
 
+test("a report describes a change as its wake did", async () => {
+  const app = await armed();
+  for (const status of ["up", "down"]) {
+    app.write("state", JSON.stringify({ parts: [{ name: "api", status }] }));
+    await app.ctl("run", "--once", "--now");
+  }
+  expect((await app.ctl("report", "deploy")).stdout).toContain("parts[api].status: up → down");
+});
+
 test("a report folds repeats, keeps to its window and skips torn lines", async () => {
   const app = await armed();
   const repeat = (state, hoursAgo) =>

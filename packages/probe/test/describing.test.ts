@@ -51,6 +51,20 @@ describe("a structure's change", () => {
     expect(changeText((await wakeFor(before, after)).changes[0])).toBe(text);
   });
 
+  test.each(["id", "name", "key", "type"])(
+    "names an array's items by their %s, if it is unique",
+    async (field) => {
+      const pathOf = async (first) => {
+        const items = (ok) => [
+          { [field]: first, ok: true },
+          { [field]: "b", ok },
+        ];
+        return (await wakeFor(items(true), items(false))).changes[0].paths.map(({ path }) => path);
+      };
+      expect([await pathOf("a"), await pathOf("b")]).toEqual([["[b].ok"], ["[1].ok"]]);
+    },
+  );
+
   test("has paths that name exactly the leaves that differ", async () => {
     const leaf = fc.constantFrom(0, 1, "1", "", null, true);
     const { value } = fc.letrec((again) => ({
@@ -160,6 +174,12 @@ describe("a log's lines", () => {
       ": + 12:02:20 FATAL disk 1 is full | + 12:02:21 FATAL disk 2 is full | + 12:00:0 ERROR request 1000f1 timed out after 0 ms (×150) (",
     );
     expect(wake.changes[0].added).toEqual(items);
+  });
+
+  test("come rarest first among those that are equally grave", async () => {
+    const times = (count, text) => Array.from({ length: count }, (_, n) => `ERROR ${text} ${n}`);
+    const items = [...times(50, "timeout"), ...times(9, "refused"), "ERROR bad checksum"];
+    expect(await lineFor(log([]), log(items))).toMatch(/bad checksum.*refused 0 \(×9\).*timeout 0 \(×50\)/);
   });
 
   test("show a traceback by its first line and its last", async () => {

@@ -73,6 +73,20 @@ describe("with a wakeCost", () => {
     expect(gate.tracks.site.spells.past).toHaveLength(128);
   });
 
+  test("only the last 16 spells of a state count", () => {
+    const { gate, minute } = play(["UP 60", ...blips(20), "DOWN 1"], LEARNED);
+    expect(viewGate(gate, START + minute * MINUTE).checks[0].why).toBe(
+      "16 of its last 16 spells ended sooner",
+    );
+  });
+
+  test.each([
+    [30, 2],
+    [31, 6],
+  ])("no wait is longer than settle, so three blips of %i minutes wake %i times", (length, wakes) => {
+    expect(play(["UP 60", ...blips(3, length)], { wakeCost: "2h" }).wakes).toHaveLength(wakes);
+  });
+
   test("a gate that ran under backoff takes it up with no wake", () => {
     const { gate, minute } = play(["UP 60", "DOWN 2", "UP 2", "DOWN 2"], {});
     const learning = { ...gate, bounds: createGate(LEARNED).bounds };
@@ -100,6 +114,16 @@ describe("with healthy", () => {
   test("a relapse is told once it outlasts the first outage, and never waits for backoff", () => {
     expect(wakes(["UP 120", "DOWN 2", "UP 2", "DOWN 60"])).toEqual(["120 DOWN", "122 UP", "126 DOWN"]);
   });
+
+  test.each([
+    [10, 2],
+    [11, 4],
+  ])(
+    "a wake is worth ten minutes unless set, so two outages of %i minutes wake %i times",
+    (length, count) => {
+      expect(wakes(["UP 60", ...blips(2, length)])).toHaveLength(count);
+    },
+  );
 
   test("a blip is waited out although its text is new each time", () => {
     expect(wakes(["UP 60", "DOWN-a 2", "UP 58", "DOWN-b 2", "UP 58"])).toEqual(["60 DOWN-a", "62 UP"]);

@@ -84,6 +84,18 @@ describe("a declared action", () => {
     expect((await call(svc, { action: "drop" })).outcome).toBe("done");
   });
 
+  test.each(["remove", "drop", "destroy", "terminate", "purge"])(
+    "named %s is a one-way door, which an undeclared one is not",
+    async (action) => {
+      const run = vi.fn();
+      expect((await call(await rig({ actions: { [action]: { run } } }), { action })).code).toBe(
+        "one-way-door",
+      );
+      expect(run).not.toHaveBeenCalled();
+      expect((await call(await rig(), { action }, run)).outcome).toBe("done");
+    },
+  );
+
   test("throws for input that does not fit, and runs nothing", async () => {
     const run = vi.fn();
     const svc = await rig({ actions: { scale: { input: z.object({ replicas: z.number() }), run } } });
@@ -146,6 +158,31 @@ describe("the guard", () => {
     for (const command of [["rm", "-rf", "./data/"], ["rm", "data/db"], "rm -rf data/*"])
       expect((await call(svc, { action: "cleanup", command }, work)).by).toBe("no-rollback");
     expect(work).not.toHaveBeenCalled();
+  });
+
+  test("allows neither an action nor a host's call while the ledger cannot be read", async () => {
+    const work = vi.fn();
+    const svc = await started({ standing: [prohibition({ forbids: ["rollback"] })] });
+    await svc.stop();
+    await svc.edit("ledger.md", () => "");
+    const ran = await intervene(svc.runbook, { action: "restart" }, work, svc.run);
+    const judged = await guardCall(svc.runbook, { command: "make deploy" }, svc.run);
+    expect([ran.value?.code, judged.error?.code, work.mock.calls]).toEqual([
+      "damaged-ledger",
+      "damaged-ledger",
+      [],
+    ]);
+  });
+
+  test("takes subjects that are not declared exactly as they are spelt", async () => {
+    const svc = await rig();
+    const restart = async (subject) =>
+      (await call(svc, { action: "restart", subject, limit: 1, per: "1h" }, () => {})).outcome;
+    expect([await restart("api"), await restart("API"), await restart("api")]).toEqual([
+      "done",
+      "done",
+      "refused",
+    ]);
   });
 
   test("warns of a near miss, which runs", async () => {

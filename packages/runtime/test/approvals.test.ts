@@ -135,6 +135,30 @@ describe("an action that needs approval", () => {
     expect(run).toHaveBeenCalledOnce();
   });
 
+  test("is asked about on a fresh poll, and a withdrawal wakes the watch although the gate would not", async () => {
+    const actions = { rollback: { approval: true, run() {} } };
+    const svc = await acting({ actions, bounds: { confirm: "1h" } });
+    svc.world.state = "v2";
+    await call(svc);
+    await svc.clock.advance(0);
+    expect(asks(svc)).toMatchObject([{ evidence: [{ value: "v2" }] }]);
+    await svc.become("v3");
+    expect(svc.passes.at(-1).reasons).toMatchObject([{ reason: expect.stringContaining("svc changed") }]);
+  });
+
+  test("stays within its limit whatever the operator has said", async () => {
+    const run = vi.fn();
+    const rollback = { approval: true, limit: 1, per: "1h", input: z.string(), run };
+    const svc = await rig({ actions: { rollback } });
+    const calls = ["v1", "v2"].map((input) => ({ ...ROLLBACK, input }));
+    for (const given of calls) (await answer(svc, (await call(svc, given)).ping, "yes"))._unsafeUnwrap();
+    expect([await call(svc, calls[0]), await call(svc, calls[1])]).toMatchObject([
+      { outcome: "done" },
+      { code: "limit" },
+    ]);
+    expect(run).toHaveBeenCalledOnce();
+  });
+
   test("depends only on the checks that it names", async () => {
     let count = 0;
     const run = vi.fn();

@@ -117,7 +117,10 @@ describe("the brief", () => {
 
   test("is cut from the end, names what it cut, and never cuts a prohibition or a trap", async () => {
     const checks = Object.fromEntries(Array.from({ length: 40 }, (_, n) => [`check${n}`, () => "UP"]));
-    const standing = Array.from({ length: 10 }, (_, n) => prohibition(`deed${n}`));
+    const standing = [
+      ...Array.from({ length: 10 }, (_, n) => prohibition(`deed${n}`)),
+      { class: "trap", key: "cache", text: "A flush makes it worse." },
+    ];
     const svc = await acting({ checks, standing, actions: { restart: { run() {} } } });
     const [short, tiny] = [1200, 100].map((limit) => svc.passes[0].brief({ limit }));
     expect(short.length).toBeLessThanOrEqual(1200);

@@ -1,6 +1,7 @@
-import { fromFunction } from "@watch/probe";
+import { each, fromFunction } from "@watch/probe";
 import { describe, expect, test } from "vitest";
 import { answerPing, beginPass, defineWatch, intervene, tick } from "../src/index.ts";
+import { driven } from "./drivers.ts";
 import { acting, rig, START, started } from "./rig.ts";
 
 /** A check of `world.state` that is healthy while that starts with UP. */
@@ -60,6 +61,46 @@ describe("a check that says what is healthy", () => {
     const svc = await started({ checks: site("DOWN", { ping }).checks, act: act ? () => {} : undefined });
     await svc.clock.advance("2h");
     expect(svc.sent).toHaveLength(pings);
+  });
+
+  test.each(["a running watch", "a tick"])(
+    "wakes %s for a first reading only if it is unhealthy",
+    async (way) => {
+      const wakesFor = async (state) => {
+        const svc = await rig({ checks: site(state).checks });
+        await (way === "a tick" ? tick(svc.runbook, svc.run) : svc.start());
+        return svc.wakes().flatMap(({ changes }) => changes);
+      };
+      expect([await wakesFor("UP"), await wakesFor("DOWN")]).toMatchObject([
+        [],
+        [{ to: "DOWN", healthy: false }],
+      ]);
+    },
+  );
+
+  test("leaves the ping to a tick command", async () => {
+    const svc = await driven("tickCmd", () => {}, {
+      checks: { svc: fromFunction(() => "DOWN", { healthy: () => false }) },
+    });
+    await svc.advance("2h");
+    expect([svc.wakes().length > 0, svc.sent]).toEqual([true, []]);
+  });
+
+  test("pings and resolves each item of a set apart", async () => {
+    const down = new Set();
+    const list = () => ["web", "db"].map((id) => ({ id, ok: !down.has(id) }));
+    const svc = await started({
+      checks: { pods: each(list, { key: ({ id }) => id, healthy: ({ ok }) => ok }) },
+    });
+    for (const turn of [() => down.add("web"), () => down.add("db"), () => down.delete("web")]) {
+      turn();
+      await svc.clock.advance("5m");
+    }
+    expect(svc.sent.map(({ type, key }) => `${type} ${/web|db/.exec(key)}`)).toEqual([
+      "report web",
+      "report db",
+      "recovery web",
+    ]);
   });
 
   test("is told within a poll of passing its limit, though it has changed at every poll", async () => {

@@ -83,6 +83,42 @@ test("a full inbox refuses, and drops nothing while the handler fails and the bu
   expect(await push({}, `${accepted}`)).toMatchObject({ accepted: true });
 });
 
+/** Rewrites the inbox's stored queue, which is far quicker than thousands of pushes. */
+async function editQueue({ store }, change) {
+  const document = (await store.list("bot")).find((name) => name.startsWith("inbox/"));
+  const { text, version } = await store.load("bot", document);
+  const queue = JSON.parse(text);
+  await store.commit("bot", [{ document, version, text: JSON.stringify({ ...queue, ...change(queue) }) }]);
+}
+
+test("an inbox holds 5,000 events, and takes the next once they are handled", async () => {
+  const { world, options, push, run } = setUp();
+  await push(1);
+  const numbers = Array.from({ length: 5001 }, (_, at) => at + 1);
+  const events = numbers.slice(0, 4999).map((number) => ({ number, bytes: 4, json: `${number}` }));
+  await editQueue(options, () => ({ events, last: 4999 }));
+  expect([await push(5000), await push(5001, "late")]).toEqual([
+    { accepted: true, duplicate: false },
+    "inbox-full",
+  ]);
+  await run();
+  expect(await push(5001, "late")).toEqual({ accepted: true, duplicate: false });
+  await run("1h");
+  expect(world.got).toEqual(numbers);
+});
+
+test("an inbox knows its last 10,000 ids", async () => {
+  const { options, push } = setUp();
+  await push(1, "first");
+  await editQueue(options, ({ ids }) => ({
+    ids: [...ids, ...Array.from({ length: 9998 }, (_, n) => `${n}`)],
+  }));
+  await push(2, "the 10,000th");
+  expect(await push(1, "first")).toMatchObject({ duplicate: true });
+  await push(3, "the 10,001st");
+  expect(await push(1, "first")).toMatchObject({ accepted: true });
+});
+
 test("more than one wake holds arrives in order, over several", async () => {
   const { world, push, run } = setUp();
   await Promise.all([0, 1, 2].map((n) => push({ n, pad: "€".repeat(300_000) + ".".repeat(100_000) })));

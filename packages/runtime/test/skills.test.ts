@@ -85,6 +85,24 @@ describe("a runbook that extends a skill", () => {
     expect(() => skill("lax", { extends: [safety], ...parts })).toThrow(`both have the ${part}`);
   });
 
+  test("takes its cadence, spending limit, meanings, sinks and reminders", async () => {
+    const [sent, polls] = [[], []];
+    const whole = skill("whole", {
+      every: "5m",
+      maxSpend: 1,
+      checks: { disk: ({ now }) => polls.push(now) },
+      meanings: { disk: "How full it is." },
+      sinks: [{ name: "pager", send: (message) => void sent.push(message) }],
+      pings: { remindEvery: "10m" },
+      act: (pass) => pass.spend({ model: "m", usd: 1 }),
+    });
+    const svc = await started({ extends: [whole], every: undefined });
+    await svc.clock.advance("20m");
+    expect(polls.at(-1) - polls.at(-2)).toBe(300_000);
+    expect(sent.slice(0, 2)).toMatchObject([{ key: "watch:max-spend" }, { type: "reminder" }]);
+    expect(runbookPage(svc.runbook)).toContain("How full it is.");
+  });
+
   test("runs each act, a skill's first", async () => {
     const order = [];
     await started({ extends: [skill("a", { act: () => order.push("a") })], act: () => order.push("own") });

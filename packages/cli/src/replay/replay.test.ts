@@ -322,3 +322,14 @@ describe.skipIf(!existsSync(uptime))("real histories (skipped without ../shared)
     expect((await summarise({ settle: "never" })).wrongHours).toBeCloseTo(323.1, 1);
   });
 });
+
+test("no poll is added where a wait ends between two rows", async () => {
+  const rows = [
+    [0, "up"],
+    [1, "down"],
+    [60, "down"],
+  ].map(([minute, state]) => ({ at: at(Number(minute)), state }));
+  const { lines, summary } = await run(jsonLines(rows), { bounds: { confirm: "1m" } });
+  expect(lines.filter(({ event }) => event === "change")).toMatchObject([{ at: at(60) }]);
+  expect(summary).toMatchObject({ polls: 3 });
+});
