@@ -46,6 +46,11 @@ describe("a prohibition", () => {
     expect(verdict.reason).toContain("never: Never.");
   });
 
+  test("needs its words in order, with any others between them", () => {
+    const texts = ["prisma migrate --schema a reset", "prisma reset migrate", "migrate prisma reset"];
+    expect(texts.map((text) => judge(text).decision)).toEqual(["deny", "allow", "allow"]);
+  });
+
   test("reads no shell syntax in an argv", () => {
     expect(judge(["echo", "$(rm data)", ";", "rm", "data"]).decision).toBe("allow");
   });

@@ -80,11 +80,9 @@ describe("with a wakeCost", () => {
     );
   });
 
-  test.each([
-    [30, 2],
-    [31, 6],
-  ])("no wait is longer than settle, so three blips of %i minutes wake %i times", (length, wakes) => {
-    expect(play(["UP 60", ...blips(3, length)], { wakeCost: "2h" }).wakes).toHaveLength(wakes);
+  test("a spell as long as settle is waited out, and a longer one is told at once", () => {
+    const wakes = (length) => play(["UP 60", ...blips(2, length)], { wakeCost: "2h" }).wakes.slice(2);
+    expect([wakes(30), wakes(31)]).toEqual([[], ["149 DOWN", "180 UP"]]);
   });
 
   test("a gate that ran under backoff takes it up with no wake", () => {
