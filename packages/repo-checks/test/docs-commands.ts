@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { blocksOf, type Pages } from "./docs.ts";
+import { blocksOf, type Pages, prose } from "./docs.ts";
 
 const TOKEN = /#.*|\d*[<>]+&?|[\n;&|()]|(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s;&|()<>'"\\])+/g;
 
@@ -30,6 +30,7 @@ function faultIn(args: string[], program: Command): string | undefined {
       if (!option) return `${command.name()} has no flag ${flag}`;
       if (option.required && value === undefined && ++n === args.length) return `${flag} needs a value`;
     } else if (command.commands.length > 0) {
+      if (/^([A-Z]+|…)$/.test(word)) break;
       const next = command.commands.find((sub) => [sub.name(), ...sub.aliases()].includes(word));
       if (!next) return `${command.name()} has no command ${word}`;
       command = next;
@@ -44,5 +45,17 @@ export function commandFaults(pages: Pages, program: Command): string[] {
       const fault = faultIn(args, program);
       return fault ? [`${where}: ${fault}`] : [];
     }),
+  );
+}
+
+/** A sentence may name a flag without its value, and mark what is optional with brackets. */
+export function inlineFaults(pages: Pages, program: Command): string[] {
+  return Object.entries(pages).flatMap(([page, text]) =>
+    [...prose(text).matchAll(/(`+)([^`].*?)\1/gs)].flatMap(([span, , code]) =>
+      callsIn(`${code.replace(/[[\]\n]/g, " ")} VALUE`).flatMap((args) => {
+        const fault = faultIn(args, program);
+        return fault ? [`${page}: ${span}: ${fault}`] : [];
+      }),
+    ),
   );
 }

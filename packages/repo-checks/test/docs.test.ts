@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { createProgram } from "../../cli/src/main.ts";
 import { blocksOf, jsonFaults, kindFaults, linkFaults, pages, root, typeFaults } from "./docs.ts";
-import { callsIn, commandFaults } from "./docs-commands.ts";
+import { callsIn, commandFaults, inlineFaults } from "./docs-commands.ts";
 
 const PLANTED = "docs/planted.md";
 const fenced = (kind, ...blocks) => ({
@@ -56,6 +56,16 @@ test.each([
   expect(commandFaults(fenced("sh", line), await createProgram())).toEqual(
     faults.map((fault) => `${PLANTED}:1: ${fault}`),
   );
+});
+
+test("each watchctl in a sentence has a real command and real flags", async () => {
+  const program = await createProgram();
+  expect(inlineFaults(pages, program)).toEqual([]);
+  const planted = "Use `watchctl`, `watchctl arm --every`, `watchctl amr` or `npx watchctl run\n[--onse]`.";
+  expect(inlineFaults({ [PLANTED]: planted }, program)).toEqual([
+    expect.stringContaining("watchctl has no command amr"),
+    expect.stringContaining("run has no flag --onse"),
+  ]);
 });
 
 test("each relative link resolves", () => {

@@ -25,6 +25,8 @@ const CHECKED = ["ts", "json", "sh"];
 const NOT_CODE = ["text", "markdown"];
 const FENCE = /^([ \t]*)(`{3,}|~{3,})[ \t]*([^\s`]*).*\n([\s\S]*?)^[ \t]*\2[ \t]*$/gm;
 
+export const prose = (text: string) => text.replace(FENCE, "");
+
 export function blocksOf(pages: Pages, wanted?: string) {
   return Object.entries(pages)
     .flatMap(([page, text]) =>
@@ -83,7 +85,6 @@ export function typeFaults(pages: Pages, root: string): string[] {
 
 /** A link's file must exist, and a heading that it names in one of the pages must too. */
 export function linkFaults(pages: Pages, root: string): string[] {
-  const prose = (text: string) => text.replace(FENCE, "");
   const anchorsOf = (text: string) =>
     [...prose(text).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
       title
