@@ -1,0 +1,1 @@
+after() { if [[ $1 == *'ledger show'* ]]; then printed '^- `cache` Warming the cache does not fix cold starts\.$'; fi; }
