@@ -72,11 +72,11 @@ export function tickRunner(dir: string): NonNullable<Host["runTick"]> {
   return async (command, wake, { signal, log, brief, openPings, spend }) => {
     const { ending, output } = await runBash(command, {
       dir,
-      stdin: `${JSON.stringify({ ...wake, brief: brief(), openPings })}\n`,
+      stdin: `${JSON.stringify({ ...wake, brief: brief?.(), openPings })}\n`,
       signal,
       grace: 0,
     });
-    for (const reported of spendIn(output)) orThrow(spend(reported));
+    if (spend) for (const reported of spendIn(output)) orThrow(spend(reported));
     if (output !== "") await log(output);
     if (ending !== 0) throw failure("The tick command", ending, output);
   };

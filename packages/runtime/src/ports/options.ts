@@ -29,11 +29,11 @@ export interface Host {
     command: string,
     context: { action: string; subject: string | undefined; input: string | undefined; signal: AbortSignal },
   ): Promise<string>;
-  /** Runs a runbook's `tickCmd`. It throws if the command fails. */
+  /** Runs a runbook's `tickCmd`. It throws if the command fails. A running watch gives it the whole context. */
   runTick?(
     command: string,
     wake: Wake,
-    context: WakeContext & { log(output: string): Promise<void> },
+    context: Partial<WakeContext> & { signal: AbortSignal; log(output: string): Promise<void> },
   ): Promise<void>;
 }
 
