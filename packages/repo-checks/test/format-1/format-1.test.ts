@@ -1,67 +1,27 @@
-import { execFileSync } from "node:child_process";
-import { cpSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { ledgerSchema, linesOf, lintLedger, orThrow, parseLedger, renderLedger, retire } from "@watch/core";
-import { postgresStore } from "@watch/fleet/postgres";
 import { alarmSchema, parseRow } from "@watch/measure";
 import { scorebookSchema } from "@watch/measure/internal";
 import { pingsSchema } from "@watch/ping";
 import { gateSchema, pendingSchema } from "@watch/probe";
-import {
-  answerPing,
-  kvStore,
-  loadLedger,
-  loadLedgerHistory,
-  pruneLedger,
-  readStatus,
-  tick,
-} from "@watch/runtime";
+import { answerPing, loadLedger, loadLedgerHistory, pruneLedger, readStatus, tick } from "@watch/runtime";
 import { runbookFor } from "@watch/runtime/internal";
 import { listProposals, promoteProposal, readMeasurements, thumbPing } from "@watch/runtime/measuring";
-import { fileStore, loadRunbook } from "@watch/runtime/node";
+import { loadRunbook } from "@watch/runtime/node";
 import { virtualClock } from "@watch/testing";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { hasPostgres, startPostgres } from "../../../fleet/test/servers.ts";
+import { expect, test } from "vitest";
 import { loadBookkeeping } from "../../../runtime/src/engine/stored-bookkeeping.ts";
 import { proposalStore } from "../../../runtime/src/watches/proposal-store.ts";
-import { askDown, DRAIN, keyValueOver, lastSeen, minute, RESTART, rules, runbooksOf } from "./world.ts";
+import { fixturesOf, folder, inJson, lose } from "../stored/open.ts";
+import { askDown, DRAIN, lastSeen, minute, RESTART, rules, runbooksOf } from "./world.ts";
 
-const fixture = (name) => fileURLToPath(new URL(`../fixtures/format-1/${name}`, import.meta.url));
-const fixtureJson = (name) => JSON.parse(readFileSync(fixture(name), "utf8"));
+const { fixture, fixtureJson, inEachStore, testLosses } = fixturesOf("format-1");
 
 /** What the version that wrote the fixtures read back from them. */
 const seen = fixtureJson("seen.json");
 const { pendingWake, openPings, undelivered } = seen.watches.shop.status;
 const idOf = (key) => openPings.find((ping) => ping.key === key).id;
-
-function folder() {
-  const dir = mkdtempSync(join(tmpdir(), "watch-format-"));
-  onTestFinished(() => rmSync(dir, { recursive: true }));
-  return dir;
-}
-
-let postgres;
-
-/** Each gives a store that holds a copy, so the fixtures are only ever read. */
-const STORES = {
-  files() {
-    const dir = folder();
-    const root = join(dir, ".kit/watch");
-    cpSync(fixture("files"), root, { recursive: true });
-    renameSync(join(root, "gitignore"), join(root, ".gitignore"));
-    return fileStore(dir);
-  },
-  keyValue: (clock) => kvStore(keyValueOver(fixtureJson("key-value.json")), { clock }),
-  postgres() {
-    const restore = ["-c", "DROP SCHEMA IF EXISTS watch CASCADE", "-f", fixture("postgres.sql")];
-    execFileSync("psql", ["-X", "-v", "ON_ERROR_STOP=1", ...restore, postgres.url], { stdio: "pipe" });
-    const store = postgresStore({ url: postgres.url });
-    onTestFinished(() => store.close());
-    return store;
-  },
-};
 
 /** The stored watches, a minute after the writer left them. */
 function open(storeOn) {
@@ -86,17 +46,7 @@ function open(storeOn) {
   };
 }
 
-const inJson = (watch, document, change) => [
-  watch,
-  document,
-  (text) => {
-    const json = JSON.parse(text);
-    change(json);
-    return JSON.stringify(json);
-  },
-];
 const inBook = (change) => inJson("shop", "bookkeeping.json", change);
-const lose = (object, field, empty) => Object.assign(object, { [field]: empty });
 
 /** Each promise, a check of it, and a loss that the check must notice. */
 const PROMISES = [
@@ -365,31 +315,16 @@ async function growsToFormat2(storeOn, survive) {
   return left < 0;
 }
 
-function keeps(storeOn) {
+inEachStore((storeOn) => {
   test.each(PROMISES)("%s", (_, check) => check(open(storeOn)));
   test("it grows into format 2, wherever its process is killed", async () => {
     let survive = 0;
     while (await growsToFormat2(storeOn, survive)) survive++;
     expect(survive).toBeGreaterThan(HOSTS.length);
   });
-}
-
-describe("in files", () => keeps(STORES.files));
-describe("in a key-value store", () => keeps(STORES.keyValue));
-describe.skipIf(!hasPostgres)("in Postgres (skipped without Postgres)", () => {
-  beforeAll(async () => {
-    postgres = await startPostgres(["fsync=off"]);
-  }, 120_000);
-  afterAll(() => postgres?.remove(), 120_000);
-  keeps(STORES.postgres);
 });
 
-test.each(PROMISES)("a loss fails the check that %s", async (_, check, [watch, document, change]) => {
-  const opened = open(STORES.keyValue);
-  const { text, version } = await opened.store.load(watch, document);
-  await opened.store.commit(watch, [{ document, text: change(text), version }]);
-  await expect(check(opened)).rejects.toHaveProperty("name", "AssertionError");
-});
+testLosses(PROMISES, open);
 
 test("the runbook that arm wrote loads with every setting", async () => {
   const dir = folder();

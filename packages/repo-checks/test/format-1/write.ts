@@ -1,28 +1,10 @@
-/**
- * Writes the format 1 fixtures with the built packages. It is how they were made, and must not be
- * run once format 1 is released. For a new format, copy this folder and write beside them.
- *
- *     npm run build && npx jiti packages/repo-checks/test/format-1/write.ts
- */
-import { deepStrictEqual } from "node:assert";
+/** How the first release wrote the format 1 fixtures, with its built packages. They are never written again. */
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { syncBuiltinESMExports } from "node:module";
-import os from "node:os";
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { linesOf, orThrow, record } from "@watch/core";
-import { postgresStore } from "@watch/fleet/postgres";
-import {
-  addInstance,
-  answerPing,
-  editLedger,
-  kvStore,
-  loadLedger,
-  mutePings,
-  readStatus,
-  tick,
-} from "@watch/runtime";
+import { addInstance, answerPing, editLedger, loadLedger, mutePings, readStatus, tick } from "@watch/runtime";
 import {
   declineProposal,
   listProposals,
@@ -33,19 +15,12 @@ import {
   recordEvidence,
   rest,
 } from "@watch/runtime/measuring";
-import { fileStore } from "@watch/runtime/node";
 import { virtualClock } from "@watch/testing";
-import { startPostgres } from "../../../fleet/test/servers.ts";
-import { askDown, DRAIN, keyValueOver, lastSeen, minute, RESTART, rules, runbooksOf } from "./world.ts";
+import { writeFixtures } from "../stored/write.ts";
+import { askDown, DRAIN, lastSeen, minute, RESTART, rules, runbooksOf } from "./world.ts";
 
-const FIXTURES = fileURLToPath(new URL("../fixtures/format-1", import.meta.url));
 const WATCHCTL = fileURLToPath(new URL("../../../cli/bin/watchctl.cjs", import.meta.url));
 const FIRST_DAY = -26 * 60;
-
-// A store notes which process owns a watch. The fixtures name no real one.
-os.hostname = () => "example";
-syncBuiltinESMExports();
-Object.defineProperty(process, "pid", { value: 1 });
 
 /** Lives through two days, and gives what this version then reads back. */
 async function play(open) {
@@ -199,31 +174,8 @@ async function play(open) {
   return seen;
 }
 
-const save = (name, text) => writeFileSync(join(FIXTURES, name), text);
-const saveJson = (name, value) => save(name, `${JSON.stringify(value, null, 1)}\n`);
-
-const dir = mkdtempSync(join(os.tmpdir(), "watch-format-"));
-const postgres = await startPostgres(["fsync=off", "timezone=UTC"]);
-const database = postgresStore({ url: postgres.url });
-try {
-  const values = {};
-  const seen = await play((clock) => kvStore(keyValueOver(values), { clock }));
-  deepStrictEqual(await play(() => fileStore(dir)), seen);
-  deepStrictEqual(await play(() => database), seen);
-
-  rmSync(FIXTURES, { recursive: true, force: true });
-  mkdirSync(FIXTURES, { recursive: true });
-  save(".gitattributes", "* -text\n");
-  saveJson("seen.json", seen);
-  saveJson("key-value.json", values);
+await writeFixtures("format-1", play, async ({ dir, database, fixtures, saveJson }) => {
   saveJson("ledger.json", orThrow(await loadLedger("shop", { store: database, rules })));
-  cpSync(join(dir, ".kit/watch"), join(FIXTURES, "files"), { recursive: true });
-  // Under its own name it would hide the whole folder from git.
-  renameSync(join(FIXTURES, "files/.gitignore"), join(FIXTURES, "files/gitignore"));
-  const dump = execFileSync("pg_dump", ["--no-owner", "--no-privileges", postgres.url], { encoding: "utf8" });
-  // An older psql does not know \restrict.
-  save("postgres.sql", dump.replace(/^(\\(un)?restrict |-- Dumped ).*\n/gm, ""));
-
   const flags = [
     ["--file", "status.json", "--select", "json.state", "--check", "disk=cat disk.json"],
     [
@@ -240,9 +192,5 @@ try {
     ["--sink", "slack:SLACK_URL", "--remind-every", "4h", "--group-wait", "30s"],
   ];
   execFileSync(process.execPath, [WATCHCTL, "arm", "deploy", "--dir", dir, "--force", ...flags.flat()]);
-  cpSync(join(dir, "watches/deploy.watch.json"), join(FIXTURES, "deploy.watch.json"));
-} finally {
-  await database.close();
-  await postgres.remove();
-  rmSync(dir, { recursive: true, force: true });
-}
+  cpSync(join(dir, "watches/deploy.watch.json"), join(fixtures, "deploy.watch.json"));
+});
