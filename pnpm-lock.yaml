@@ -253,9 +253,6 @@ importers:
 
   examples/deploy-watch:
     dependencies:
-      '@watch/core':
-        specifier: workspace:*
-        version: link:../../packages/core
       '@watch/ping':
         specifier: workspace:*
         version: link:../../packages/ping

@@ -24,7 +24,7 @@ import { blocksOf, root } from "./docs.ts";
 export const ELSEWHERE: [RegExp, string][] = [
   [/^npm (test|run (setup|lint|format|build|test:packaging|test:bench))\b/, ".ci/run"],
   [/^(npm run build && )?npx vitest run (examples|packages)\//, ".ci/run"],
-  [/^npm start$/, "examples/deploy-watch/test/demo.test.ts"],
+  [/^npm start$/, "examples/tour/test/tour.test.ts"],
   [/^npm start --prefix examples\//, "examples"],
   [/^npm run bench\b/, "packages/bench/smoke/tiny-run.test.ts"],
   [/^npm run evals\b/, "packages/bench/test/evals"],

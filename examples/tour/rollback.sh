@@ -1,0 +1,3 @@
+#!/bin/sh
+echo rollback >> ran.log
+echo good > release
