@@ -139,7 +139,7 @@ function pingTools(pass: AnyPass): ToolDefinition[] {
     defineTool({
       name: "report",
       description:
-        "Tells the operator of a condition that needs no answer. It stays open until it is resolved.",
+        "Tells the operator of a problem that needs no answer. It stays open until it is resolved.",
       most: 5,
       schema: z.strictObject({ ...common, text: words("What is wrong, and what you did about it.") }),
       run: ({ text, evidence, ...rest }) =>
@@ -147,7 +147,7 @@ function pingTools(pass: AnyPass): ToolDefinition[] {
     }),
     defineTool({
       name: "resolve",
-      description: "Closes an open ping whose condition is over, or whose answer you have acted on.",
+      description: "Closes an open ping whose problem is over, or whose answer you have acted on.",
       most: 20,
       schema: z.strictObject({
         key: words("The key of an open ping.", 1000),

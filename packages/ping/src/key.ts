@@ -12,7 +12,7 @@ export function keyText(key: PingKey): Result<string, WatchError> {
     text === "" || text.length > MAX_LENGTH
       ? fail(
           "bad-key",
-          `A ping's key names its condition in 1 to ${MAX_LENGTH} characters, such as "deploy-failed".`,
+          `A ping's key names its problem in 1 to ${MAX_LENGTH} characters, such as "deploy-failed".`,
         )
       : ok(text),
   );

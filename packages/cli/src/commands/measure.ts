@@ -41,7 +41,7 @@ export function declare(program: Command): void {
     .addOption(new Option("--by <dimension>", "itemise the spend").choices(DIMENSIONS))
     .option("--world <name>", "measure one world alone")
     .option("--latency <agent:edge=duration>", "how long an agent may take on an edge; repeatable", latency)
-    .option("--threshold <when>", "judge a condition now, such as 'usd_today > 5'; repeatable", repeated)
+    .option("--threshold <when>", "judge a threshold now, such as 'usd_today > 5'; repeatable", repeated)
     .addOption(new Option("--prometheus", "print Prometheus text").conflicts("json"))
     .addOption(
       new Option("--add <file>", "record a file's rows in the watch, all or none").conflicts(READING),

@@ -53,7 +53,7 @@ export function declare(program: Command): void {
     .option("--token <token>", "from pass begin; refuses if another has taken this pass over")
     .option("--quiet", "there was nothing to do")
     .option("--follow-up <duration>", "wake again after this long", duration)
-    .option("--resolve <key>", "close the ping of a condition that has cleared; repeatable", repeated)
+    .option("--resolve <key>", "close the ping of a problem that has cleared; repeatable", repeated)
     .option("--trap <key=text>", "record a dead end, such as a fix that did not work; repeatable", pairs)
     .option("--lesson <text>", "on the wake after an action: what it meant, for the pass record")
     .addOption(

@@ -46,10 +46,10 @@ interface SendFlags
 function declareSending(ping: Command): void {
   ping
     .command("send")
-    .summary("ping about a condition, unless it is already open")
+    .summary("ping about a problem, unless it is already open")
     .description("Send one ping for a key. It exits 1 if it is refused, or if a sink fails and it must wait.")
     .argument("<name>", "the watch")
-    .requiredOption("--key <key>", "names the condition; it is not sent again until it is resolved")
+    .requiredOption("--key <key>", "names the problem; it is not sent again until it is resolved")
     .option("--report <text>", "what happened")
     .option("--ask <text>", "a question that needs an answer")
     .option(
@@ -71,9 +71,9 @@ function declareSending(ping: Command): void {
     .option("--recommendation <text>", "the answer that you would give")
     .option("--expires-in <duration>", "refuse an answer after this long", duration)
     .option("--otherwise <text>", "what happens if nobody answers")
-    .option("--parent <key>", "hold it while this wider condition is open")
+    .option("--parent <key>", "hold it while this wider problem is open")
     .option("--strict", "refuse a figure in the text that no evidence carries")
-    .option("--notice", "a report that opens no condition, such as a digest")
+    .option("--notice", "a report that opens no problem, such as a digest")
     .addHelpText(
       "after",
       example(
@@ -92,10 +92,10 @@ function declareSending(ping: Command): void {
 
   ping
     .command("resolve")
-    .summary("close a condition")
-    .description("Close a condition, with a recovery notice. Its next occurrence pings afresh.")
+    .summary("close a problem")
+    .description("Close a problem, with a recovery notice. Its next occurrence pings afresh.")
     .argument("<name>", "the watch")
-    .argument("<key>", "the condition")
+    .argument("<key>", "the problem")
     .option("--silent", "send no recovery notice")
     .option("--note <text>", "add this to the notice")
     .addHelpText("after", example("watchctl ping resolve deploy failed --note 'Rolled back.'"))

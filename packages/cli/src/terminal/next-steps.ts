@@ -38,7 +38,7 @@ export function nextSteps(name: string, begun: Begun): string[] {
       : "  If there was nothing to do, add --quiet.",
     ...(isHeld ? ["  If a fix must wait for a prohibition's condition to pass, add --follow-up 1m."] : []),
     ...(resolves.size > 0
-      ? [`  For a ping whose condition has cleared, add ${[...resolves].join(", ")}.`]
+      ? [`  For a ping whose problem has cleared, add ${[...resolves].join(", ")}.`]
       : []),
   ];
 }

@@ -51,7 +51,7 @@ export function admit(offer: Offer, rules: RuleSet<unknown>): Admission {
     return {
       admitted: true,
       code: "exempt",
-      reason: `Every ${lineClass.name} is kept, whatever its need.`,
+      reason: `A ${lineClass.name} is always kept, and only its source can retire it.`,
       warnings,
     };
   }

@@ -90,7 +90,7 @@ export interface PassEnding {
   token?: string | undefined;
   /** What the pass cost. It counts even if the pass has run out or been taken over. */
   spend?: Spend | undefined;
-  /** The keys of pings whose conditions have cleared. */
+  /** The keys of pings whose problems have cleared. */
   resolve?: readonly string[] | undefined;
   /** Dead ends for the ledger, each under its key. */
   traps?: Readonly<Record<string, string>> | undefined;

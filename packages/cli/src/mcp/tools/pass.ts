@@ -97,7 +97,7 @@ export function passTools({ project, allowCommands, wakes }: Session): Tool[] {
         board: z.enum(["static", "active"]).optional().describe("An active board wakes you again soon."),
         quiet: z.boolean().optional().describe("There was nothing to do."),
         followUp: duration("Wake again after this long, news or not."),
-        resolve: z.array(z.string()).optional().describe("The keys of pings whose conditions have cleared."),
+        resolve: z.array(z.string()).optional().describe("The keys of pings whose problems have cleared."),
         traps: z
           .record(z.string(), z.string())
           .optional()

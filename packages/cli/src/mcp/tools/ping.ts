@@ -6,7 +6,7 @@ import { troubleShower as listen } from "../../terminal/trouble.ts";
 import { duration, type Session, type Tool, tool, WRITES, watchName } from "../tool.ts";
 
 const text = (words: string) => z.string().optional().describe(words);
-const key = z.string().describe("Names the condition, such as deploy-failed.");
+const key = z.string().describe("Names the problem, such as deploy-failed.");
 
 const sent = {
   sent: z.boolean(),
@@ -43,10 +43,7 @@ export function pingTools({ project }: Session): Tool[] {
         recommendation: text("For an ask: what you would do."),
         otherwise: text("For an ask: what happens if nobody answers."),
         expiresIn: duration("For an ask: how long an answer is of use."),
-        notice: z
-          .boolean()
-          .optional()
-          .describe("A report that opens no condition, and needs no ping_resolve."),
+        notice: z.boolean().optional().describe("A report that opens no problem, and needs no ping_resolve."),
       },
       output: sent,
       watched: ["undelivered"],
@@ -56,7 +53,7 @@ export function pingTools({ project }: Session): Tool[] {
     tool("ping_resolve", {
       title: "Resolve a ping",
       description:
-        "Close a condition that has cleared. The operator gets a recovery notice, and its key can ping again.",
+        "Close a problem that has cleared. The operator gets a recovery notice, and its key can ping again.",
       hints: { ...WRITES, idempotentHint: true, openWorldHint: true },
       input: {
         name: watchName,
