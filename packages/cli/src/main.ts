@@ -5,39 +5,61 @@ import { exitStatusOf, REFUSED, USAGE } from "./terminal/exit-status.ts";
 import { addSharedFlags, type SharedFlags } from "./terminal/flags.ts";
 import { warn } from "./terminal/output.ts";
 
-/** Each command's module declares it. Only the one that is run is loaded. */
-const COMMANDS: Record<string, () => Promise<{ declare(program: Command): void }>> = {
-  arm: () => import("./commands/arm.ts"),
-  preflight: () => import("./commands/preflight.ts"),
-  run: () => import("./commands/run.ts"),
-  trigger: () => import("./commands/trigger.ts"),
-  push: () => import("./commands/push.ts"),
-  listen: () => import("./commands/listen.ts"),
-  watch: () => import("./commands/watch.ts"),
-  until: () => import("./commands/until.ts"),
-  status: () => import("./commands/status.ts"),
-  report: () => import("./commands/report.ts"),
-  measure: () => import("./commands/measure.ts"),
-  page: () => import("./commands/page.ts"),
-  pass: () => import("./commands/pass.ts"),
-  ping: () => import("./commands/ping.ts"),
-  intervene: () => import("./commands/intervene.ts"),
-  guard: () => import("./commands/guard.ts"),
-  proposal: () => import("./commands/proposal.ts"),
-  improve: () => import("./commands/improve.ts"),
-  rest: () => import("./commands/rest.ts"),
-  disarm: () => import("./commands/disarm.ts"),
-  move: () => import("./commands/move.ts"),
-  fleet: () => import("./commands/fleet.ts"),
-  ledger: () => import("./commands/ledger.ts"),
-  replay: () => import("./commands/replay.ts"),
-  choose: () => import("./commands/choose.ts"),
-  brief: () => import("./commands/brief.ts"),
-  hook: () => import("./commands/hook.ts"),
-  mcp: () => import("./commands/mcp.ts"),
+type Entry = [summary: string, load: () => Promise<{ declare(program: Command): void }>];
+
+/** The commands by task, as `--help` lists them. Each one's module declares it, and only the one that is run is loaded. */
+const GROUPS: Record<string, Record<string, Entry>> = {
+  Everyday: {
+    init: ["write a runbook in TypeScript, and its test", () => import("./commands/init.ts")],
+    arm: ["set up a watch from flags, or reopen one", () => import("./commands/arm.ts")],
+    run: ["run watches, and print a line for each piece of news", () => import("./commands/run.ts")],
+    status: ["say whether each watch is alive, and what it sees", () => import("./commands/status.ts")],
+    report: ["say what happened while you were away", () => import("./commands/report.ts")],
+    ping: ["list, answer or send messages to the operator", () => import("./commands/ping.ts")],
+    disarm: ["stop a watch for good", () => import("./commands/disarm.ts")],
+  },
+  "Look or wait, with no runbook": {
+    until: ["wait until something is true, then exit", () => import("./commands/until.ts")],
+    watch: ["sample something for a while, then sum up", () => import("./commands/watch.ts")],
+    preflight: ["try a command or a URL before you watch it", () => import("./commands/preflight.ts")],
+    choose: ["say which way of waiting fits your need", () => import("./commands/choose.ts")],
+  },
+  "Act within the rules": {
+    ledger: ["read or edit a watch's notes and prohibitions", () => import("./commands/ledger.ts")],
+    intervene: [
+      "run an action or a command, unless it is forbidden",
+      () => import("./commands/intervene.ts"),
+    ],
+    guard: ["say whether a shell command is forbidden", () => import("./commands/guard.ts")],
+  },
+  "Feed a watch": {
+    trigger: ["have a watch read its checks now", () => import("./commands/trigger.ts")],
+    push: ["send an event to a watch", () => import("./commands/push.ts")],
+    listen: ["receive webhooks, and answers from chats and links", () => import("./commands/listen.ts")],
+  },
+  "Work with an agent": {
+    pass: ["begin or end an agent's handling of a watch's news", () => import("./commands/pass.ts")],
+    mcp: ["serve the watches to a model, over MCP", () => import("./commands/mcp.ts")],
+    hook: ["tell a new Claude Code context what is forbidden", () => import("./commands/hook.ts")],
+    brief: ["write a prompt for an agent host's scheduler", () => import("./commands/brief.ts")],
+  },
+  "Review and improve": {
+    page: ["print a runbook as Markdown", () => import("./commands/page.ts")],
+    replay: ["count the wakes that settings would give on a history", () => import("./commands/replay.ts")],
+    measure: ["say how well an agent does, from its records", () => import("./commands/measure.ts")],
+    improve: ["mark an agent's reply as one to learn from", () => import("./commands/improve.ts")],
+    proposal: ["list, review, promote or decline proposed changes", () => import("./commands/proposal.ts")],
+    rest: ["set a goal or a threshold aside", () => import("./commands/rest.ts")],
+  },
+  "Run on several machines": {
+    fleet: ["share watches among many machines", () => import("./commands/fleet.ts")],
+    move: ["move a watch to another store", () => import("./commands/move.ts")],
+  },
 };
 
 const EXAMPLE = `
+A watch is one named loop, and its runbook is the file in watches/ that defines it.
+
 Example:
   watchctl arm deploy --probe 'cat deploy.state' --every 30s
   watchctl run
@@ -54,8 +76,15 @@ export async function createProgram(only = ""): Promise<Command> {
     .addHelpText("after", EXAMPLE)
     .configureOutput({ outputError: (text) => warn(withoutSecrets(text).trimEnd()) })
     .exitOverride();
-  const loads = Object.entries(COMMANDS).filter(([name]) => name === only || !Object.hasOwn(COMMANDS, only));
-  for (const [, load] of loads) (await load()).declare(program);
+  const all = Object.entries(GROUPS).flatMap(([group, commands]) =>
+    Object.entries(commands).map(([name, [summary, load]]) => ({ group, name, summary, load })),
+  );
+  const named = all.filter(({ name }) => name === only);
+  for (const { group, summary, load } of named.length > 0 ? named : all) {
+    (await load()).declare(program);
+    program.commands.at(-1)?.summary(summary).helpGroup(`${group}:`);
+  }
+  program.commandsGroup("Help:").helpCommand("help [command]", "show a command's flags, and an example");
   addSharedFlags(program);
   return program;
 }

@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, inject, test } from "vitest";
 import { type Consumer, consumer } from "./consumer.ts";
+import { expectInit } from "./init.ts";
 import { expectEmbeddedWatch, expectWatchctl } from "./real-watch.ts";
 import { manifest } from "./repository.ts";
 import { expectSkillToBind, expectSkillTypes, installSkill } from "./skill.ts";
@@ -43,6 +44,11 @@ describe.concurrent.each([
     await app.run("npm", "ci");
     await expectWatchctl(app);
   });
+
+  test.sequential.each(["commonjs", "module"])(
+    "gives an init whose runbook is typed and whose test passes, in a %s project",
+    (type) => expectInit(app, type),
+  );
 
   // Once is enough, and an install beside the git URL could build the SDK again.
   if (source === tarballs.root)

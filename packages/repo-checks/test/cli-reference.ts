@@ -45,10 +45,15 @@ export function cliReference(program: Command): string {
 
   const parts = [
     INTRODUCTION,
-    table(
-      "Command",
-      program.commands.map((command) => row(link(command.name()), command.summary())),
-    ),
+    ...[...new Set(program.commands.map((command) => command.helpGroup()))].flatMap((group) => [
+      `**${group.replace(/:$/, "")}**`,
+      table(
+        "Command",
+        program.commands
+          .filter((command) => command.helpGroup() === group)
+          .map((command) => row(link(command.name()), command.summary())),
+      ),
+    ]),
     "## Shared flags",
     "Every command takes these, before or after its name, and `-h` or `--help`.",
     table("Flag", everywhere),
