@@ -45,7 +45,11 @@ const stages = join(root, "packages/repo-checks/test/stages");
 const stageOf = (page) => page.replace(/^docs\//, "").replace(/\.md$/, ".sh");
 const NEED_A_STAGE =
   /(answers|fleet|inbox|measuring|models|modes|probes|rule-sets|running|skills|gate)\.md|chat-bot|pull-requests/;
-const runnable = [...new Set(blocksOf(pages, "sh").map(({ page }) => page))];
+/** packaging/tutorial.test.ts runs the tutorial, against the tarball that it installs. */
+const PAGES_RUN_ELSEWHERE = ["docs/tutorial.md"];
+const runnable = [...new Set(blocksOf(pages, "sh").map(({ page }) => page))].filter(
+  (page) => !PAGES_RUN_ELSEWHERE.includes(page),
+);
 
 describe.skipIf(!canGoOffline)("with unshare and ip", () => {
   test.for(runnable)("%s", async (page, { expect, skip }) => {
