@@ -83,6 +83,11 @@ export async function findRunbook(project: Project, name: string): Promise<Runbo
 export async function requireRunbook(project: Project, name: string): Promise<Runbook> {
   const runbook = await findRunbook(project, name);
   if (runbook) return runbook;
+  if ((await project.store.list(name)).length > 0)
+    throw new WatchError(
+      "unknown-watch",
+      `There is no watch named ${quote(name)} in watches/, though it has stored state. This command needs its runbook, so put that in watches/${name}.watch.ts, .js or .json.`,
+    );
   throw unknownWatch(name, [...findRunbooks(project.dir).keys()]);
 }
 
