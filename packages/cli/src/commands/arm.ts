@@ -12,7 +12,6 @@ import { interruption } from "../terminal/signals.ts";
 
 export function declare(program: Command): void {
   addRunbookFlags(program.command("arm"))
-    .summary("write a runbook; starts nothing")
     .description(
       "Run the preflight, and write watches/NAME.watch.json. With no flags, reopen a watch that has ended.",
     )

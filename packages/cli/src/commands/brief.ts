@@ -7,7 +7,6 @@ import { show } from "../terminal/output.ts";
 export function declare(program: Command): void {
   program
     .command("brief")
-    .summary("write a brief for a host's scheduler")
     .description("Write .claude/loop.md, so that each fire runs one pass. Anyone else's file is left alone.")
     .argument("<name>", "the watch")
     .option("--remove", "remove this watch's brief")

@@ -12,7 +12,6 @@ const choose = (need: string): Choice => ({ need, ...orThrow(chooseMechanism(nee
 export function declare(program: Command): void {
   program
     .command("choose")
-    .summary("pick how to wait")
     .description("Pick a mechanism from what makes the next tick worth running. With no need, list them all.")
     .argument("[need]", NEEDS.join(", "))
     .addHelpText("after", example("watchctl choose finish"))

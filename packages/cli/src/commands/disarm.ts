@@ -8,7 +8,6 @@ import { show } from "../terminal/output.ts";
 export function declare(program: Command): void {
   program
     .command("disarm")
-    .summary("stop a watch for good")
     .description("Stop a watch for good, even while it runs. Its runbook, ledger and archive stay.")
     .argument("[name]", "the watch")
     .option("--all", "every watch")

@@ -23,7 +23,6 @@ interface Flags extends SharedFlags, WakeFlags {
 export function declare(program: Command): void {
   program
     .command("fleet")
-    .summary("share watches among many machines")
     .description("Share the watches in a database among workers.")
     .addHelpText("after", EXAMPLE)
     .command("worker")

@@ -17,7 +17,6 @@ type Flags = SharedFlags & { hook?: boolean; child?: boolean; storeFault?: unkno
 export function declare(program: Command): void {
   program
     .command("guard")
-    .summary("say whether a command may run")
     .description(
       "Judge shell text against the prohibitions and declared actions of every armed watch, and run nothing. Exit 0 allows it, and prints nothing.",
     )

@@ -24,7 +24,6 @@ const inputSchema = z.object({ cwd: text, hook_event_name: text, transcript_path
 export function declare(program: Command): void {
   program
     .command("hook")
-    .summary("give a new Claude Code context each armed watch's prohibitions")
     .description(
       "Answer Claude Code's SessionStart, SubagentStart or Stop hook. It prints nothing if it has nothing to say, and exits 0.",
     )

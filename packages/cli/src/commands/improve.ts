@@ -8,7 +8,6 @@ import { show } from "../terminal/output.ts";
 export function declare(program: Command): void {
   program
     .command("improve")
-    .summary("mark a reply for the critic")
     .description(
       "Ask an operating state's critic for a proposal about one reply. The agent never sees the note.",
     )

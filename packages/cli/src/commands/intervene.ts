@@ -16,7 +16,6 @@ const PASS_IS_OVER = new Set<string | undefined>(["taken-over", "lease-expired",
 export function declare(program: Command): void {
   program
     .command("intervene")
-    .summary("run an action or a command, unless the ledger forbids it")
     .description(
       "Run an action that the runbook declares, or a command with no shell, as an intervention. Its output goes to stderr. It exits 0 only for done and already-done.",
     )

@@ -26,7 +26,6 @@ import { print, show, warn } from "../terminal/output.ts";
 export function declare(program: Command): void {
   const ledger = program
     .command("ledger")
-    .summary("keep what a successor needs in order to resume")
     .description("Read and edit a watch's ledger. It needs no runbook, and is safe beside a running watch.")
     .addHelpText(
       "after",

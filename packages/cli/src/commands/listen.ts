@@ -23,7 +23,6 @@ interface Flags extends SharedFlags {
 export function declare(program: Command): void {
   program
     .command("listen")
-    .summary("take answers from chats and signed links, and webhooks")
     .description(
       "Store the answers that come through the sinks in watches/, and with --port through signed links, and the webhooks for inboxes. It runs no watch.",
     )

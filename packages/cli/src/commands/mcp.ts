@@ -8,7 +8,6 @@ import { interruption } from "../terminal/signals.ts";
 export function declare(program: Command): void {
   program
     .command("mcp")
-    .summary("serve the watches to a model, over MCP")
     .description("Serve the Model Context Protocol on stdin and stdout, until stdin closes.")
     .option("--allow-commands", "let the model run commands of its own, and read outside the project")
     .addHelpText("after", example("watchctl mcp --dir ~/shop", "watchctl mcp --allow-commands"))

@@ -31,7 +31,6 @@ const READING = ["evidence", "now", "by", "world", "latency", "threshold", "prom
 export function declare(program: Command): void {
   program
     .command("measure")
-    .summary("say how well an agent does, from evidence")
     .description(
       "Show trust, recall, efficiency, experience and cost, for a watch or for a file of evidence. Exits 1 if a --threshold is red.",
     )

@@ -10,7 +10,6 @@ import { show } from "../terminal/output.ts";
 export function declare(program: Command): void {
   program
     .command("move")
-    .summary("move a watch to another store")
     .description(
       "Move a watch that is not running out of --store, with its ledger, register and open asks. The copy left behind is disarmed.",
     )

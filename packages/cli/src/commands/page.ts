@@ -7,7 +7,6 @@ import { show } from "../terminal/output.ts";
 export function declare(program: Command): void {
   program
     .command("page")
-    .summary("print a runbook as a page")
     .description(
       "Print a runbook as Markdown: what a pass checks, in what order, and what each result means.",
     )

@@ -22,7 +22,6 @@ interface EndFlags extends SharedFlags, Omit<PassEnding, "spend" | "traps" | "le
 export function declare(program: Command): void {
   const pass = program
     .command("pass")
-    .summary("run a pass as an agent that acts itself")
     .description("Begin a pass, act on what it shows, and end it. Until it ends, its wake is not told.")
     .addHelpText("after", example("watchctl pass begin deploy", "watchctl pass end deploy --board active"));
 

@@ -28,7 +28,6 @@ import { troubleShower } from "../terminal/trouble.ts";
 export function declare(program: Command): void {
   const ping = program
     .command("ping")
-    .summary("tell a person once, and take the answer")
     .description("Send, answer and close a watch's pings, whether or not the watch is running.")
     .addHelpText("after", example("watchctl ping test deploy", "watchctl ping list deploy"));
   declareSending(ping);

@@ -19,7 +19,6 @@ interface Flags extends RunbookFlags, SharedFlags {
 
 export function declare(program: Command): void {
   addRunbookFlags(program.command("preflight"))
-    .summary("try a probe before arming it")
     .description("Find a probe that would wake for noise, or stay silent through a failure. Writes nothing.")
     .argument("[name]", "the watch; with no probe flag, its runbook is tried")
     .option("--cron", "check the host's scheduler too")

@@ -14,7 +14,6 @@ type Flags = SharedFlags & { by: string; reason?: string; note?: string; pass?: 
 export function declare(program: Command): void {
   const proposal = program
     .command("proposal")
-    .summary("list, review, promote or decline proposals")
     .description("A proposal of an operating state does nothing until its owner promotes it.")
     .addHelpText("after", example("watchctl proposal list support"));
   const deciding = (verb: string, description: string, flags = "") =>

@@ -11,7 +11,6 @@ import { show } from "../terminal/output.ts";
 export function declare(program: Command): void {
   program
     .command("push")
-    .summary("push an event to a watch's inbox")
     .description("Store the JSON on standard input as one event in an inbox, and have the watch poll now.")
     .argument("<name>", "the watch")
     .argument("<check>", "its inbox")

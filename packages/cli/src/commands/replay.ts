@@ -38,7 +38,6 @@ interface Flags extends SharedFlags, Bounds {
 export function declare(program: Command): void {
   const command = program
     .command("replay")
-    .summary("try bounds on a recorded history")
     .description(
       "Run recorded polls through the real gate, and print what it would have done. Nothing is written.",
     )

@@ -12,7 +12,6 @@ const MAX_ROWS = 50;
 export function declare(program: Command): void {
   program
     .command("report")
-    .summary("say what happened while you were away")
     .description(
       "List wakes, repeats, interventions, pings, gaps and failures from the journal. It only reads.",
     )

@@ -8,7 +8,6 @@ import { show } from "../terminal/output.ts";
 export function declare(program: Command): void {
   program
     .command("rest")
-    .summary("rest an intention or a threshold")
     .description(
       "Rest an intention or a threshold of an operating state. A built-in intention takes two parties.",
     )

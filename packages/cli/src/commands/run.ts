@@ -33,7 +33,6 @@ interface Flags extends SharedFlags, WakeFlags {
 export function declare(program: Command): void {
   program
     .command("run")
-    .summary("run watches, printing one line for each wake")
     .description("Run watches in the foreground. Stdout gets one line for each wake, and nothing else.")
     .argument("[names...]", "watches, templates, or runbook files (default: all in watches/)")
     .option("--ack", "a wake is told only at `pass end`, and comes again until then")

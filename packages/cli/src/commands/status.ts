@@ -22,7 +22,6 @@ interface Flags extends SharedFlags {
 export function declare(program: Command): void {
   program
     .command("status")
-    .summary("say whether each watch is alive")
     .description(
       "Say how each watch is doing. It only reads, and exits 1 if one is dead, overdue or damaged.",
     )

@@ -8,7 +8,6 @@ import { show } from "../terminal/output.ts";
 export function declare(program: Command): void {
   program
     .command("trigger")
-    .summary("have a watch poll now")
     .description("Have a watch poll now, or when it next runs. It wakes only if there is news.")
     .argument("<name>", "the watch")
     .addHelpText("after", example("watchctl trigger deploy"))
