@@ -19,6 +19,8 @@ program() { script "$_scratch/bin/$1"; }
 serve() { file "$_scratch/site/$1"; }
 site_on() { _bridge "$1" site; }
 fill() { _fills=(-e "s|\\b${1//./\\.}\\b|${2//&/\\&}|g" "${_fills[@]}"); }
+stays() { _expected=stays; }
+example() { mkdir -p examples && tar -C "$REPO" -c --exclude node_modules --exclude .kit "examples/$1" | tar -x; }
 keep() { _keep=1; }
 eventually() {
   local limit=$((SECONDS + 90))

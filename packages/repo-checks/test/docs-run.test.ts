@@ -24,6 +24,8 @@
  *   fill WORD VALUE          replace a placeholder, such as TOKEN, in the commands and files that follow
  *   before(), after()        define these to act around each command, whose text is $1. For a command that stays,
  *                            `after` runs while it is up
+ *   example NAME             copy one of the examples to examples/NAME
+ *   stays                    in `before`: treat this command as one that stays
  *   keep                     in a hook: leave this command running, as if in another terminal
  *   stop                     end every command that is still running
  *   printed REGEX            the latest command must print this; it waits if the command stays
@@ -43,8 +45,6 @@ import { canGoOffline, ELSEWHERE, needsOf, runPage } from "./docs-run.ts";
 
 const stages = join(root, "packages/repo-checks/test/stages");
 const stageOf = (page) => page.replace(/^docs\//, "").replace(/\.md$/, ".sh");
-const NEED_A_STAGE =
-  /(answers|fleet|inbox|measuring|models|modes|probes|rule-sets|running|skills|gate)\.md|chat-bot|pull-requests/;
 /** packaging/tutorial.test.ts runs the tutorial, against the tarball that it installs. */
 const PAGES_RUN_ELSEWHERE = ["docs/tutorial.md"];
 const runnable = [...new Set(blocksOf(pages, "sh").map(({ page }) => page))].filter(
@@ -53,7 +53,6 @@ const runnable = [...new Set(blocksOf(pages, "sh").map(({ page }) => page))].fil
 
 describe.skipIf(!canGoOffline)("with unshare and ip", () => {
   test.for(runnable)("%s", async (page, { expect, skip }) => {
-    skip(NEED_A_STAGE.test(page) && !existsSync(join(stages, stageOf(page))), "has no stage file yet");
     const { postgres, redis } = needsOf(pages[page]);
     skip((postgres && !hasPostgres) || (redis && !hasRedis), "needs Postgres or Redis");
     const fault = await runPage(page, pages[page], join(stages, stageOf(page)));

@@ -25,9 +25,10 @@ export const ELSEWHERE: [RegExp, string][] = [
   [/^npm (test|run (setup|lint|format|build|test:packaging|test:bench))\b/, ".ci/run"],
   [/^(npm run build && )?npx vitest run (examples|packages)\//, ".ci/run"],
   [/^npm start$/, "examples/tour/test/tour.test.ts"],
-  [/^npm start --prefix examples\//, "examples"],
+  [/^npm start --prefix examples\/on-call-agent$/, "examples/on-call-agent/test/demo.test.ts"],
+  [/^npm start --prefix examples\/operating-state$/, "examples/operating-state/test/demo.test.ts"],
   [/^npm run bench\b/, "packages/bench/smoke/tiny-run.test.ts"],
-  [/^npm run evals\b/, "packages/bench/test/evals"],
+  [/^npm run evals\b/, "packages/bench/test/evals/evals.test.ts"],
   [/^(git clone|npm (install|i|pack)|pnpm (add|install|pack|-r))\b/, "packages/repo-checks/packaging"],
 ];
 
