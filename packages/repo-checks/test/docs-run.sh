@@ -47,7 +47,7 @@ after() { :; }
 
 # For the steps.
 
-_ended() { ! kill -0 "$1" 2>/dev/null; }
+_ended() { ! pgrep -g "$1" -r R,S,D >/dev/null; }
 _accepts() { (: <>"/dev/tcp/127.0.0.1/$1"); }
 _bridge() {
   node -e 'const net = require("node:net"), { pipeline } = require("node:stream"), [, port, path] = process.argv;
