@@ -84,7 +84,10 @@ function replyTo(result: InterventionResult): Reply & { final?: boolean } {
     case "already-done":
       return refused(reason, "It was not repeated. End the pass, and wait for a fresh reading.");
     case "unknown-outcome":
-      return refused(reason, "You cannot run it again. Tell the operator, who can check what happened.");
+      return refused(
+        reason,
+        "You cannot run it again. The watch tells the operator, who can check what happened.",
+      );
     case "refused":
       return result.code === "awaiting-approval"
         ? { ...refused(reason, "Do not ask again. End the pass: the answer will wake you."), final: true }

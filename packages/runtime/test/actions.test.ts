@@ -6,7 +6,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import * as z from "zod";
 import { armWatch, defineWatch, editLedger, guardCall, intervene } from "../src/index.ts";
 import { nodeHost } from "../src/node.ts";
-import { rig, START, started } from "./rig.ts";
+import { never, rig, START, started } from "./rig.ts";
 
 const call = async (svc, ...given) => (await intervene(svc.runbook, ...given, svc.run))._unsafeUnwrap();
 const prohibition = (more) => ({
@@ -24,6 +24,25 @@ function project() {
 }
 
 describe("a declared action", () => {
+  test("that a stop interrupted is told once, and runs again when its line is retired", async () => {
+    const run = vi.fn().mockImplementationOnce(never);
+    const act = async (pass) => pass.board.svc.value !== "UP" && pass.intervene({ action: "restart" });
+    const svc = await started({ actions: { restart: { run } }, act });
+    await svc.become("DOWN");
+    await svc.restart();
+    await svc.become("WORSE", "3h");
+    expect(svc.sent).toMatchObject([
+      { type: "report", body: expect.stringMatching(/^restart was interrupted.* intervention:restart /) },
+    ]);
+    expect(run).toHaveBeenCalledTimes(1);
+
+    const line = "intervention:restart";
+    await editLedger("svc", (ledger) => retire(ledger, line, { by: "operator" }, START), svc.run);
+    await svc.become("WORST");
+    expect(run).toHaveBeenCalledTimes(2);
+    expect([svc.sent.length, (await svc.status()).openPings]).toEqual([1, []]);
+  });
+
   test("runs with its subject as declared, its checked input and the deps", async () => {
     const run = vi.fn(() => "scaled");
     const input = z.object({ replicas: z.number().default(2) });

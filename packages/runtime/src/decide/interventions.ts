@@ -1,5 +1,5 @@
 import type { Line } from "@watch/core";
-import { clip, DAY, type Edit, formatTime } from "@watch/core/internal";
+import { clip, DAY, type Edit, formatTime, tag } from "@watch/core/internal";
 import { beginAttempt, changeText, expectOutcome } from "@watch/probe";
 import * as z from "zod/mini";
 import type { Planned } from "../model/action.ts";
@@ -15,10 +15,12 @@ import {
 } from "../model/intervention.ts";
 import { withForbidden } from "./lifts.ts";
 import { fittedLine } from "./own-lines.ts";
+import type { PingRequest } from "./pings.ts";
 
 const KEPT_FOR = 30 * DAY;
 /** The most interventions that one outcome reports on. */
 const MAX_ACTED = 20;
+const BLOCKED = "watch:interrupted:";
 
 export function interventionLine(record: InterventionRecord, watch: string): Edit {
   const { action, subject } = record;
@@ -176,6 +178,34 @@ export function reconcileInterventions(
     return [{ ...identity, at, state: "open", keepUntil: now + KEPT_FOR }];
   });
   return found.length === 0 ? book : { ...book, interventions: [...book.interventions, ...found] };
+}
+
+/**
+ * A declared action whose end was never recorded does not run again until someone has looked. A model cannot close it,
+ * so the operator is told, or the action would stay blocked unseen.
+ */
+export function blockedActionPings(book: Bookkeeping, now: number): PingRequest[] {
+  const { watch, profile, interventions, pings } = book;
+  const blocked = interventions.filter(
+    (record) =>
+      record.state === "open" &&
+      (record.runningUntil ?? 0) <= now &&
+      Object.hasOwn(profile.actions ?? {}, record.action),
+  );
+  const keyOf = (record: Identity) => BLOCKED + tag(interventionKey(record));
+  const keys = blocked.map(keyOf);
+  const cleared = pings.incidents
+    .map(({ message }) => message.key)
+    .filter((key) => key.startsWith(BLOCKED) && !keys.includes(key));
+  return [
+    ...cleared.map((key): PingRequest => ({ type: "resolve", key, options: { silent: true } })),
+    ...blocked.map((record): PingRequest => {
+      const what = describeAction(record);
+      const report = `${what} was interrupted, and may or may not have run. It will not run again until you have checked, and retired the line ${interventionKey(record)} with \`watchctl ledger retire ${watch} KEY\`.`;
+      const evidence = [{ subject: what, value: "outcome unknown", source: "the ledger", at: record.at }];
+      return { type: "raise", draft: { key: keyOf(record), report, evidence } };
+    }),
+  ];
 }
 
 export function openInterventions({ interventions }: Bookkeeping): OpenIntervention[] {

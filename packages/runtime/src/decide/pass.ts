@@ -20,6 +20,7 @@ import { endedError } from "./arming.ts";
 import { boardOf, typedChanges, withChanges } from "./board.ts";
 import { healthPings, unhealthyOn } from "./health.ts";
 import { settleInboxes } from "./inbox.ts";
+import { blockedActionPings } from "./interventions.ts";
 import { changeNotices, noticesOn } from "./notices.ts";
 import { type Original, restore } from "./originals.ts";
 import { boardLines, outcomeRecords, quietStreakLine } from "./own-lines.ts";
@@ -360,6 +361,7 @@ function complete(
     ...pings,
     ...(board?.thresholds ?? []).flatMap((reading) => thresholdPings(reading)),
     ...(board?.unhealthy ? healthPings(board.unhealthy, before) : []),
+    ...blockedActionPings(before, now),
     ...cured.map((key) => ({ type: "resolve", key }) as const),
     ...(retire ? [retirement(watch, quietStreak)] : []),
   ];

@@ -139,7 +139,7 @@ function doubtsAbout({ declared, profile }: Bookkeeping, ledger: Ledger): string
   const unmatched = (profile.actions ? standingLines(ledger) : []).flatMap((line) =>
     unmatchedForbids(line, profile.actions).map(
       (name) =>
-        `${line.key} forbids ${quote(name)}, which is no declared action or subject, so that refuses nothing. Correct the name.`,
+        `${line.key} forbids ${quote(name)}, which is no declared action or subject, so that refuses nothing. Correct the name, or leave it out: an action that is not declared never runs.`,
     ),
   );
   return [...clashes, ...unmatched].slice(0, 20);
