@@ -199,3 +199,21 @@ test("bounds for a check that is not there throw at load", () => {
     defineWatch({ name: "svc", checks: { api: () => 1 }, bounds: { checks: { apy: {} } } }),
   ).toThrow(/"apy" is not a check/);
 });
+
+test("an outcome waits for a recovery that is being confirmed, though another check is steady", async () => {
+  const world = { state: "UP" };
+  const healthy = (state) => state === "UP";
+  const svc = await acting({
+    checks: { app: fromFunction(() => world.state, { healthy }), disk: () => "fine" },
+    bounds: { confirm: "2m" },
+    actions: { restart: { run: () => Object.assign(world, { state: "UP" }) } },
+    act: (pass) => pass.board.app.healthy || pass.intervene({ action: "restart" }),
+  });
+  world.state = "DOWN";
+  await svc.clock.advance("4m");
+  expect((await svc.status()).checks[0]).toMatchObject({ state: "DOWN" });
+  expect((await svc.status()).checks[0]).not.toHaveProperty("since");
+  await svc.clock.advance("10m");
+  expect(svc.acts()).toEqual(["0 start", "3 change", "6 outcome+change"]);
+  expect(svc.outcomes()).toEqual(["done"]);
+});

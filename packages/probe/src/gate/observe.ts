@@ -7,7 +7,7 @@ import { type Gate, mapTracks, rewindGate, tellChanges } from "./gate.ts";
 import { hasTurned } from "./health.ts";
 import { type Matters, weigh } from "./matters.ts";
 import type { Move } from "./move.ts";
-import { withOutcomeRead, withOutcomesTold } from "./outcome.ts";
+import { isConfirmingOutcome, withOutcomeRead, withOutcomesTold, withOutcomeUnread } from "./outcome.ts";
 import { itemsOfFormerSets, pollsOf } from "./sets.ts";
 import { interrupted, waitEndsAt } from "./spells.ts";
 import { textOf } from "./state.ts";
@@ -139,6 +139,7 @@ function advanceAll(
   for (const gone of itemsOfFormerSets(tracks, readings)) delete tracks[gone];
   const polled: Polled[] = [];
   let repeats = false;
+  let confirming = false;
   for (const [name, given] of Object.entries(readings)) {
     const bounds = boundsOf(gate.bounds, name);
     const { polls, forgotten = [] } = pollsOf(gate.tracks, name, given, now, bounds);
@@ -153,6 +154,7 @@ function advanceAll(
       }
       const step = weigh(advance(before, reading, now, bounds, hide), before, own(matters, name), hide);
       if (step.kind !== "skipped") step.track = withOutcomeRead(step.track, now);
+      confirming ||= step.kind !== "skipped" && isConfirmingOutcome(before, step.track);
       tracks[check] = step.track;
       polled.push({
         check,
@@ -160,6 +162,10 @@ function advanceAll(
         fresh: step.kind === "sighting" || bringsNews(reading) || (isDue(step.track) && !isDue(before)),
       });
     }
+  }
+  for (const { check, step } of confirming ? polled : []) {
+    step.track = withOutcomeUnread(step.track);
+    tracks[check] = step.track;
   }
   const dry = dryStreak(gate.dry, polled, repeats || forDeadline ? 0 : 1);
   return { gate: { ...gate, tracks, dry, polledAt: now }, polled };

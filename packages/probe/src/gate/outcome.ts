@@ -23,6 +23,18 @@ export function withOutcomeRead(track: Track, now: number): Track {
     : track;
 }
 
+/**
+ * Whether a check may be about to show that the action worked. Until it has, another check that did not move must not
+ * report that nothing changed. One that changes at every poll holds nothing up.
+ */
+export function isConfirmingOutcome(before: Track, { outcome, candidate }: Track): boolean {
+  return !!outcome && !!candidate && (before.candidate ?? candidate).fingerprint === candidate.fingerprint;
+}
+
+export function withOutcomeUnread(track: Track): Track {
+  return track.outcome ? { ...track, outcome: { ...track.outcome, read: false } } : track;
+}
+
 export function withOutcomesTold(gate: Gate): Gate {
   return mapTracks(gate, ({ outcome, ...track }) => track);
 }

@@ -40,7 +40,9 @@ export function viewGate(gate: Gate, now: Instant): GateView {
       const untold = wantsWake(track) ? "held" : isUntold(track) ? "suppressed" : null;
       const confirmedAt = confirmEndsAt(gate, check, track);
       const until = timeOrNull(untold ? toldAt(gate, check, track, +now) : confirmedAt);
-      const { since, unknown, wait } = (track.health ?? track).spells?.present ?? {};
+      // A verdict that awaits `confirm` has begun a spell of its own, which is not that of the state shown.
+      const spells = track.health && isUnconfirmed(track.health) ? undefined : (track.health ?? track).spells;
+      const { since, unknown, wait } = spells?.present ?? {};
       const waited = waitedOn(track)?.present.wait;
       const why =
         untold === "suppressed" && waited?.ms
