@@ -39,6 +39,18 @@ test("an ask that a sink refused arrives at the sink that replaces it", async ()
   expect(p.accepted).toMatchObject([{ id, type: "ask" }]);
 });
 
+test.each([
+  ["--file state --healthy true --tick-cmd true", [/--ping/]],
+  ["--file state --healthy true --tick-cmd true --no-ping", []],
+  ["--log state --action a=true --approval a", [/--notify/]],
+  ["--log state --action a=true --approval a --notify", []],
+])("arming with %s warns of the checks that no sink would hear of", async (flags, messages) => {
+  const { findings } = await (await hooked()).armJson(`${flags} --sink webhook:HOOK_URL`);
+  expect(findings.filter(({ code }) => code === "idle-sinks").map(({ message }) => message)).toEqual(
+    messages.map((message) => expect.stringMatching(message)),
+  );
+});
+
 test("arming warns of a sink that nothing would send to, and says what it drops", async () => {
   const p = await hooked();
   expect((await p.arm("--file state --sink slack:HOOK_URL --budget 3")).stdout).toMatch(

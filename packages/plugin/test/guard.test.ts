@@ -66,6 +66,16 @@ describe("a prohibition", () => {
     expect([...acting, "Read", "Grep"].filter(heard)).toEqual(acting);
   });
 
+  test("is not blamed, while its condition is false, for an action's own command", async () => {
+    const project = open();
+    expect((await project.sh("watchctl guard -- ./restart.sh")).stderr).toContain("nothing was checked");
+    await project.ok(
+      `watchctl arm db --probe 'echo up' --action restart=./restart.sh --condition backup=false --force
+      watchctl ledger add db --class prohibition --key backup --text 'Not now.' --forbids restart --while backup`,
+    );
+    expect(await project.bash("./restart.sh")).toMatch(/^deny: .* is the declared action restart/);
+  });
+
   test("denies by name and journals, with no runbook loaded", async () => {
     const project = await running();
     expect(await project.bash("rm -rf data")).toMatch(/^deny: .*keep-data: Keep the data/);

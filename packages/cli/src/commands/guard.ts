@@ -6,11 +6,11 @@ import { type Command, Option } from "commander";
 import * as z from "zod/mini";
 import { type Answer, questionSchema } from "../guard/child.ts";
 import { answerHook } from "../guard/hook.ts";
-import { judge } from "../guard/judge.ts";
+import { judge, UNGUARDED } from "../guard/judge.ts";
 import { openProject, requireRunbook } from "../operations/project.ts";
 import { exitWith, REFUSED } from "../terminal/exit-status.ts";
 import { example, type SharedFlags } from "../terminal/flags.ts";
-import { print, show } from "../terminal/output.ts";
+import { print, show, warn } from "../terminal/output.ts";
 
 type Flags = SharedFlags & { hook?: boolean; child?: boolean; storeFault?: unknown };
 
@@ -37,7 +37,10 @@ async function guard(words: string[], flags: Flags): Promise<void> {
   }
   const command = words.length === 1 ? words[0] : words.map(quoted).join(" ");
   const cwd = flags.dir === undefined ? process.cwd() : openProject(flags).dir;
-  const { decision, by, reason } = await judge({ command, cwd }, flags);
+  const ruling = await judge({ command, cwd }, flags);
+  const { decision, by, reason } = ruling;
+  if (ruling === UNGUARDED && !flags.json)
+    warn(`${reason} If the project is not in git, run this in its top folder.`);
   if (decision !== "allow") exitWith(REFUSED);
   if (decision !== "allow" || flags.json)
     await show(flags, { decision, by, reason }, () => `${decision}: ${reason}`);

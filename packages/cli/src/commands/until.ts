@@ -75,12 +75,15 @@ function showProgress({ deadline, maxPolls }: UntilInput) {
   };
 }
 
-function inWords({ verdict, reason, polls, state, line, stderr, warnings = [] }: UntilResult): string {
+function inWords({ verdict, cause, reason, polls, state, line, stderr, warnings = [] }: UntilResult): string {
   return [
     `${verdict.toUpperCase()} after ${count(polls, "poll")}: ${reason}`,
     ...(line === undefined ? [] : [`Matching line: ${oneLine(line, 300)}`]),
     ...(state === null ? [] : [`Last state: ${oneLine(state, 300) || "(empty)"}`]),
     ...(stderr === undefined ? [] : [`Its stderr: ${oneLine(stderr, 2000)}`]),
+    ...(cause === "unreadable"
+      ? ["To wait through failed reads, as while a service starts, raise --tolerate."]
+      : []),
     ...warnings.map((warning) => `Warning: ${oneLine(warning, 500)}`),
   ].join("\n");
 }

@@ -11,6 +11,8 @@ import { type GuardedWatch, guardedWatches, type Place, readWatch } from "./watc
 
 const ALLOWED: Ruling = { decision: "allow", by: null, reason: "Nothing forbids it." };
 
+export const UNGUARDED: Ruling = { ...ALLOWED, reason: "No watch is armed here, so nothing was checked." };
+
 /** A host runs the call if its hook takes too long, so the work is bounded. Quoted text is one word. */
 const MAX_WORDS = 5000;
 const TOO_LONG: Ruling = {
@@ -25,7 +27,7 @@ type Objection = Ruling & { code?: string };
 /** Judges a call against every armed watch, and journals the gravest objection. */
 export async function judge(call: HostCall, place: Place): Promise<Ruling> {
   const watches = await upToDate(await guardedWatches(place, call.cwd));
-  if (watches.length === 0) return ALLOWED;
+  if (watches.length === 0) return UNGUARDED;
   const shell = call.command === undefined ? undefined : distinct(parse(call.command, call.cwd));
   const words = shell?.commands.reduce((sum, { words }) => sum + words.length, shell.writes.length) ?? 0;
   if (words > MAX_WORDS) return watches.some(hasRules) ? TOO_LONG : ALLOWED;
@@ -89,11 +91,13 @@ async function prohibited(
     decision !== "allow" && (here.decision === "allow" || lines.some((line) => !here.lines.includes(line)));
 
   const conditions = here.lines.flatMap((line) => line.while ?? []);
-  const needsMeasuring =
-    conditions.length > 0 &&
-    watch.runbooks.length > 0 &&
-    verdictIn(project.dir, Object.fromEntries(conditions.map((one) => [one, false]))).decision !== "deny";
-  const rulings = [needsMeasuring ? await measured(watch, call, here) : here, ...elsewhere.filter(isNew)];
+  const settled = async () => {
+    if (conditions.length === 0 || watch.runbooks.length === 0) return here;
+    // What is denied whatever the conditions say is denied for that reason, and nothing need be measured.
+    const regardless = verdictIn(project.dir, Object.fromEntries(conditions.map((one) => [one, false])));
+    return regardless.decision === "deny" ? regardless : measured(watch, call, here);
+  };
+  const rulings = [await settled(), ...elsewhere.filter(isNew)];
   return (
     rulings.find(({ decision }) => decision === "deny") ?? rulings.find(({ decision }) => decision === "ask")
   );

@@ -52,6 +52,21 @@ export function idleSinkFindings({
   return [{ level: "warn", code: "idle-sinks", message }];
 }
 
+/** Warns of one check whose news would not reach the sinks, in a watch that does send to them. */
+export function unsentFindings(runbook: Runbook): Finding[] {
+  const { sinks, act, tickCmd, notify, checks } = runbook;
+  if (sinks.length === 0 || act || notify || idleSinkFindings(runbook).length > 0) return [];
+  return Object.entries(checks).flatMap(([check, { kind, health }]): Finding[] => {
+    const warning = (message: string): Finding[] => [{ level: "warn", code: "idle-sinks", check, message }];
+    if (kind === "stream")
+      return warning("Its lines reach no sink unless a handler pings. Add --notify to be sent them.");
+    if (tickCmd === undefined || !health || health.ping !== undefined) return [];
+    return warning(
+      "With a tick command, an outage is not pinged. Add --ping to be told, or --no-ping if the command tells you.",
+    );
+  });
+}
+
 /** Sends one message straight to each sink, whatever its severities. It touches no state. */
 export async function testSinks(project: Project, name: string): Promise<Tested> {
   const { sinks } = await requireRunbook(project, name);
