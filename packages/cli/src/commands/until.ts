@@ -16,7 +16,6 @@ const EXIT_STATUS = { "predicate-holds": 0, "non-converged": REFUSED, blocked: B
 
 export function declare(program: Command): void {
   addCadenceFlags(addProbeFlags(program.command("until")), "2s")
-    .summary("wait for a finish line, and give one verdict")
     .description(
       "Poll until a predicate holds. Exit 0 if it does, 1 for non-converged (as when --fails holds), 3 for blocked.",
     )

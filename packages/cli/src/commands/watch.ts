@@ -24,7 +24,6 @@ interface Flags extends SharedFlags, ProbeFlags, CadenceFlags {
 
 export function declare(program: Command): void {
   addCadenceFlags(addProbeFlags(program.command("watch")), "2s")
-    .summary("judge every sample, then sum up")
     .description(
       "Judge each tick as error, stale, anomalous or normal. Exit 1 if any was anomalous or an error.",
     )
