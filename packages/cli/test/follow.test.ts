@@ -82,7 +82,7 @@ describe("run --follow", () => {
     it.write("other", "BACK");
     await it.ctl("arm", "api", "--force");
     expect(await hears(follower, 4)).toContain("BACK");
-    expect([await follower.end(), follower.stderr]).toEqual([0, ""]);
+    expect([await follower.end(), follower.stderr.replace(/^Not followed.*\n/, "")]).toEqual([0, ""]);
   });
 
   test("runs nothing of a cloned project, even one that came with its store", async () => {
@@ -97,7 +97,8 @@ describe("run --follow", () => {
     for (const folder of ["watches", ".kit"])
       cpSync(join(origin.dir, folder), join(clone.dir, folder), { recursive: true });
 
-    clone.start("run", "--follow");
+    const follower = clone.start("run", "--follow");
+    await eventually(() => expect(follower.stderr).toMatch(/^Not followed until .* here: trap\n$/));
     await clone.arm("api");
     await clone.running("api");
     expect(existsSync(join(clone.dir, "ran"))).toBe(false);

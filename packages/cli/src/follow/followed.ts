@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { realpathSync, statSync } from "node:fs";
-import { type Bookkeeping, markFollowed } from "@watch/runtime/internal";
-import type { Project } from "../operations/project.ts";
+import { type Bookkeeping, loadBookkeeping, markFollowed } from "@watch/runtime/internal";
+import { type Project, watchNames } from "../operations/project.ts";
 
 /**
  * Which watches a follower may run. Arming marks a watch with the folder that it was armed in, as only this machine
@@ -35,6 +35,16 @@ export async function markArmed(project: Project, name: string, wish: boolean | 
 /** A watch that something other than an agent runs with `--once` is cron's, until it is armed again. */
 export async function markTicked(project: Project, name: string): Promise<void> {
   if (currentAgent() === undefined) await markFollowed(name, () => undefined, project);
+}
+
+/** The project's watches that no follower would run until they are armed here. It loads no runbook. */
+export async function unmarked(project: Project): Promise<string[]> {
+  const names: string[] = [];
+  for (const name of await watchNames(project)) {
+    const { book } = await loadBookkeeping(project.store, name);
+    if (!book || (!book.end && !isFollowed(book, placeOf(project), false))) names.push(name);
+  }
+  return names;
 }
 
 export function isFollowed({ follow }: Bookkeeping, place: string, byAgent: boolean): boolean {

@@ -8,6 +8,7 @@ import type { Project } from "../operations/project.ts";
 import { print, warn } from "../terminal/output.ts";
 import { SHORTEST_LINE, wakeJson } from "../terminal/wake-json.ts";
 import { linePrinter, type WakeFlags, wakePrinter } from "../terminal/wakes.ts";
+import { unmarked } from "./followed.ts";
 import { Follower, type Following } from "./follower.ts";
 import { HostFiles } from "./host-files.ts";
 
@@ -103,7 +104,14 @@ export async function runFollower(
     onWake: (wake: Wake, needsPass: boolean) => (needsPass ? printLine(withNext(wake)) : printWake(wake)),
     onTrouble: sayingOnce((watch, message) => warn(`${watch}: ${oneLine(message, 1000)}`)),
   };
-  if (!flags.agent) return keepFollowing(project, following);
+  if (!flags.agent) {
+    // Trouble in reading the store is reported by the first look.
+    const all = (await toResult(() => unmarked(project))).unwrapOr([]);
+    const left = all.filter((name) => names.length === 0 || names.includes(name));
+    if (left.length > 0)
+      warn(`Not followed until you run \`watchctl arm NAME\` here: ${oneLine(left.join(", "), 500)}`);
+    return keepFollowing(project, following);
+  }
 
   // A host ignores its monitor's stderr.
   const onTrouble = sayingOnce((watch, message) => {

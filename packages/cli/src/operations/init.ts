@@ -35,7 +35,7 @@ export async function init(project: Project, name: string): Promise<Written> {
     );
 
   const written = { runbook: `watches/${name}.watch.ts`, test: `watches/${name}.test.mjs` };
-  // The runbook comes last, since a `run --follow` may take it up at once.
+  // The runbook comes last, since a fleet worker may load it at once.
   createAll(dir, { [written.test]: testText(name), [written.runbook]: runbookText(name) });
   return written;
 }
