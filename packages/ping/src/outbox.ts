@@ -97,8 +97,10 @@ const pair = (id: string, sink: string) => `${sink}\n${id}`;
 /** Records many attempts in one walk of the outbox. One whose message is no longer there changes nothing. */
 export function recordReceipts(pings: Pings, receipts: readonly Receipt[]): Pings {
   const bySend = new Map<string, Receipt[]>();
-  for (const one of receipts)
-    bySend.set(pair(one.id, one.sink), [...(bySend.get(pair(one.id, one.sink)) ?? []), one]);
+  for (const one of receipts) {
+    const send = pair(one.id, one.sink);
+    bySend.set(send, [...(bySend.get(send) ?? []), one]);
+  }
 
   const waits = { ...pings.waits };
   /** For each ping that was accepted, the sinks that took it and their references. */
@@ -106,8 +108,9 @@ export function recordReceipts(pings: Pings, receipts: readonly Receipt[]): Ping
   let recorded = false;
   const left = pings.outbox.flatMap((queued) => {
     let delivery = queued;
-    const mine = bySend.get(pair(queued.message.id, queued.sink)) ?? [];
-    bySend.delete(pair(queued.message.id, queued.sink));
+    const send = pair(queued.message.id, queued.sink);
+    const mine = bySend.get(send) ?? [];
+    bySend.delete(send);
     for (const { result, sink, at } of mine) {
       recorded = true;
       if (result.outcome === "accepted") {

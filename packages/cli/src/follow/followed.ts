@@ -39,10 +39,11 @@ export async function markTicked(project: Project, name: string): Promise<void> 
 
 /** The project's watches that no follower would run until they are armed here. It loads no runbook. */
 export async function unmarked(project: Project): Promise<string[]> {
+  const place = placeOf(project);
   const names: string[] = [];
   for (const name of await watchNames(project)) {
     const { book } = await loadBookkeeping(project.store, name);
-    if (!book || (!book.end && !isFollowed(book, placeOf(project), false))) names.push(name);
+    if (!book || (!book.end && !isFollowed(book, place, false))) names.push(name);
   }
   return names;
 }

@@ -86,7 +86,7 @@ export class Follower {
       await this.#keepRunning(name, book, followed);
       await this.#announce(name, book, followed);
     }
-    return new Set([...books.keys(), ...this.#followed.keys()]).size;
+    return this.#followed.size;
   }
 
   async stop(): Promise<void> {

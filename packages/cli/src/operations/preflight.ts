@@ -9,7 +9,7 @@ import { runbookFromJson, watchedSources } from "@watch/runtime/node/internal";
 import { cronFindings } from "./crons.ts";
 import { type Project, requireRunbook } from "./project.ts";
 import { redactProbe } from "./redact-probe.ts";
-import { idleSinkFindings, sinkFindings, unsentFindings } from "./sinks.ts";
+import { idleSinkFindings, sinkFindings } from "./sinks.ts";
 
 export const UNNAMED = "probe";
 
@@ -64,12 +64,7 @@ async function runbookOf(
 
 /** What can be found without a poll, and so is said even when the preflight is skipped. */
 export function runbookFindings(runbook: Runbook): Finding[] {
-  return [
-    ...cronFindings(runbook),
-    ...sinkFindings(runbook),
-    ...idleSinkFindings(runbook),
-    ...unsentFindings(runbook),
-  ];
+  return [...cronFindings(runbook), ...sinkFindings(runbook), ...idleSinkFindings(runbook)];
 }
 
 /** The watch called `name` is the one being replaced, so it is no duplicate. */

@@ -26,15 +26,8 @@ export function sinkFindings({ sinks }: Runbook): Finding[] {
 }
 
 /** Warns of sinks that would wait for ever. A handler is taken to ping, since its code cannot be judged. */
-export function idleSinkFindings({
-  sinks,
-  act,
-  tickCmd,
-  notify,
-  checks,
-  actions,
-  pings,
-}: Runbook): Finding[] {
+export function idleSinkFindings(runbook: Runbook): Finding[] {
+  const { sinks, act, tickCmd, notify, checks, actions, pings } = runbook;
   const isUsed =
     act !== undefined ||
     tickCmd !== undefined ||
@@ -43,7 +36,8 @@ export function idleSinkFindings({
       (probe) => (probe.health && probe.health.ping !== false) || thresholdOf(probe)?.pings,
     ) ||
     Object.values(actions).some(({ approval }) => approval !== undefined);
-  if (sinks.length === 0 || isUsed) return [];
+  if (sinks.length === 0) return [];
+  if (isUsed) return unsentFindings(runbook);
   const fix = notify
     ? '--notify sends changes as "info", so add that to a sink\'s severities, or use --healthy.'
     : "Add --healthy to be pinged when a check breaks and heals, or --notify to be sent each change.";
@@ -53,9 +47,8 @@ export function idleSinkFindings({
 }
 
 /** Warns of one check whose news would not reach the sinks, in a watch that does send to them. */
-export function unsentFindings(runbook: Runbook): Finding[] {
-  const { sinks, act, tickCmd, notify, checks } = runbook;
-  if (sinks.length === 0 || act || notify || idleSinkFindings(runbook).length > 0) return [];
+function unsentFindings({ act, tickCmd, notify, checks }: Runbook): Finding[] {
+  if (act || notify) return [];
   return Object.entries(checks).flatMap(([check, { kind, health }]): Finding[] => {
     const warning = (message: string): Finding[] => [{ level: "warn", code: "idle-sinks", check, message }];
     if (kind === "stream")

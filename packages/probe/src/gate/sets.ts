@@ -10,16 +10,14 @@ import {
   returning,
   surplusOf,
 } from "./set-limits.ts";
-import { ABSENT, textOf, valueState } from "./state.ts";
-import { differs, LISTED, newTrack, type Track } from "./track.ts";
+import { ABSENT, LISTED, textOf, valueState } from "./state.ts";
+import { differs, newTrack, type Track } from "./track.ts";
 
 /**
  * A set is one track for its listing, whose only states are listed and cannot-measure, and one for
  * each item. An item that is not listed is in the state `absent`, so that arriving and leaving are
  * sightings like any other.
  */
-
-export { LISTED };
 
 export interface TrackPoll {
   name: string;

@@ -18,6 +18,9 @@ export type ValueState = z.infer<typeof valueStateSchema>;
 /** The fingerprint of an item that its set does not list. */
 export const ABSENT = "absent";
 
+/** The fingerprint of a set's listing that could be read. */
+export const LISTED = "listed";
+
 export const inSetSchema = z.object({ check: z.string(), item: z.string() });
 
 export const CANNOT_MEASURE = "cannot-measure";

@@ -9,6 +9,7 @@ import { firstSpell, nextSpell, type Spells, shiftSpells, spellsSchema, waitEnds
 import {
   cannotMeasure,
   inSetSchema,
+  LISTED,
   type State,
   stateSchema,
   type ValueState,
@@ -16,9 +17,6 @@ import {
   valueStateSchema,
   withoutSecrets,
 } from "./state.ts";
-
-/** The state of a set's listing that could be read. */
-export const LISTED = "listed";
 
 /** Everything that the gate remembers about one check. */
 export const trackSchema = z.object({
